@@ -1,0 +1,149 @@
+"""Stage caches: keyed by a full digest of the inputs, and held within one memory budget."""
+
+import hashlib
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+BUDGET_BYTES = int(os.environ.get("DIMRED_CACHE_MB", "1024")) * 2**20
+
+
+def digest(*parts: object) -> str:
+    """SHA-256 of all of the content. An object with a `cache_key` is stood in for by that."""
+    hasher = hashlib.sha256()
+    _feed(hasher, parts)
+    return hasher.hexdigest()
+
+
+def _feed(hasher: Any, part: Any) -> None:
+    hasher.update(type(part).__name__.encode())
+    if part is None or isinstance(part, str | int | float | np.generic):
+        hasher.update(f"{part!r};".encode(errors="backslashreplace"))
+    elif isinstance(part, bytes):
+        hasher.update(b"%d;" % len(part))
+        hasher.update(part)
+    elif isinstance(part, np.ndarray):
+        _feed(hasher, (part.dtype.str, *part.shape))
+        if part.dtype == object:
+            _feed(hasher, [repr(cell) for cell in part.ravel()])
+        else:
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8))
+    elif isinstance(part, pd.DataFrame):
+        _feed(hasher, [part.columns, part.index, *(column.array for _, column in part.items())])
+    elif isinstance(part, pd.Series):
+        _feed(hasher, [repr(part.name), part.index, part.array])
+    elif isinstance(part, pd.RangeIndex):
+        _feed(hasher, (part.start, part.stop, part.step))
+    elif isinstance(part, pd.Index | pd.api.extensions.ExtensionArray):
+        cells = pd.util.hash_pandas_object(pd.Series(part), index=False)
+        _feed(hasher, (str(part.dtype), cells.to_numpy()))
+    elif isinstance(part, tuple | list):
+        hasher.update(b"%d;" % len(part))
+        for item in part:
+            _feed(hasher, item)
+    elif isinstance(part, Mapping):
+        _feed(hasher, list(part.items()))
+    elif hasattr(part, "cache_key"):
+        _feed(hasher, part.cache_key)
+    elif hasattr(part, "tocsr"):
+        rows = part.tocsr()
+        _feed(hasher, (rows.shape, rows.indptr, rows.indices, rows.data))
+    elif inspect.isfunction(part) or inspect.isclass(part):
+        _feed(hasher, (part.__module__, part.__qualname__))
+    elif is_dataclass(part):
+        _feed(hasher, [getattr(part, field.name) for field in fields(part)])
+    else:
+        raise TypeError(f"Cannot digest a {type(part).__name__}.")
+
+
+def size_of(value: Any) -> int:
+    """Bytes that a value keeps alive, with parts that it holds twice counted once."""
+    seen: dict[int, Any] = {}
+
+    def measure(part: Any) -> int:
+        if id(part) in seen:
+            return 0
+        seen[id(part)] = part
+        if isinstance(part, np.ndarray):
+            return part.nbytes
+        if isinstance(part, pd.DataFrame | pd.Series):
+            return int(np.sum(part.memory_usage()))
+        if isinstance(part, Mapping):
+            return sys.getsizeof(part) + sum(map(measure, part.values()))
+        if isinstance(part, tuple | list):
+            return sys.getsizeof(part) + sum(map(measure, part))
+        if is_dataclass(part) or hasattr(part, "tocsr"):
+            return measure(vars(part))
+        return sys.getsizeof(part)
+
+    return measure(value)
+
+
+class Store:
+    """A thread-safe store that forgets what was least recently used."""
+
+    def __init__(self, budget_bytes: int) -> None:
+        self._values: LRUCache[str, Any] = LRUCache(budget_bytes, getsizeof=size_of)
+        self._lock = threading.Lock()
+        self._turns: WeakValueDictionary[str, Any] = WeakValueDictionary()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        with self._lock:
+            return self._values.get(key, default)
+
+    def put(self, key: str, value: Any) -> None:
+        if size_of(value) <= self._values.maxsize:
+            with self._lock:
+                self._values[key] = value
+
+    def compute_once(self, key: str, compute: Callable[[], T]) -> T:
+        """Threads that want the same value wait for the first, as seeds do for one search."""
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.RLock())
+        with turn:
+            value = self.get(key, self)
+            if value is self:
+                value = compute()
+                self.put(key, value)
+            return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
+    @property
+    def used_bytes(self) -> int:
+        return int(self._values.currsize)
+
+
+STORE = Store(BUDGET_BYTES)
+
+
+def call_key(function: Callable[..., Any], *args: Any, **kwargs: Any) -> str:
+    arguments = inspect.signature(function).bind(*args, **kwargs)
+    arguments.apply_defaults()
+    return digest(function, arguments.arguments)
+
+
+def stage(function: Callable[P, T]) -> Callable[P, T]:
+    """Cache a pure function. Callers share the value, so they must not change it."""
+
+    @wraps(function)
+    def cached(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = call_key(function, *args, **kwargs)
+        return STORE.compute_once(key, lambda: function(*args, **kwargs))
+
+    return cached

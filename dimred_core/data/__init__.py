@@ -1,0 +1,1 @@
+"""From a file to a prepared matrix: read, type, audit, prepare."""

@@ -1,0 +1,58 @@
+"""The one look of every chart. Backgrounds and text colours are left to the host's theme."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colour-blind safe hues, then Tol's, each visible on light and on dark.
+PALETTE = (
+    "#2A7FC1", "#E69F00", "#009E73", "#D55E00", "#CC79A7",
+    "#56B4E9", "#999933", "#AA4499", "#44AA99", "#8E7CC3",
+)  # fmt: skip
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
+ACCENT, CONTRAST, MUTED = PALETTE[0], PALETTE[3], "#8A94A0"
+SEQUENTIAL = "Viridis"
+DIVERGING = ((0.0, CONTRAST), (0.5, "rgba(138,148,160,0.08)"), (1.0, ACCENT))
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure with the words that go around it, on a page or in a report.
+
+    What identifies a row goes in a trace's `customdata` or `hovertext` and nowhere else, with the
+    trace's `meta` set to "rows", so that a report can leave it out.
+    """
+
+    title: str
+    caption: str  # how to read it
+    figure: go.Figure
+
+
+def plain(text: object) -> str:
+    """Users' text as Plotly shows it literally: no tags, hover fields or TeX."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def category_marker(position: int) -> dict[str, str]:
+    return {"color": PALETTE[position % len(PALETTE)], "symbol": SYMBOLS[position % len(SYMBOLS)]}
+
+
+def new_figure(
+    traces: Any = (), *, x: str = "", y: str = "", height: int = 380, **layout: Any
+) -> go.Figure:
+    """A figure in the house style. Axis titles are escaped here; other text needs `plain`."""
+    figure = go.Figure(
+        list(traces),
+        layout={
+            "template": {},
+            "height": height,
+            "colorway": PALETTE,
+            "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "xaxis": {"title": {"text": plain(x)}, "automargin": True, "zeroline": False},
+            "yaxis": {"title": {"text": plain(y)}, "automargin": True, "zeroline": False},
+        },
+    )
+    return figure.update_layout(**layout) if layout else figure

@@ -1,0 +1,83 @@
+"""What a method declares, and what its `fit` returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, info
+from dimred_core.parameters import Settings, setting
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """A method's own evidence, as data that any interface can draw or export."""
+
+    title: str
+    caption: str  # how to read it
+    kind: Literal["line", "scatter", "bar", "table"]
+    frame: pd.DataFrame  # for a chart, the first column is x and each other one a series
+    x_marks: tuple[float, ...] = ()  # cut-offs to draw
+    y_marks: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fitted method. Fields hold only arrays, plain values and dataclasses, so it can be saved."""
+
+    keeps_rows: ClassVar[bool] = False  # whether it holds a copy of training rows
+
+    def place(self, values: Any) -> np.ndarray:
+        """Coordinates for prepared rows. No row's place depends on the others."""
+        raise DimredError("This model was fitted to a matrix, so it cannot place new rows.")
+
+    def reconstruct(self, coordinates: np.ndarray) -> np.ndarray | None:
+        """Prepared rows as the model sees them, if it has a way back."""
+        return None
+
+    def variance_shares(self) -> np.ndarray | None:
+        """The share of variance on each axis, where that has a meaning."""
+        return None
+
+    def summary(self) -> dict[str, Any]:
+        """This method's keys in `result.json`."""
+        return {}
+
+    def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    coordinates: np.ndarray  # one line for each prepared row
+    settings: Settings  # as really used
+    model: Model
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    purpose: str  # the question that it answers, in one line
+    settings: type[Settings]
+    fit: Callable[[Prepared, Any], Fit]
+    axis: str = "Dimension"  # what one axis is called; "" if the axes mean nothing
+    takes: frozenset[str] = frozenset({"rows"})  # also "sparse", and the kinds of matrix
+    keeps_gaps: bool = False  # fits around missing cells
+    varies_by_seed: bool = False  # another seed gives a really different picture
+
+
+def k_setting(default: int | None, label: str, help: str) -> Any:
+    return setting(default, label=label, help=help, low=1, slider=(1, 20, 1))
+
+
+def lowered(name: str, asked: Any, most: Any, because: str) -> tuple[Any, tuple[Note, ...]]:
+    """A setting held to what the table allows, with a note if that changed it."""
+    if asked <= most:
+        return asked, ()
+    return most, (info(f"{name} was lowered from {asked:g} to {most:g}, because {because}."),)

@@ -1,0 +1,36 @@
+"""The list of methods. Each module declares a `METHOD`, and is imported when first wanted."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+from dimred_core.errors import DimredError
+from dimred_core.methods.base import Method
+
+NAMES = (
+    "pca",
+    "efa",
+    "tsne",
+    "umap",
+    "mds",
+    "kernel-pca",
+    "sparse-pca",
+    "robust-pca",
+    "ppca",
+    "svd",
+    "autoencoder",
+)
+
+
+def find_method(name: str) -> Method:
+    wanted = str(name).strip().lower().replace("_", "-").replace("t-sne", "tsne")
+    if wanted not in NAMES:
+        raise DimredError(f"There is no method called {name!r}. Choose from {', '.join(NAMES)}.")
+    return import_module(f"dimred_core.methods.{wanted.replace('-', '_')}").METHOD
+
+
+def all_methods() -> list[Method]:
+    return [
+        find_method(name)
+        for name in NAMES
+        if find_spec(f"dimred_core.methods.{name.replace('-', '_')}")
+    ]

@@ -1,0 +1,56 @@
+"""A fitted method's outcome: frozen, and able to explain itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.data.loading import load
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Preparer
+from dimred_core.methods.base import Model
+from dimred_core.notes import Note
+from dimred_core.parameters import Settings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    method: str
+    requested: Settings
+    settings: Settings  # as really used
+    preparation: Preparation
+    preparer: Preparer
+    model: Model
+    points: np.ndarray  # the coordinates, read-only
+    rows: np.ndarray  # positions in the table of the rows used
+    index: pd.Index  # the same rows under the input's index
+    rows_read: int
+    columns: tuple[str, ...]
+    notes: tuple[Note, ...]
+    data_digest: str
+    versions: Mapping[str, str]
+    cache_key: str
+
+    def __post_init__(self) -> None:
+        self.points.setflags(write=False)
+
+    def __repr__(self) -> str:
+        rows, dimensions = self.points.shape
+        return f"<{self.method} result: {rows:,} rows in {dimensions} dimensions, {self.settings}>"
+
+    @property
+    def coordinates(self) -> pd.DataFrame:
+        return coordinate_frame(self.points, self.index)
+
+    def transform(self, new_rows: Any) -> pd.DataFrame:
+        """Place rows (anything that `load` takes) without refitting. Columns match by name."""
+        table = load(new_rows)
+        values, _ = self.preparer.apply(table)
+        return coordinate_frame(self.model.place(values), table.frame.index)
+
+
+def coordinate_frame(points: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    names = [f"dim{axis + 1}" for axis in range(points.shape[1])]
+    return pd.DataFrame(points, index=index, columns=names, copy=True)

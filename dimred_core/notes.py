@@ -1,0 +1,43 @@
+"""What Dimred tells its user, as data. All text is plain: whoever shows it escapes it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Note:
+    """A decision that was made for the user, or a caution about a result."""
+
+    level: Literal["info", "warning"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A measured result: one or two sentences to read first, then their support."""
+
+    text: str
+    detail: str = ""
+    tone: Literal["found", "nothing", "caution"] = "found"
+
+
+def info(text: str) -> Note:
+    return Note("info", text)
+
+
+def warning(text: str) -> Note:
+    return Note("warning", text)
+
+
+def listing(names: Iterable[object], most: int = 6) -> str:
+    """Join names for a sentence: "a, b and c", or "a, b and 12 more"."""
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: "1 row", "5,000 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

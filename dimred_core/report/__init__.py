@@ -1,0 +1,1 @@
+"""Findings in words, the HTML report, and exports."""

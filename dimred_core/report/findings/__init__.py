@@ -1,0 +1,1 @@
+"""Every sentence about a result, one topic a file."""

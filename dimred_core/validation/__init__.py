@@ -1,0 +1,1 @@
+"""Measurements of what in a result is real."""
