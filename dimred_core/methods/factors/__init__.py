@@ -1,0 +1,1 @@
+"""The mathematics of exploratory factor analysis, one step a file."""
