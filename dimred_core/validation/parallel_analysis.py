@@ -1,0 +1,132 @@
+"""Horn's parallel analysis: the eigenvalues that unrelated columns would give by chance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dimred_core import work
+
+SpectrumOf = Callable[[np.ndarray], np.ndarray]
+"""From a correlation matrix to descending eigenvalues. It must be importable, for a cluster."""
+
+MOST_DRAWS = 100
+FEWEST_DRAWS = 6  # Only very large tables get so few, and their eigenvalues barely vary.
+MARGIN = 0.03  # However many rows there are, a component must beat chance by more than a hair.
+_BATCHES = 2
+_OPERATIONS = 2e10  # the arithmetic that all of the draws may cost
+_SAMPLE_CELLS = 1_000_000
+_FEW_ROWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class ParallelAnalysis:
+    observed: np.ndarray
+    chance: np.ndarray  # the mean of the draws, at each rank
+    threshold: np.ndarray  # what an eigenvalue must exceed
+    count: int  # how many do, before the first that does not
+    draws: int
+
+
+def compare_with_chance(observed: np.ndarray, spectra: np.ndarray) -> ParallelAnalysis:
+    """Count the leading eigenvalues that stand clear of the draws (draws by ranks).
+
+    The usual 95th percentile finds something in one table of noise in twenty. Here the bar is the
+    highest draw, or three deviations above the mean (more if draws are few), or `MARGIN` above it.
+    """
+    ranks, draws = min(len(observed), spectra.shape[1]), len(spectra)
+    observed, spectra = observed[:ranks], spectra[:, :ranks]
+    chance = spectra.mean(axis=0)
+    allowance = np.maximum((2.8 + 20 / draws) * spectra.std(axis=0, ddof=1), MARGIN * abs(chance))
+    threshold = np.maximum(spectra.max(axis=0) + 1e-5, chance + allowance)
+    count = int(np.cumprod(observed > threshold).sum())
+    return ParallelAnalysis(observed, chance, threshold, count, draws)
+
+
+def shuffled_spectra(
+    values: np.ndarray,
+    spectrum: SpectrumOf | None = None,
+    sources: np.ndarray | None = None,
+    seed: int = 0,
+) -> np.ndarray:
+    """Spectra of the table with each column shuffled, which keeps its skew, ties and outliers.
+
+    NaN is a gap, as in pairwise correlations. Columns with the same number in `sources` (from 0)
+    are shuffled together, and must be uncorrelated with each other.
+    """
+    rows, columns = values.shape
+    sample = _sample_size(rows, columns)
+    if sample < rows:
+        values = values[np.sort(np.random.default_rng(seed).choice(rows, sample, replace=False))]
+    return _draw(_unit_lines(values), rows, spectrum, sources, seed)
+
+
+def normal_spectra(
+    rows: int, columns: int, spectrum: SpectrumOf | None = None, seed: int = 0
+) -> np.ndarray:
+    """Spectra of independent normal columns, for when only a correlation matrix is known."""
+    noise = np.random.default_rng(seed).normal(size=(_sample_size(rows, columns), columns))
+    return _draw(_unit_lines(noise), rows, spectrum, None, seed)
+
+
+def descending_eigenvalues(matrix: np.ndarray) -> np.ndarray:
+    return np.linalg.eigvalsh(matrix)[::-1]
+
+
+def _sample_size(rows: int, columns: int) -> int:
+    return min(rows, max(_SAMPLE_CELLS // columns, 8 * columns))
+
+
+def _unit_lines(values: np.ndarray) -> np.ndarray:
+    """One line a column, scaled so that the product of two lines is their correlation."""
+    present = ~np.isnan(values)
+    counts = np.maximum(present.sum(axis=0), 1)
+    centered = np.where(present, values - np.nansum(values, axis=0) / counts, 0.0)
+    lengths = np.linalg.norm(centered, axis=0) * np.sqrt(counts / len(values))
+    return np.ascontiguousarray((centered / np.where(lengths, lengths, 1)).T, dtype=np.float32)
+
+
+def _draw(
+    lines: np.ndarray, rows: int, spectrum: SpectrumOf | None, sources: np.ndarray | None, seed: int
+) -> np.ndarray:
+    side = len(lines) if spectrum else min(lines.shape)
+    cost = lines.size * (side + 100) + 12 * side**3
+    draws = int(np.clip(_OPERATIONS / cost, FEWEST_DRAWS, MOST_DRAWS)) // _BATCHES
+    sources = np.arange(len(lines)) if sources is None else sources
+    seeds = [(seed, batch) for batch in range(_BATCHES)]
+    shared = (draws, lines, rows, spectrum, sources)
+    return np.concatenate(work.fan_out(_batch, seeds, *shared, text="Shuffling the columns"))
+
+
+def _batch(
+    seed: tuple[int, int],
+    draws: int,
+    lines: np.ndarray,
+    rows: int,
+    spectrum: SpectrumOf | None,
+    sources: np.ndarray,
+) -> np.ndarray:
+    rng, (columns, length), spectra = np.random.default_rng(seed), lines.shape, []
+    for draw in range(draws):
+        work.progress(draw / draws, "Shuffling the columns")
+        # Turning each shuffled column by a random step is as good as a new shuffle, and is a
+        # plain copy. Short columns have too few turns for that.
+        if draw == 0 or length < _FEW_ROWS:
+            orders = rng.permuted(np.tile(np.arange(length), (sources.max() + 1, 1)), axis=1)
+            shuffled = np.take_along_axis(lines, orders[sources], axis=1)
+            turns = sliding_window_view(np.tile(shuffled, 2), length, axis=1)
+        steps = rng.integers(length, size=sources.max() + 1)[sources]
+        spectra.append(_spectrum(turns[np.arange(columns), steps], rows, spectrum))
+    return np.array(spectra)
+
+
+def _spectrum(lines: np.ndarray, rows: int, spectrum: SpectrumOf | None) -> np.ndarray:
+    columns, length = lines.shape
+    if spectrum is None and length < columns:
+        return descending_eigenvalues(lines.T @ lines).astype(float)
+    # A chance correlation has variance 1 / (n - 1) whatever the distributions, so a sample of the
+    # rows can stand in for them all.
+    correlations = (lines @ lines.T).astype(float) * np.sqrt((length - 1) / (rows - 1))
+    np.fill_diagonal(correlations, 1)
+    return (spectrum or descending_eigenvalues)(correlations)
