@@ -1,0 +1,179 @@
+"""The space in which maps measure distance, and the one neighbour search that they share."""
+
+import threading
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dimred_core.cache import STORE, digest, stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, nearest, row_blocks
+from dimred_core.methods.svd import truncated_svd
+from dimred_core.notes import Note, counted, info, listing, warning
+from dimred_core.work import progress
+
+WIDEST = 128  # more columns than this are reduced first
+COMPONENTS = 100
+
+_AXIS_ROWS = 20_000  # rows from which the components are found
+_USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
+
+_searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The way from prepared rows into a map's space."""
+
+    cosine: bool
+    mean: np.ndarray | None
+    axes: np.ndarray | None  # columns by components, for wide or sparse rows
+    rescaling: Rescaling
+
+    def apply(self, values: Any) -> np.ndarray:
+        width = len(self.rescaling.center)
+        projected = np.empty((values.shape[0], width), np.float32)
+        for rows in row_blocks(values):
+            turned = _turn(values[rows], self.cosine, self.mean, self.axes)
+            projected[rows] = self.rescaling.apply(turned)
+        return projected
+
+
+@dataclass(frozen=True, eq=False)
+class MapSpace:
+    values: np.ndarray  # float32; the distinct rows, in order of first appearance
+    positions: np.ndarray  # of each prepared row among `values`
+    metric: str  # to use on `values`: rows compared by cosine are Euclidean here
+    projection: Projection
+    notes: tuple[Note, ...]
+
+
+@stage
+def map_space(prepared: Prepared, metric: str) -> MapSpace:
+    notes = _zero_row_notes(prepared) if metric == "cosine" else ()
+    return space_of(prepared.values, metric, notes)
+
+
+def space_of(values: Any, metric: str, notes: tuple[Note, ...] = ()) -> MapSpace:
+    """The space of a plain matrix, dense or sparse."""
+    progress(0, "Preparing the rows")
+    # BLAS rounds differently on more threads, and a layout would magnify the last digit.
+    with threadpool_limits(1, user_api="blas"):
+        projection, reduction_notes = _fit_projection(values, metric)
+        projected = projection.apply(values)
+    distinct, positions = _distinct_rows(projected)
+    notes = (*reduction_notes, *notes, *_repeat_notes(positions, metric))
+    within = "manhattan" if metric == "manhattan" else "euclidean"
+    return MapSpace(distinct, positions, within, projection, notes)
+
+
+def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
+    """Neighbours among `map_space(...).values`. A smaller k is a slice of the largest search yet."""
+    space = map_space(prepared, metric)
+    width = min(max(k, _USUAL_NEIGHBORS), len(space.values) - 1)
+    key = digest(space_neighbors, prepared, metric)
+    with _searching.setdefault(key, threading.Lock()):  # Seeds wait for the first one's search.
+        found = STORE.get(key)
+        if found is None or found.indices.shape[1] < width:
+            found = nearest(space.values, width, space.metric)
+            STORE.put(key, found)
+    return found.first(k)
+
+
+def _turn(values: Any, cosine: bool, mean: np.ndarray | None, axes: np.ndarray | None) -> Any:
+    if cosine:
+        values = directions(values) if isinstance(values, np.ndarray) else _sparse_unit(values)
+    if mean is not None:
+        values = values - mean
+    return values if axes is None else values @ axes
+
+
+def _sparse_unit(values: Any) -> Any:
+    from scipy import sparse
+    from sklearn.preprocessing import normalize
+
+    return sparse.hstack([normalize(values), _is_zero(values)[:, None] * 1.0], format="csr")
+
+
+def _is_zero(values: Any) -> np.ndarray:
+    return np.asarray((values != 0).sum(axis=1)).ravel() == 0
+
+
+def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, ...]]:
+    cosine, (count, width) = metric == "cosine", values.shape
+    mean, axes, notes = None, None, []
+    if not isinstance(values, np.ndarray):
+        axes = truncated_svd(_turn(values, cosine, None, None), COMPONENTS).weights
+        notes.append(
+            f"The {width:,} sparse columns were reduced to {axes.shape[1]} by truncated SVD "
+            "before distances were measured."
+        )
+    elif width > WIDEST and metric != "manhattan":  # A rotation would change Manhattan distances.
+        sample = _turn(_some_rows(values, _AXIS_ROWS), cosine, None, None)
+        mean = sample.mean(axis=0)
+        axes, share = _leading_axes(sample - mean)
+        source = f", found from {len(sample):,} rows," if len(sample) < count else ""
+        notes.append(
+            f"The {width:,} columns were reduced by PCA before distances were measured: "
+            f"{counted(axes.shape[1], 'component')}{source} with {share:.0%} of the variance."
+        )
+    rescaling = Rescaling.fitted_to(_turn(_some_rows(values, 1_000), cosine, mean, axes))
+    return Projection(cosine, mean, axes, rescaling), tuple(map(info, notes))
+
+
+def _some_rows(values: Any, most: int) -> Any:
+    if values.shape[0] <= most:
+        return values
+    return values[np.sort(np.random.default_rng(0).choice(values.shape[0], most, replace=False))]
+
+
+def _leading_axes(centered: np.ndarray) -> tuple[np.ndarray, float]:
+    """The leading components and their share of variance, by subspace iteration."""
+    rows = (centered / (np.abs(centered).max() or 1)).astype(np.float32)
+    width = min(COMPONENTS + 20, *rows.shape)
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], width), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
+    scores = (rows @ basis).astype(float)
+    variances, turn = np.linalg.eigh(scores.T @ scores)
+    kept = slice(-1, -1 - max(1, min(COMPONENTS, len(rows) - 1)), -1)
+    total = np.einsum("ij,ij", rows, rows, dtype=float) or 1
+    return basis @ turn[:, kept], float(variances[kept].sum() / total)
+
+
+def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values += 0.0  # -0.0 and 0.0 differ in their bytes
+    whole_rows = values.view(np.dtype((np.void, values.itemsize * values.shape[1]))).ravel()
+    _, first, kinds = np.unique(whole_rows, return_index=True, return_inverse=True)
+    kept, positions = np.unique(first[kinds], return_inverse=True)
+    return (values if len(kept) == len(values) else values[kept]), positions
+
+
+def _repeat_notes(positions: np.ndarray, metric: str) -> tuple[Note, ...]:
+    copies = np.bincount(positions)
+    if len(copies) == len(positions):
+        return ()
+    sameness = "the direction of " if metric == "cosine" else ""
+    return (
+        info(
+            f"{counted(len(positions) - len(copies), 'row repeats', 'rows repeat')} {sameness}an "
+            f"earlier row. Equal rows share one point, so the map has {len(copies):,} distinct "
+            f"points; the commonest stands for {copies.max():,} rows."
+        ),
+    )
+
+
+def _zero_row_notes(prepared: Prepared) -> tuple[Note, ...]:
+    rows = prepared.rows[_is_zero(prepared.values)]
+    if not len(rows):
+        return ()
+    return (
+        warning(
+            f"{counted(len(rows), 'row is', 'rows are')} all zero, with no direction for cosine "
+            f"distance to compare (row {listing(rows)}, counting from 0). Their place on the map "
+            "means nothing. Euclidean distance can place them."
+        ),
+    )
