@@ -1,0 +1,1 @@
+"""Dimred beside its peers. Run `python -m benchmarks --help`."""
