@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
+from dimred_core import work
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
-from dimred_core.notes import Note, info
+from dimred_core.notes import Finding, Note, info
 from dimred_core.parameters import Settings, setting
 
 
@@ -23,6 +24,17 @@ class Detail:
     frame: pd.DataFrame  # for a chart, the first column is x and each other one a series
     x_marks: tuple[float, ...] = ()  # cut-offs to draw
     y_marks: tuple[float, ...] = ()
+    y_title: str = ""  # by default the name of a lone series
+    lines: tuple[str, ...] = ()  # the series of a scatter that are drawn as lines
+    names_rows: bool = False  # the frame's index holds positions of rows in the table
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """How well a method fitted: a sentence to read first, and the evidence for it."""
+
+    finding: Finding | None
+    details: tuple[Detail, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +82,8 @@ class Method:
     takes: frozenset[str] = frozenset({"rows"})  # also "sparse", and the kinds of matrix
     keeps_gaps: bool = False  # fits around missing cells
     varies_by_seed: bool = False  # another seed gives a really different picture
+    # Evidence that needs the data, or costs too much to compute with every fit.
+    examine: Callable[[Prepared, Fit], Examination] | None = None
 
 
 def k_setting(default: int | None, label: str, help: str) -> Any:
@@ -81,3 +95,27 @@ def lowered(name: str, asked: Any, most: Any, because: str) -> tuple[Any, tuple[
     if asked <= most:
         return asked, ()
     return most, (info(f"{name} was lowered from {asked:g} to {most:g}, because {because}."),)
+
+
+def sample_rows(count: int, most: int, seed: int) -> np.ndarray:
+    """Ascending positions: all of `count` rows, or a random `most` of them."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
+
+
+def fitting_sample(count: int, most: int, seed: int) -> tuple[np.ndarray, tuple[Note, ...]]:
+    """The rows that a model is fitted to, with a note if they are not all of them."""
+    text = f"The model was fitted to {most:,} random rows, then all {count:,} were placed with it."
+    return sample_rows(count, most, seed), (info(text),) if count > most else ()
+
+
+def in_blocks(function: Callable[[Any], np.ndarray], values: Any, width: int) -> np.ndarray:
+    """`function` of every row, a few at a time, when it needs `width` numbers for each."""
+    count, step = values.shape[0], max(64, 2**17 // width)
+    blocks = []
+    for start in range(0, max(count, 1), step):
+        if start:
+            work.progress(start / count, "Placing rows")
+        blocks.append(function(values[start : start + step]))
+    return np.concatenate(blocks)
