@@ -26,7 +26,9 @@ class Preparation(Settings):
             "pairwise": "Leave as gaps",
         },
     )
-    columns: tuple[str, ...] = setting((), label="Columns", help="Analyse only these columns.")
+    columns: tuple[str, ...] = setting(
+        (), label="Columns", help="Analyse only these columns. first:last names a run of them."
+    )
     exclude: tuple[str, ...] = setting((), label="Exclude", help="Leave these columns out.")
     label: str | None = setting(None, label="Label", help="Describes rows; never an input.")
     target: str | None = setting(
@@ -34,4 +36,64 @@ class Preparation(Settings):
     )
     sample: int | None = setting(
         None, label="Sample", help="Use a fixed random sample of at most this many rows.", low=2
+    )
+    protected: tuple[str, ...] = setting(
+        (), label="Protected", help="Attributes such as sex or age: never inputs."
+    )
+    roles: tuple[str, ...] = setting(
+        (),
+        label="Roles",
+        help="column=role, with input, label, identifier, date, target, protected or ignored.",
+        advanced=True,
+    )
+    categorical: tuple[str, ...] = setting(
+        (),
+        label="Categorical inputs",
+        help="Analyse these columns as categories, each weighted to count like a number (FAMD).",
+    )
+    transform: str = setting(
+        "none",
+        label="Transform",
+        help="Draws in long tails before scaling. A column with negative values has no log.",
+        choices={"none": "None", "log": "Log", "power": "Power (Yeo-Johnson)"},
+    )
+    winsorize: float = setting(
+        0.0,
+        label="Winsorise (% in each tail)",
+        help="Pulls each column's most extreme values in to this percentile.",
+        low=0,
+        high=25,
+        slider=(0.0, 10.0, 0.5),
+    )
+    where: str | None = setting(
+        None,
+        label="Row filter",
+        help="Analyse only the rows that match, as in: age >= 18 and region in (North, South)",
+    )
+    drop_repeats: bool = setting(
+        False, label="Drop repeated rows", help="Keep the first of rows with equal inputs."
+    )
+    drop_rows: tuple[str, ...] = setting(
+        (),
+        label="Rows set aside",
+        help="Row numbers to leave out, counting from 0.",
+        advanced=True,
+    )
+    blank_cells: tuple[str, ...] = setting(
+        (),
+        label="Cells set aside",
+        help="row:column, for single cells to treat as missing.",
+        advanced=True,
+    )
+    missing_codes: tuple[str, ...] = setting(
+        (),
+        label="Missing codes",
+        help="More numbers that mean missing: 9 for every input, or column=9 for one column.",
+        advanced=True,
+    )
+    keep_codes: tuple[str, ...] = setting(
+        (),
+        label="Keep codes",
+        help="Columns in which codes such as 99 are real numbers, or all.",
+        advanced=True,
     )

@@ -1,81 +1,177 @@
 """From a table and the user's choices to the matrix that methods work on."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from dimred_core.cache import digest, stage
+from dimred_core.cache import stage
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.table import MatrixKind, Role, Table
+from dimred_core.data.prepared import Prepared
+from dimred_core.data.preparer import LARGEST, Preparer
+from dimred_core.data.reading.codes import FAR_CODES
+from dimred_core.data.steps import accounts
+from dimred_core.data.steps.categories import fit_categories, level_codes
+from dimred_core.data.steps.choices import Choices, resolve
+from dimred_core.data.steps.filling import Filling, fit_filling
+from dimred_core.data.steps.lines import extremes, lines_of
+from dimred_core.data.steps.other_inputs import prepare_matrix, prepare_sparse
+from dimred_core.data.steps.rows import RowSelection, cleaned, repeated
+from dimred_core.data.steps.scaling import Scaling, fit_scaling
+from dimred_core.data.steps.shaping import Shaping, fit_shaping, shaping_notes
+from dimred_core.data.table import Column, Role, Table
+from dimred_core.errors import DimredError
 from dimred_core.notes import Note
 
-
-@dataclass(frozen=True, eq=False)
-class Preparer:
-    """Preparation as fitted to some rows. Plain arrays only, so that it can be saved."""
-
-    inputs: tuple[str, ...]
-    fill: np.ndarray
-    center: np.ndarray
-    scale: np.ndarray
-
-    def apply(self, table: Table) -> tuple[Any, tuple[Note, ...]]:
-        """Prepare every row of another table, matching columns by name."""
-        values = table.frame[list(self.inputs)].to_numpy(float)
-        return (np.where(np.isnan(values), self.fill, values) - self.center) / self.scale, ()
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    table: Table
-    preparation: Preparation
-    roles: Mapping[str, Role]  # of every column, after the user's choices
-    preparer: Preparer
-    rows: np.ndarray  # positions in the table of the rows used, ascending
-    columns: tuple[str, ...]  # of `values`
-    values: Any  # float64, read-only; CSR if the table is sparse; NaN only under "pairwise"
-    notes: tuple[Note, ...]  # the table's notes, then preparation's
-    matrix: MatrixKind | None = None  # `values` is then that square matrix, unscaled
-
-    @cached_property
-    def cache_key(self) -> str:
-        return digest(self.table, self.preparation, self.rows)
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        """Every column for the rows used, in original units, with missing cells as NaN."""
-        return self.table.frame.iloc[self.rows]
-
-    def named(self, *roles: Role) -> list[str]:
-        """The columns that have one of these roles, in the table's order."""
-        return [name for name, role in self.roles.items() if role in roles]
+__all__ = ["Prepared", "Preparer", "prepare"]
 
 
 @stage
 def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = None) -> Prepared:
     """Fit the preparation, to the rows at the positions `within` if given (a fold, say)."""
-    roles = {column.name: column.role for column in table.columns}
-    for name, role in roles.items():
-        left_out = preparation.columns and name not in preparation.columns
-        if role is Role.INPUT and (
-            left_out or name in preparation.exclude or table.frame[name].nunique() < 2
-        ):
-            roles[name] = Role.IGNORED
-    roles |= {preparation.label: Role.LABEL} if preparation.label else {}
-    roles |= {preparation.target: Role.TARGET} if preparation.target else {}
-    inputs = tuple(name for name, role in roles.items() if role is Role.INPUT)
-    rows = np.arange(len(table.frame)) if within is None else np.sort(within)
-    raw = table.frame[list(inputs)].to_numpy(float)
-    if preparation.missing == "drop":
-        rows = rows[~np.isnan(raw[rows]).any(axis=1)]
-    raw = raw[rows]
-    fill = np.nanmedian(raw, axis=0) * (np.nan if preparation.missing == "pairwise" else 1)
-    raw = np.where(np.isnan(raw), fill, raw)
-    scale = np.ones(len(inputs)) if preparation.scaling == "none" else np.nanstd(raw, 0, ddof=1)
-    preparer = Preparer(inputs, fill, np.nanmean(raw, axis=0), scale)
-    values = (raw - preparer.center) / scale
-    return Prepared(table, preparation, roles, preparer, rows, inputs, values, table.notes)
+    choices = resolve(table, preparation)
+    selection = RowSelection(len(table.frame))
+    selection.apply_users_choices(table, choices)
+    if table.matrix:
+        return prepare_matrix(table, choices, selection, within)
+    if table.sparse is not None:
+        return prepare_sparse(table, choices, selection, within)
+    return _prepare_rows(table, choices, selection, within)
+
+
+def _prepare_rows(
+    table: Table, choices: Choices, selection: RowSelection, within: np.ndarray | None
+) -> Prepared:
+    preparation, names = choices.preparation, choices.numbers + choices.categories
+    if not names:
+        raise DimredError(accounts.nothing_to_analyse(table, choices))
+    lines, levels = input_lines(table, choices)
+    gaps = np.isnan(lines)
+    gap_notes = _select_rows(names, lines, gaps, preparation, selection)
+    selection.narrow(preparation.sample, within)
+    rows = selection.rows
+    if len(rows) < lines.shape[1]:
+        lines, gaps = lines.take(rows, axis=1), gaps.take(rows, axis=1)
+
+    varies = varying(names, *extremes(lines))
+    constant = tuple(name for name, kept in zip(names, varies, strict=True) if not kept)
+    coded = {name: lines[names.index(name)] for name in levels if name not in constant}
+    fitted = [fit_categories(name, line, levels[name]) for name, line in coded.items()]
+    kept = np.flatnonzero(varies[: len(choices.numbers)])
+    lines, gaps = _only(lines, kept), _only(gaps, kept)
+    preparer = Preparer(
+        tuple(trained_column(table.by_name[names[at]], choices) for at in kept),
+        *fit_steps(lines, gaps, preparation),
+        tuple(categories for categories, _ in fitted),
+        layout=tuple(table.by_name),
+        table_digest=table.digest,
+        blanks=choices.blanks,
+    )
+    values = (np.vstack([lines, *(encoded for _, encoded in fitted)]) if fitted else lines).T
+    values.setflags(write=False)
+    notes = (
+        *table.notes,
+        *choices.notes,
+        *accounts.column_notes(choices, constant, preparer),
+        *gap_notes,
+        *selection.notes(),
+        *shaping_notes(
+            preparer.shaping,
+            [column.name for column in preparer.numbers],
+            preparation.transform,
+            preparation.winsorize,
+        ),
+    )
+    roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
+    return Prepared(
+        table, preparation, roles, preparer, rows, preparer.columns, values, notes,
+        set_aside=selection.set_aside, constant=constant,
+    )  # fmt: skip
+
+
+def input_lines(table: Table, choices: Choices) -> tuple[np.ndarray, Mapping[str, tuple[str, ...]]]:
+    """A line for each input, numbers first. A category is its position among its levels."""
+    lines = lines_of(table.frame, choices.numbers, spare=len(choices.categories))
+    for line, name in zip(lines, choices.numbers, strict=False):
+        if name in choices.codes or name in choices.blanks:
+            line[:] = cleaned(table, choices, name)
+    levels = {}
+    for line, name in zip(lines[len(choices.numbers) :], choices.categories, strict=True):
+        codes, levels[name] = level_codes(cleaned(table, choices, name))
+        line[:] = np.where(codes < 0, np.nan, codes)
+    return lines, levels
+
+
+def varying(names: Sequence[str], low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Which columns can be analysed, given their extremes."""
+    size = np.fmax(np.abs(low), np.abs(high))
+    # 0.1 + 0.2 beside 0.3 is rounding, which scaling would blow up into a full column.
+    varies = high - low > 4 * np.finfo(float).eps * size
+    if (unsafe := np.flatnonzero(varies & ((size > LARGEST) | (size < 1 / LARGEST)))).size:
+        raise DimredError(
+            f"{names[unsafe[0]]} has values of about {size[unsafe[0]]:.0e}, which is too extreme "
+            "to compute with. Change its unit, or set that value as a missing code."
+        )
+    if not varies.any():
+        raise DimredError(
+            "All columns are constant in the rows analysed, so there is nothing to reduce. "
+            "Use rows that differ from each other."
+        )
+    return varies
+
+
+def fit_steps(
+    lines: np.ndarray, gaps: np.ndarray, preparation: Preparation
+) -> tuple[Shaping, Filling, Scaling]:
+    """Fit each step to what the one before left, changing `lines` in place."""
+    shaping = fit_shaping(lines, preparation.transform, preparation.winsorize)
+    shaping.apply(lines)
+    filling = fit_filling(lines, preparation.missing)
+    filling.apply(lines, gaps)
+    scaling = fit_scaling(lines, preparation.scaling)
+    scaling.apply(lines)
+    return shaping, filling, scaling
+
+
+def trained_column(column: Column, choices: Choices) -> Column:
+    """A 99 in a 1 to 5 item is missing in new rows too, even if training happened to have none."""
+    codes = choices.codes.get(column.name, ())
+    if column.is_item and column.name not in choices.preparation.keep_codes:
+        codes = tuple(sorted({*codes, *FAR_CODES}))
+    return column if codes == column.missing_codes else replace(column, missing_codes=codes)
+
+
+def _select_rows(
+    names: Sequence[str],
+    lines: np.ndarray,
+    gaps: np.ndarray,
+    preparation: Preparation,
+    selection: RowSelection,
+) -> list[Note]:
+    notes = []
+    if gaps.any() and selection.kept.any():
+        # An empty or constant column is not analysed, so its gaps cost no row.
+        low, high = extremes(lines if selection.kept.all() else lines[:, selection.kept])
+        if (varies := low < high).any():
+            selection.keep(~gaps[varies].all(axis=0), accounts.EMPTY_ROWS)
+            holes = gaps & varies[:, None] & selection.kept
+            gappy = holes.any(axis=0)
+            notes = accounts.gap_notes(
+                dict(zip(names, holes.sum(axis=1), strict=True)),
+                int(gappy.sum()),
+                int(selection.kept.sum()),
+                preparation.missing,
+            )
+            if preparation.missing == "drop":
+                selection.keep(~gappy, accounts.INCOMPLETE_ROWS)
+    if preparation.drop_repeats:
+        selection.drop_repeats(lambda rows: repeated(lines.take(rows, axis=1)))
+    return notes
+
+
+def _only(lines: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """The kept lines, moved up in place to save a copy."""
+    for to, source in enumerate(kept):
+        if to != source:
+            lines[to] = lines[source]
+    return lines[: len(kept)]

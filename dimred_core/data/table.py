@@ -1,11 +1,15 @@
 """A table as it was read: typed cells, and a first guess at what each column is for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
+from dimred_core.cache import digest
 from dimred_core.notes import Note
 
 MatrixKind = Literal["dissimilarity", "similarity", "correlation"]
@@ -28,19 +32,46 @@ class Column:
     role: Role
     reason: str = ""  # why the role is not the obvious one
     description: str = ""  # a variable label or question text from the file
+    words: tuple[tuple[str, float], ...] = ()  # answers or value labels, each with its number
+    decimal: str = ""  # the mark that its numbers were written with, if the file shows it
+    missing_codes: tuple[float, ...] = ()  # still in the cells; preparing makes them missing
+    is_item: bool = False  # whole numbers on a short scale, such as 1 to 5
+    doubt: str = ""  # why its numbers cannot be read without the user's word
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
     frame: pd.DataFrame  # unique text headers; the index is the caller's, or 0, 1, ... for a file
-    columns: tuple[Column, ...]
+    columns: tuple[Column, ...]  # of `frame`
     digest: str  # of the content alone
     notes: tuple[Note, ...] = ()
     sparse: Any = None  # a CSR array of the inputs; `frame` then holds only labels
     matrix: MatrixKind | None = None  # set when the number columns form a square matrix
+    observations: int | None = None  # how many rows a correlation matrix was computed from
+    sheets: tuple[str, ...] = ()  # every sheet of a workbook
+    sheet: str | None = None  # the one that was read
+    sparse_columns: tuple[str, ...] = ()
+    has_header: bool = True  # if not, the names are made up and columns match by position
+    # The text of columns whose reading rests on other rows, so that a model can read them its way.
+    written: Mapping[str, pd.Series] = field(default_factory=dict)
 
-    @property
-    def cache_key(self) -> tuple[object, ...]:
+    @cached_property
+    def cache_key(self) -> str:
         # The name is in the key so that no visitor is handed a result that carries another's.
-        return (self.digest, self.name, self.columns, self.notes, self.matrix)
+        described = repr((self.columns, self.notes, self.matrix, self.observations))
+        return digest(self.digest, self.name, described, self.frame.index)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def take(self, positions: np.ndarray) -> "Table":
+        """Some of the rows, read as the whole table was."""
+        return replace(
+            self,
+            frame=self.frame.iloc[positions],
+            digest=digest(self.digest, positions),
+            sparse=None if self.sparse is None else self.sparse[positions],
+            written={name: text.iloc[positions] for name, text in self.written.items()},
+        )

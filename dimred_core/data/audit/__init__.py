@@ -1,0 +1,1 @@
+"""Evidence about a table itself, before any method is run."""

@@ -1,0 +1,1 @@
+"""From bytes or objects to typed cells: formats first, then what all of them share."""

@@ -1,0 +1,116 @@
+"""Numbers as people write them: 1.234,5 and $(1,200) and 42% and 12 kg."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dimred_core.data.names import folded
+
+Text = Any  # an Arrow array of strings, chunked or not
+
+NO_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA>", "\\N")
+_NO_NUMBER = re.compile(
+    r"|[-–—.?*_]+|#.*[!?]|#n/a|#nv|#+|err:\d+|\\n|<na>|[+-]?(nan|inf|infinity|∞)|n[./]?\s?[ad]\.?"
+    r"|nat|null|none|nil|missing|unknown|blank|empty|tbd|k\.\s?a\.|refused|skipped|no (answer|data)"
+    r"|not (applicable|available|answered|sure)|(i )?do(n.?t| not) know|prefer not to (say|answer)",
+    re.IGNORECASE,
+)
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|INR|kr\.?|zł|Kč)"
+_WRITTEN = re.compile(
+    rf"'?(?P<open>\()?(?P<sign>[+-]?) ?{_CURRENCY}? ?(?P<inner>[+(-]?) ?"
+    r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’]\d{3})*)(?P<power>[eE][+-]?\d+)?(?P<minus>-?)"
+    rf" ?(?:{_CURRENCY}|(?P<unit>%|‰|(?:[^\W\d_]|°)[\w°/.]{{0,9}}?))? ?(?P<close>\))?(?:\*{{1,3}})?"
+    rf"(?: ?{_CURRENCY})?"
+)
+_WITH_MARK = {
+    mark: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d*))?"
+    )
+    for mark, other in ((".", ","), (",", "."))
+}
+_MINUSES = str.maketrans("−–‐‑", "----")
+PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+
+
+def means_missing(cell: str) -> bool:
+    """Whether a cell in a column of numbers says that there is no number."""
+    return _NO_NUMBER.fullmatch(cell.strip()) is not None
+
+
+def readings(cell: str) -> tuple[float, float, str] | None:
+    """A cell's value if the decimal mark is a point, its value if a comma, and its unit.
+
+    A cell that makes sense in only one way has NaN for the other.
+    """
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).translate(_MINUSES)
+    parts = _WRITTEN.fullmatch(cell.strip()) if len(cell) < 64 else None
+    if parts is None or bool(parts["close"]) != bool(parts["open"] or parts["inner"] == "("):
+        return None
+    negative = parts["close"] or "-" in (parts["sign"], parts["inner"], parts["minus"])
+    values = []
+    for pattern in _WITH_MARK.values():
+        split = pattern.fullmatch(parts["digits"])
+        plain = split and f"{re.sub(r'[^0-9]', '', split[1])}.{split[2] or 0}{parts['power'] or ''}"
+        values.append((-1 if negative else 1) * float(plain) if plain else np.nan)
+    if np.isnan(values[0]) and np.isnan(values[1]):
+        return None
+    return values[0], values[1], parts["unit"] or ""
+
+
+def votes(cells: Iterable[str]) -> Counter[str]:
+    """How many cells can only have a decimal point ("."), only a comma (","), or either ("?")."""
+    count: Counter[str] = Counter()
+    for cell in cells:
+        if ("." in cell or "," in cell) and (read := readings(cell)):
+            by_point, by_comma, _ = read
+            if by_point != by_comma:
+                count["," if np.isnan(by_point) else "." if np.isnan(by_comma) else "?"] += 1
+    return count
+
+
+def distinct(cells: Text) -> tuple[list[str], np.ndarray]:
+    """The different cells, and each row's position among them. A null is an empty cell."""
+    filled = pc.fill_null(cells, "")
+    levels = pc.unique(filled)
+    return levels.to_pylist(), np.asarray(pc.index_in(filled, levels))
+
+
+def is_missing(cells: Text) -> np.ndarray:
+    levels, positions = distinct(cells)
+    return np.array([means_missing(level) for level in levels], bool)[positions]
+
+
+def parse_numbers(cells: Text, mark: str) -> np.ndarray:
+    """Every cell's value, or NaN. `mark` settles the cells that could be read in two ways."""
+    return parse_with_units(cells, mark)[0]
+
+
+def parse_with_units(cells: Text, mark: str) -> tuple[np.ndarray, np.ndarray]:
+    """As `parse_numbers`, with the unit written after each number."""
+    swapped = cells
+    if mark == ",":
+        swapped = pc.replace_substring(pc.replace_substring(cells, ".", "!"), ",", ".")
+    plain = pc.fill_null(pc.match_substring_regex(swapped, PLAIN), False)
+    values = np.array(pc.cast(pc.if_else(plain, swapped, None), pa.float64()), float)
+    units = np.full(len(values), "", object)
+    if (rest := ~np.asarray(plain)).any():
+        levels, positions = distinct(pc.filter(cells, pa.array(rest)))
+        read = [readings(level) or (np.nan, np.nan, "") for level in levels]
+        both = np.array([pair[:2] for pair in read])[:, :: 1 if mark == "." else -1]
+        values[rest] = np.where(np.isnan(both[:, 0]), both[:, 1], both[:, 0])[positions]
+        units[rest] = np.array([unit for *_, unit in read], object)[positions]
+    values[np.isinf(values)] = np.nan
+    return values, units
+
+
+def score_words(cells: Text, words: Iterable[tuple[str, float]]) -> np.ndarray:
+    scores = {folded(word): number for word, number in words}
+    levels, positions = distinct(cells)
+    return np.array([scores.get(folded(level), np.nan) for level in levels])[positions]

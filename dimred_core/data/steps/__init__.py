@@ -1,0 +1,1 @@
+"""The steps of preparing, in order: choices, rows, shaping, filling, scaling, categories."""

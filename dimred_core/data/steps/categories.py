@@ -1,0 +1,56 @@
+"""Categorical inputs, weighted as in factor analysis of mixed data (FAMD)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.errors import DimredError
+
+MOST_LEVELS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    column: str
+    levels: tuple[str, ...]
+    shares: np.ndarray  # of the training rows
+    weights: np.ndarray
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.column}={level}" for level in self.levels)
+
+    def encode(self, codes: np.ndarray) -> np.ndarray:
+        """A line for each level. A code of -1 (missing or unseen) stands at the average."""
+        lines = (codes == np.arange(len(self.levels))[:, None]) - self.shares[:, None]
+        return lines * self.weights[:, None] * (codes >= 0)
+
+    def undo(self, lines: np.ndarray) -> None:
+        lines /= self.weights[:, None]
+        lines += self.shares[:, None]
+
+
+def level_codes(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's position among the sorted levels (-1 if missing), and the levels as text."""
+    codes, levels = pd.factorize(cells, sort=True)
+    return codes, tuple(x if isinstance(x, str) else f"{x:.15g}" for x in levels)
+
+
+def fit_categories(
+    column: str, line: np.ndarray, levels: tuple[str, ...]
+) -> tuple[Categories, np.ndarray]:
+    """Fit to the levels that occur in `line` (positions in `levels`, or NaN), and encode it."""
+    codes = np.nan_to_num(line, nan=-1).astype(int)
+    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    seen = np.flatnonzero(counts)
+    if len(seen) > MOST_LEVELS:
+        raise DimredError(
+            f"{column} has {len(seen):,} different values, such as {levels[seen[-1]]!r}. A "
+            f"categorical input may have {MOST_LEVELS}. Leave it out, or keep it as a label."
+        )
+    shares = counts[seen] / counts.sum()
+    # Variances divide by n - 1 here and by n in FAMD: this factor gives its eigenvalues exactly.
+    weights = np.sqrt((len(codes) - 1) / len(codes) / shares)
+    categories = Categories(column, tuple(levels[at] for at in seen), shares, weights)
+    return categories, categories.encode(np.where(codes < 0, -1, np.searchsorted(seen, codes)))

@@ -1,0 +1,166 @@
+"""The user's choices, checked against one table."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from dimred_core.data.names import Names
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.table import Column, Role, Table
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, info, listing, warning
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    preparation: Preparation  # with names as the table spells them, one to an entry
+    roles: Mapping[str, Role]
+    numbers: tuple[str, ...]  # the inputs, by how they are analysed
+    categories: tuple[str, ...]
+    codes: Mapping[str, tuple[float, ...]]  # numbers that mean missing, by column
+    blanks: Mapping[str, tuple[int, ...]]  # rows whose cell the user set aside, by column
+    notes: tuple[Note, ...]
+
+
+def resolve(table: Table, preparation: Preparation) -> Choices:
+    preparation = spelled_out(table, preparation)
+    roles = _roles(table, preparation)
+    inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
+    for column in inputs:
+        if column.doubt:
+            raise DimredError(column.doubt)
+        if column.kind == "date":
+            raise DimredError(f"{column.name} holds dates, so it cannot be an input. Leave it out.")
+    asked = set(preparation.categorical)
+    categories = tuple(c.name for c in inputs if c.kind == "text" or c.name in asked)
+    numbers = tuple(c.name for c in inputs if c.kind == "number" and c.name not in asked)
+    blanks: dict[str, tuple[int, ...]] = {}
+    for cell in preparation.blank_cells:
+        row, _, name = cell.partition(":")
+        blanks[name] = (*blanks.get(name, ()), int(row))
+    codes = _codes(table, preparation, numbers)
+    notes = _role_notes(table, preparation, roles)
+    return Choices(preparation, roles, numbers, categories, codes, blanks, notes)
+
+
+def spelled_out(table: Table, asked: Preparation) -> Preparation:
+    """The same choices with exact names, and with each item of a list in an entry of its own."""
+    names = Names([*table.by_name, *table.sparse_columns])
+    keep_all = [entry.strip().lower() for entry in asked.keep_codes] == ["all"]
+    coded = tuple(column.name for column in table.columns if column.missing_codes)
+    return replace(
+        asked,
+        columns=names.many(asked.columns),
+        exclude=names.many(asked.exclude),
+        protected=names.many(asked.protected),
+        categorical=names.many(asked.categorical),
+        keep_codes=coded if keep_all else names.many(asked.keep_codes),
+        label=names.one(asked.label) if asked.label else None,
+        target=names.one(asked.target) if asked.target else None,
+        where=(asked.where or "").strip() or None,
+        roles=tuple(_role(item, names) for item in _items(asked.roles, r"=\s*\w+")),
+        drop_rows=tuple(_row(item, table) for item in _items(asked.drop_rows, "")),
+        missing_codes=tuple(_code(item, names) for item in _items(asked.missing_codes, r"\d")),
+        blank_cells=tuple(
+            _cell(item, table, names)
+            for entry in asked.blank_cells
+            for item in re.split(r",(?=\s*\d+\s*:)", entry)
+        ),
+    )
+
+
+def _items(entries: tuple[str, ...], ending: str) -> list[str]:
+    """Split at each comma that follows `ending`: other commas belong to a name."""
+    pattern = re.compile(rf"(.*?{ending}|.+)\s*(?:,|$)")
+    return [item.strip() for entry in entries for item in pattern.findall(entry) if item.strip()]
+
+
+def _role(item: str, names: Names) -> str:
+    name, _, role = item.rpartition("=")
+    if not name or role.strip().lower() not in list(Role):
+        raise DimredError(f"Write {item!r} as column=role. The roles are {', '.join(Role)}.")
+    return f"{names.one(name)}={role.strip().lower()}"
+
+
+def _row(item: str, table: Table) -> str:
+    if not item.strip().isdecimal() or int(item) >= len(table.frame):
+        last = len(table.frame) - 1
+        raise DimredError(f"There is no row {item.strip()}. Rows are numbered from 0 to {last}.")
+    return str(int(item))
+
+
+def _cell(item: str, table: Table, names: Names) -> str:
+    row, colon, name = item.partition(":")
+    if not colon:
+        raise DimredError(f"Write the cell {item!r} as row:column, such as 12:price.")
+    return f"{_row(row, table)}:{names.one(name)}"
+
+
+def _code(item: str, names: Names) -> str:
+    name, _, code = item.rpartition("=")
+    try:
+        float(code)
+    except ValueError:
+        raise DimredError(f"Write the missing code {item!r} as 9, or as column=9.") from None
+    return f"{names.one(name)}={code.strip()}" if name else code.strip()
+
+
+def _roles(table: Table, preparation: Preparation) -> dict[str, Role]:
+    roles = {column.name: column.role for column in table.columns}
+    if preparation.columns:
+        roles |= {name: Role.IGNORED for name, role in roles.items() if role is Role.INPUT}
+    roles |= dict.fromkeys(preparation.columns + preparation.categorical, Role.INPUT)
+    edited = {name: Role(role) for name, _, role in (x.rpartition("=") for x in preparation.roles)}
+    roles |= edited
+    roles |= dict.fromkeys(preparation.exclude, Role.IGNORED)
+    roles |= {preparation.label: Role.LABEL} if preparation.label else {}
+    roles |= dict.fromkeys(preparation.protected, Role.PROTECTED)
+    chosen = [name for name, role in edited.items() if role is Role.TARGET]
+    if target := preparation.target or (chosen[-1] if chosen else None):
+        roles |= {name: Role.LABEL for name, role in roles.items() if role is Role.TARGET}
+        roles[target] = Role.TARGET
+    return {name: roles[name] for name in table.by_name}
+
+
+def _codes(
+    table: Table, preparation: Preparation, numbers: tuple[str, ...]
+) -> dict[str, tuple[float, ...]]:
+    kept = set(preparation.keep_codes)
+    codes = {c.name: c.missing_codes for c in table.columns if c.name not in kept}
+    for item in preparation.missing_codes:
+        named, _, code = item.rpartition("=")
+        for name in [named] if named else numbers:
+            codes[name] = (*codes.get(name, ()), float(code))
+    return {
+        name: found
+        for name, found in codes.items()
+        if found and name in table.by_name and table.by_name[name].kind == "number"
+    }
+
+
+def _role_notes(
+    table: Table, preparation: Preparation, roles: Mapping[str, Role]
+) -> tuple[Note, ...]:
+    named = {preparation.label, preparation.target, *preparation.exclude}
+    by_reason: dict[str, list[str]] = {}
+    for column in table.columns:
+        if column.role is roles[column.name] is not Role.INPUT and column.name not in named:
+            by_reason.setdefault(_why(column), []).append(column.name)
+    notes = [
+        info(f"Not analysed ({reason}): {listing(names, most=12)}.")
+        for reason, names in by_reason.items()
+    ]
+    held_back = [
+        name
+        for name in preparation.columns + preparation.categorical
+        if roles.get(name) in (Role.TARGET, Role.LABEL, Role.PROTECTED)
+    ]
+    if held_back:
+        text = "A target, label or protected attribute is never an input. Left out:"
+        notes.append(warning(f"{text} {listing(held_back)}."))
+    return tuple(notes)
+
+
+def _why(column: Column) -> str:
+    usual = {Role.LABEL: "kept as a label", Role.DATE: "date", Role.TARGET: "the target"}
+    return column.reason or usual.get(column.role, str(column.role))

@@ -1,0 +1,95 @@
+"""Values for missing cells. A row's values never depend on the rows that come with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred_core.data.steps.lines import medians, moments
+from dimred_core.errors import DimredError
+from dimred_core.work import progress
+
+NEIGHBORS = 5
+MOST_DONORS = 5_000
+_MOST_REGRESSION_COLUMNS = 5_000
+_MOST_REGRESSION_ROWS = 50_000
+_ROUNDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    typical: np.ndarray  # each column's median or mean; NaN leaves gaps as they are
+    spread: np.ndarray | None = None  # the two below are in units of this, around `typical`
+    donors: np.ndarray | None = None  # training rows, for nearest neighbours
+    precision: np.ndarray | None = None  # the inverse covariance, for regression
+
+    def apply(self, lines: np.ndarray, gaps: np.ndarray) -> None:
+        """`gaps` is `np.isnan(lines)`, which every caller already has."""
+        if self.spread is None:
+            for at in np.flatnonzero(gaps.any(axis=1)):
+                lines[at, gaps[at]] = self.typical[at]
+            return
+        rows = np.flatnonzero(gaps.any(axis=0))
+        for start in range(0, len(rows), 2_000):
+            progress(start / len(rows), "Filling missing cells")
+            part = rows[start : start + 2_000]
+            guessed = self._complete((lines[:, part].T - self.typical) / self.spread)
+            guessed = (guessed * self.spread + self.typical).T
+            lines[:, part] = np.where(gaps[:, part], guessed, lines[:, part])
+
+    def _complete(self, scores: np.ndarray) -> np.ndarray:
+        if self.precision is not None:
+            return _regress(scores, self.precision)
+        from sklearn.impute import KNNImputer
+
+        imputer = KNNImputer(n_neighbors=NEIGHBORS, keep_empty_features=True)
+        return imputer.fit(self.donors).transform(scores)
+
+
+def fit_filling(lines: np.ndarray, missing: str | None) -> Filling:
+    if missing == "pairwise" or not len(lines):
+        return Filling(np.full(len(lines), np.nan))
+    if missing not in ("mean", "knn", "iterative"):
+        return Filling(medians(lines))
+    mean, spread = moments(lines)
+    if missing == "mean":
+        return Filling(mean)
+    most = MOST_DONORS if missing == "knn" else _MOST_REGRESSION_ROWS
+    rows = np.sort(np.random.default_rng(0).permutation(lines.shape[1])[:most])
+    scores = (lines[:, rows].T - mean) / spread
+    if missing == "knn":
+        return Filling(mean, spread, donors=scores)
+    if len(lines) > _MOST_REGRESSION_COLUMNS:
+        raise DimredError(
+            f"Filling by regression takes up to {_MOST_REGRESSION_COLUMNS:,} columns, and there "
+            f"are {len(lines):,}. Set missing to median or knn."
+        )
+    return Filling(mean, spread, precision=_settled_precision(scores))
+
+
+def _settled_precision(scores: np.ndarray) -> np.ndarray:
+    """Regress each gap on the rest of its row and estimate again, until the guesses settle."""
+    rows, width = scores.shape
+    ridge = (0.01 + width / rows) * np.eye(width)
+    filled = np.nan_to_num(scores)
+    for done in range(_ROUNDS):
+        progress(done / _ROUNDS, "Filling missing cells")
+        precision = np.linalg.inv(filled.T @ filled / rows + ridge)
+        before, filled = filled, _regress(scores, precision)
+        if np.abs(filled - before).max() < 0.01:
+            break
+    return precision
+
+
+def _regress(scores: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Each gap's expected value given its row. Rows with as many gaps are solved together."""
+    gaps = np.isnan(scores)
+    filled, counts = np.where(gaps, 0, scores), gaps.sum(axis=1)
+    for count in np.unique(counts[counts > 0]):
+        alike, step = np.flatnonzero(counts == count), max(1, 2**22 // int(count) ** 2)
+        for start in range(0, len(alike), step):
+            rows = alike[start : start + step]
+            holes = np.nonzero(gaps[rows])[1].reshape(len(rows), count)
+            pull = np.take_along_axis(filled[rows] @ precision, holes, axis=1)
+            among = precision[holes[:, :, None], holes[:, None, :]]
+            filled[rows[:, None], holes] = -np.linalg.solve(among, pull[:, :, None])[:, :, 0]
+    return filled

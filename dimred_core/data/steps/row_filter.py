@@ -1,0 +1,84 @@
+"""A row filter such as `age >= 18 and region in (North, South)`. It is parsed, never evaluated."""
+
+import operator
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.data.names import Names
+from dimred_core.errors import DimredError
+
+_COMPARISONS = {
+    "=": operator.eq, "==": operator.eq, "is": operator.eq,
+    "!=": operator.ne, "<>": operator.ne, "is not": operator.ne,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+_QUOTED = r""""[^"]*"|`[^`]*`|(?<!\w)'[^']*'(?!\w)"""
+_SIGN = r"==|!=|<>|<=|>=|[=<>]|(?<=\s)(?:is\s+not|is|not\s+in|in)(?=[\s(\[])"
+_EXAMPLE = "Write conditions such as: age >= 18 and region in (North, South) and q1 is not missing"
+
+
+def matching_rows(text: str, names: Names, cells: Callable[[str], pd.Series]) -> np.ndarray:
+    """Whether each row passes. A missing cell fails every condition but `is missing`."""
+    text = text.translate(str.maketrans("“”‘’", "\"\"''")).replace("≥", ">=").replace("≤", "<=")
+    if text.count("(") > 50:
+        raise DimredError(f"The row filter has too many brackets. {_EXAMPLE}")
+    for word, join in ((r"\sor\s|\|\|?", np.logical_or), (r"\sand\s|&&?", np.logical_and)):
+        if len(parts := _split(text, word)) > 1:
+            return join.reduce([matching_rows(part, names, cells) for part in parts])
+    if (inner := text.strip()).startswith("(") and inner.endswith(")"):
+        return matching_rows(inner[1:-1], names, cells)
+    signs = _outside_brackets(text, _SIGN)
+    if not signs:
+        raise DimredError(f"The row filter {text.strip()!r} compares nothing. {_EXAMPLE}")
+    # A name may itself hold a word such as "in", so take the first sign that follows a name.
+    sign = next((s for s in signs if names.find(text[: s.start()])), signs[0])
+    column = cells(names.one(text[: sign.start()]))
+    return _test(column, " ".join(sign[0].lower().split()), text[sign.end() :].strip())
+
+
+def _outside_brackets(text: str, pattern: str) -> list[re.Match[str]]:
+    found, depth = [], 0
+    for match in re.finditer(rf"{_QUOTED}|[()\[\]]|({pattern})", text, re.IGNORECASE):
+        depth += (match[0] in ("(", "[")) - (match[0] in (")", "]"))
+        if match[1] and depth == 0:
+            found.append(match)
+    return found
+
+
+def _split(text: str, pattern: str) -> list[str]:
+    cuts = [0, *(end for m in _outside_brackets(text, pattern) for end in m.span()), len(text)]
+    return [text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+
+
+def _test(column: pd.Series, sign: str, typed: str) -> np.ndarray:
+    present = column.notna().to_numpy()
+    if sign.startswith("is") and typed.lower() == "missing":
+        return present if sign == "is not" else ~present
+    if not typed:
+        raise DimredError(f"The row filter has nothing after {column.name} {sign}. {_EXAMPLE}")
+    comparable = column.str.casefold() if column.dtype == "str" else column
+    if sign.endswith("in"):
+        items = _split(re.sub(r"^[(\[](.*)[)\]]$", r"\1", typed), ",")
+        inside = comparable.isin([_value(column, item) for item in items]).to_numpy()
+        return present & (inside if sign == "in" else ~inside)
+    return present & _COMPARISONS[sign](comparable, _value(column, typed)).to_numpy(bool)
+
+
+def _value(column: pd.Series, typed: str) -> object:
+    text = typed.strip()
+    text = text[1:-1] if re.fullmatch(_QUOTED, text) else text
+    words = {word.casefold(): number for word, number in column.attrs.get("words", ())}
+    try:
+        if column.dtype.kind == "M":
+            return pd.Timestamp(np.datetime64(text))
+        if column.dtype.kind in "fiu":
+            return words[text.casefold()] if text.casefold() in words else float(text)
+    except ValueError:
+        wanted = "a date such as 2025-01-31" if column.dtype.kind == "M" else "a number"
+        raise DimredError(
+            f"In the row filter, {column.name} needs {wanted}, not {text!r}."
+        ) from None
+    return text.casefold()
