@@ -1,0 +1,186 @@
+"""From a table and a method to a verdict for each group in its map."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dimred_core import work
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.fitting import fit_method
+from dimred_core.notes import Note, info
+from dimred_core.parameters import Settings
+from dimred_core.validation.groups.candidates import Candidate, find_candidates
+from dimred_core.validation.groups.evidence import VERDICTS, Group, Groups, Recurrence, Verdict
+from dimred_core.validation.groups.islands import (
+    FEWEST_ROWS,
+    Terrain,
+    find_terrain,
+    picture,
+    smallest_group,
+)
+from dimred_core.validation.groups.matching import match, matched_labels, overlap
+from dimred_core.validation.groups.space import gap_space
+from dimred_core.validation.groups.stand_ins import some_rows, stand_in
+from dimred_core.validation.seeds import across_seeds
+
+ROWS_JUDGED = 5_000
+RESAMPLES = 3
+RESAMPLE_SHARE = 0.8
+
+Trial = tuple[np.ndarray, Terrain]
+"""Another map: the positions of its rows among those judged, and what is seen in it."""
+
+
+@stage
+def judge_groups(prepared: Prepared, method: str, settings: Settings, seeds: int = 5) -> Groups:
+    """Find the groups in the map that `settings` give, and test each."""
+    if prepared.matrix:
+        raise DimredError(
+            f"Groups are checked against the original rows, and a {prepared.matrix} matrix has "
+            "none. Open the table that it was made from."
+        )
+    with work.portion(0, 0.55):
+        maps = [result.points for result in across_seeds(prepared, method, settings, seeds).results]
+    judged = some_rows(len(prepared.rows), ROWS_JUDGED)
+    notes = _notes(len(prepared.rows), len(judged))
+    with work.portion(0.55, 0.7):
+        candidates = candidates_in(prepared, maps[0])
+    if not candidates:
+        return Groups(
+            method, (), (np.full(len(maps[0]), -1, np.int16),) * len(maps), len(judged), notes
+        )
+
+    reseeded = [(np.arange(len(judged)), find_terrain(points[judged])) for points in maps[1:]]
+    with work.portion(0.7, 1):
+        resampled = work.fan_out(
+            _resample, range(RESAMPLES), prepared, method, settings, text="Trying other samples"
+        )
+    groups = [_weigh(one, reseeded, resampled, prepared.columns) for one in candidates]
+    groups = _with_no_lone_holder(groups)
+    order = sorted(range(len(groups)), key=lambda at: VERDICTS.index(groups[at].verdict))
+    ordered = [candidates[at] for at in order]
+    members = [candidate.members for candidate in ordered]
+    panels = [members, *([_match(one, *trial) for one in ordered] for trial in reseeded)]
+    labels = tuple(
+        _for_all_rows(matched_labels(members, matches), points, judged)
+        for matches, points in zip(panels, maps, strict=True)
+    )
+    numbered = tuple(
+        replace(
+            groups[at],
+            number=number,
+            size=int(np.count_nonzero(labels[0] == number)),
+            nearest=order.index(candidates[at].nearest) + 1,
+        )
+        for number, at in enumerate(order, start=1)
+    )
+    return Groups(method, numbered, labels, len(judged), notes)
+
+
+def candidates_in(prepared: Prepared, points: np.ndarray) -> list[Candidate]:
+    """The part of the check that needs only one map. No group holds unless it is parted here."""
+    judged = some_rows(len(points), ROWS_JUDGED)
+    terrain = find_terrain(points[judged])
+    if terrain.hills.max() < 1:
+        return []
+    return find_candidates(gap_space(prepared.values[judged]), terrain)
+
+
+def overlaps_in(groups: Groups, points: np.ndarray, rows: np.ndarray | None = None) -> list[float]:
+    """Each group's overlap with its match in any other map; see `SAME_GROUP`.
+
+    If that map has other rows, `rows` gives each point's position among the groups' rows, or -1.
+    """
+    rows = np.arange(len(points)) if rows is None else rows
+    shared = np.flatnonzero(rows >= 0)
+    shared = shared[some_rows(len(shared), ROWS_JUDGED)]
+    terrain, labels = find_terrain(points[shared]), groups.labels[rows[shared]]
+    return [
+        overlap(members, match(members, terrain, group.verdict in ("holds", "one-column")))
+        for group in groups.groups
+        for members in [labels == group.number]
+    ]
+
+
+def _resample(turn: int, prepared: Prepared, method: str, settings: Any) -> Trial:
+    judged = some_rows(len(prepared.rows), ROWS_JUDGED)
+    kept = some_rows(len(judged), round(RESAMPLE_SHARE * len(judged)), seed=turn + 1)
+    part = stand_in(prepared, f"resample {turn}", prepared.values[judged[kept]], judged[kept])
+    if hasattr(settings, "seed"):
+        settings = replace(settings, seed=settings.seed // 2 + 1_000 + turn)
+    return kept, find_terrain(fit_method(part, method, settings).points)
+
+
+def _match(candidate: Candidate, rows: np.ndarray, terrain: Terrain) -> np.ndarray:
+    return match(candidate.members[rows], terrain, candidate.parted or bool(candidate.columns))
+
+
+def _weigh(
+    candidate: Candidate, reseeded: list[Trial], resampled: list[Trial], names: tuple[str, ...]
+) -> Group:
+    """A candidate as a group, but for the numbers, which wait for all of the verdicts."""
+    seeds, resamples = (
+        Recurrence(
+            tuple(
+                overlap(candidate.members[rows], _match(candidate, rows, terrain))
+                for rows, terrain in trials
+            )
+        )
+        for trials in (reseeded, resampled)
+    )
+    verdict: Verdict
+    if candidate.columns and not candidate.parted:
+        verdict = "one-column"
+    elif not (seeds.steady and resamples.steady):
+        verdict = "fragile"
+    else:
+        verdict = "holds" if candidate.parted else "slice"
+    columns = tuple(names[position] for position in candidate.columns)
+    return Group(
+        0,
+        0,
+        verdict,
+        seeds,
+        resamples,
+        0,
+        candidate.gap,
+        candidate.islands,
+        columns,
+        candidate.copies,
+    )
+
+
+def _with_no_lone_holder(groups: list[Group]) -> list[Group]:
+    """What is left when a few fragile scraps are cut off is the table, not a group in it."""
+    if sum(group.verdict == "holds" for group in groups) != 1:
+        return groups
+    return [replace(group, verdict="fragile") for group in groups]
+
+
+def _for_all_rows(labels: np.ndarray, points: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """Give a row that was not judged the label of the nearest one on the map that was."""
+    from scipy.spatial import KDTree
+
+    if len(judged) < len(points):
+        points = picture(points)
+        closest = KDTree(points[judged]).query(points, workers=work.threads())[1]
+        closest[judged] = np.arange(len(judged))
+        labels = labels[closest]
+    return labels.astype(np.int16)
+
+
+def _notes(rows: int, judged: int) -> tuple[Note, ...]:
+    if rows < 2 * FEWEST_ROWS:
+        return (info(f"Telling groups apart takes at least {2 * FEWEST_ROWS} rows."),)
+    if judged == rows:
+        return ()
+    return (
+        info(
+            f"Groups were judged on a fixed random sample of {judged:,} of the {rows:,} rows. "
+            "Each other row joined the group of the nearest sampled row on the map. Islands of "
+            f"under {smallest_group(rows):,} rows get no verdict."
+        ),
+    )
