@@ -1,0 +1,21 @@
+"""Dimred's dashboard. Start it with `dimred app` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages._ui import server, shell
+
+
+def navigate() -> None:
+    scripts = sorted((Path(__file__).parent / "pages").glob("[0-9]_*.py"))
+    pages = [st.Page(script, default=script is scripts[0]) for script in scripts]
+    shell.run(st.navigation(pages, position="top"))
+
+
+if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
+    navigate()
+else:
+    app = st.App(
+        navigate, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan
+    )

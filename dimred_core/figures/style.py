@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -15,6 +16,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle
 ACCENT, CONTRAST, MUTED = PALETTE[0], PALETTE[3], "#8A94A0"
 SEQUENTIAL = "Viridis"
 DIVERGING = ((0.0, CONTRAST), (0.5, "rgba(138,148,160,0.08)"), (1.0, ACCENT))
+THEME_SCRIPT = Path(__file__).with_name("theme.js").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The list of methods. Each module declares a `METHOD`, and is imported when first wanted."""
 
+from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Method
@@ -29,8 +29,8 @@ def find_method(name: str) -> Method:
 
 
 def all_methods() -> list[Method]:
-    return [
-        find_method(name)
-        for name in NAMES
-        if find_spec(f"dimred_core.methods.{name.replace('-', '_')}")
-    ]
+    found = []
+    for name in NAMES:
+        with suppress(ImportError):
+            found.append(find_method(name))
+    return found

@@ -1,0 +1,1 @@
+"""What pages share: the shell, state, controls, background jobs and display."""

@@ -1,0 +1,43 @@
+"""The `dimred` command. A subcommand's module is imported only when it is the one asked for."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dimred_core.errors import DimredError
+
+COMMANDS = {
+    "app": "open the dashboard",
+    "run": "fit one method, and check the result",
+    "cfa": "test a confirmatory factor model",
+    "review": "run the whole workflow, ending in report.html",
+    "apply": "place new rows with a fitted model",
+    "replay": "refit a saved recipe, and say whether it matches",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(
+        prog="dimred", description="Dimensionality reduction that says what is real."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if argv[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+    arguments = parser.parse_args(argv)
+    try:
+        return module.run(arguments) or 0
+    except DimredError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename or 'A file'}: {error.strerror or error}."
+    except MemoryError:
+        message = "This needs more memory than there is. Try --sample, or fewer columns."
+    except KeyboardInterrupt:
+        return 130
+    print(f"dimred: {message}", file=sys.stderr)
+    return 2

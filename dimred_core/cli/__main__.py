@@ -1,0 +1,3 @@
+from dimred_core.cli import main
+
+raise SystemExit(main())

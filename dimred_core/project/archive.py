@@ -1,0 +1,88 @@
+"""The `.dimred` file: a zip of JSON and plain arrays. The format is in docs/project-format.md."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import IO
+from uuid import uuid4
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from dimred_core.errors import DimredError
+from dimred_core.project.codec import Encoder, decode
+from dimred_core.project.project import Project
+
+FORMAT_VERSION = 1
+MOST_UNPACKED_BYTES = 8 * 2**30
+_MOST_EXPANSION = 200  # beyond a first 256 MB; real tables shrink about tenfold
+_MANIFEST = "project.json"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file all at once or not at all, readable by its owner only."""
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def save_project(project: Project, path: Path) -> None:
+    with replacing(path) as file:
+        _write(project, file)
+
+
+def project_bytes(project: Project) -> bytes:
+    buffer = BytesIO()
+    _write(project, buffer)
+    return buffer.getvalue()
+
+
+def _write(project: Project, file: IO[bytes]) -> None:
+    encoder = Encoder()
+    manifest = {"format": "dimred", "version": FORMAT_VERSION, "project": encoder.encode(project)}
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest, indent=1, allow_nan=False))
+        for name, content in encoder.members.items():
+            # Floats barely shrink, and squeezing them would take longer than fitting them.
+            archive.writestr(name, content, ZIP_STORED if name.endswith(".npy") else None)
+
+
+def open_project(source: Path | bytes) -> Project:
+    if isinstance(source, Path) and not source.is_file():
+        raise DimredError(f"There is no project file at {source}.")
+    try:
+        with ZipFile(source if isinstance(source, Path) else BytesIO(source)) as archive:
+            return _read(archive)
+    except DimredError:
+        raise
+    except Exception as error:  # Damage can surface as any error of zip, JSON, numpy or a class.
+        raise DimredError(
+            "This is not a Dimred project, or it was damaged or cut off on the way. "
+            "Ask for the .dimred file again, or save it once more."
+        ) from error
+
+
+def _read(archive: ZipFile) -> Project:
+    packed = sum(member.compress_size for member in archive.infolist())
+    most = min(MOST_UNPACKED_BYTES, 2**28 + _MOST_EXPANSION * packed)
+    if sum(member.file_size for member in archive.infolist()) > most:
+        raise DimredError(f"This project unpacks to more than {most // 2**20:,} MB, its limit.")
+    manifest = json.loads(archive.read(_MANIFEST))
+    if manifest["version"] > FORMAT_VERSION:
+        raise DimredError(
+            f"This project is from a newer Dimred (format {manifest['version']}; this one reads "
+            f"up to {FORMAT_VERSION}). Upgrade Dimred to open it."
+        )
+    project = decode(manifest["project"], archive.read, new_key=lambda: uuid4().hex)
+    if not isinstance(project, Project):
+        raise TypeError("not a project")
+    return project

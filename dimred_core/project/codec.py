@@ -1,0 +1,130 @@
+"""Dimred's frozen values as JSON and plain arrays, and back. Nothing is pickled or executed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from importlib import import_module
+from io import BytesIO
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_PACKAGE = "dimred_core."
+
+
+class Encoder:
+    """Turns a value into JSON, and collects the arrays and files that it refers to."""
+
+    def __init__(self) -> None:
+        self.members: dict[str, bytes] = {}
+        self._written: dict[int, tuple[Any, str]] = {}
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, Enum):
+            return {"$enum": _class_name(value), "value": value.value}
+        if isinstance(value, np.generic):
+            return self.encode(value.item())
+        if isinstance(value, float) and not isfinite(value):
+            return {"$float": repr(value)}
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, tuple | list):
+            return [self.encode(item) for item in value]
+        if isinstance(value, Mapping):
+            return {"$map": self.encode(list(value.items()))}
+        if isinstance(value, bytes):
+            return {"$bytes": self._member(value, "bin", lambda: value)}
+        if isinstance(value, np.ndarray):
+            if value.dtype == object:
+                return {"$objects": self.encode(value.tolist())}
+            return {"$array": self._member(value, "npy", lambda: _npy(value))}
+        if isinstance(value, pd.Index):
+            return {"$index": self.encode(value.to_numpy()), "name": self.encode(value.name)}
+        if isinstance(value, pd.DataFrame):
+            cells = [column.to_numpy() for _, column in value.items()]
+            return {"$frame": self.encode([value.index, value.columns, cells])}
+        if hasattr(value, "tocsr"):
+            rows = value.tocsr()
+            return {"$sparse": self.encode([rows.data, rows.indices, rows.indptr, rows.shape])}
+        if is_dataclass(value):
+            stored = (field.name for field in fields(value) if field.name != "cache_key")
+            return {"$class": _class_name(value)} | {
+                name: self.encode(getattr(value, name)) for name in stored
+            }
+        raise TypeError(f"A {type(value).__name__} cannot be saved in a project.")
+
+    def _member(self, value: Any, suffix: str, content: Callable[[], bytes]) -> str:
+        if id(value) not in self._written:
+            name = f"parts/{len(self.members)}.{suffix}"
+            self.members[name] = content()
+            self._written[id(value)] = (value, name)
+        return self._written[id(value)][1]
+
+
+def decode(node: Any, member: Callable[[str], bytes], new_key: Callable[[], str]) -> Any:
+    """Undo `Encoder.encode`. Cache keys come from `new_key`: a file cannot choose its own."""
+
+    def walk(node: Any) -> Any:
+        match node:
+            case list():
+                return tuple(map(walk, node))
+            case {"$class": name, **stored}:
+                cls = _find_class(name, is_dataclass)
+                values = {field: walk(item) for field, item in stored.items()}
+                if any(field.name == "cache_key" for field in fields(cls)):
+                    values["cache_key"] = new_key()
+                return cls(**values)
+            case {"$enum": name, "value": value}:
+                return _find_class(name, lambda cls: issubclass(cls, Enum))(value)
+            case {"$float": text}:
+                return float(text)
+            case {"$map": items}:
+                return dict(walk(items))
+            case {"$bytes": name}:
+                return member(name)
+            case {"$array": name}:
+                return np.lib.format.read_array(BytesIO(member(name)), allow_pickle=False)
+            case {"$objects": items}:
+                return np.array(walk(items), dtype=object)
+            case {"$index": cells, "name": name}:
+                return pd.Index(walk(cells), name=walk(name))
+            case {"$frame": parts}:
+                index, columns, cells = walk(parts)
+                return pd.DataFrame(dict(enumerate(cells)), index=index).set_axis(columns, axis=1)
+            case {"$sparse": parts}:
+                return _sparse(*walk(parts))
+            case dict():
+                raise ValueError("unknown kind of value")
+        return node
+
+    return walk(node)
+
+
+def _npy(array: np.ndarray) -> bytes:
+    buffer = BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _sparse(data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    rows = csr_array((data, indices, starts), shape=shape)
+    rows.check_format()
+    return rows
+
+
+def _class_name(value: Any) -> str:
+    return f"{type(value).__module__.removeprefix(_PACKAGE)}.{type(value).__name__}"
+
+
+def _find_class(name: str, allowed: Callable[[type], bool]) -> Any:
+    module, _, attribute = name.rpartition(".")
+    if "__" in module:
+        raise ValueError(f"{name} is not a stored class")
+    cls = getattr(import_module(_PACKAGE + module), attribute)
+    if not (isinstance(cls, type) and cls.__module__.startswith(_PACKAGE) and allowed(cls)):
+        raise ValueError(f"{name} is not a stored class")
+    return cls

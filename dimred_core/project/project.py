@@ -1,0 +1,85 @@
+"""A project: the data's source, the recipe, the user's words and the fitted models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from dimred_core.cache import digest, stage
+from dimred_core.data.loading import Reading, load, load_upload
+from dimred_core.data.table import Table
+from dimred_core.errors import DimredError
+from dimred_core.methods.result import Result
+from dimred_core.notes import Finding, listing
+from dimred_core.project.names import Name
+from dimred_core.project.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file exactly as it came, or a sample by name. It is never a path."""
+
+    name: str
+    content: bytes | None = None  # None for a sample
+
+    @cached_property
+    def cache_key(self) -> str:
+        return digest(self.name, self.content)
+
+
+@stage
+def read_source(source: Source, reading: Reading) -> Table:
+    if source.content is None:
+        return load(f"sample:{source.name}")
+    return load_upload(source.content, source.name, reading)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A chart that the analyst put in the report."""
+
+    title: str
+    caption: str
+    figure: str  # Plotly JSON
+    made_with: str  # the choices in force when it was pinned
+
+
+@dataclass(frozen=True)
+class WriteUp:
+    """What the analyst has done to the report."""
+
+    title: str = ""
+    notes: str = ""
+    pins: tuple[Pin, ...] = ()
+    order: tuple[str, ...] = ()  # section keys; any others follow in their usual order
+    dropped: tuple[str, ...] = ()
+    identifiers: bool = False
+    raw_rows: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    result: Result
+    baseline: Any = None  # what new rows are compared with
+    summary: Mapping[str, Any] = field(default_factory=dict)  # as in result.json
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    data_name: str
+    recipe: Recipe = field(default_factory=Recipe)
+    source: Source | None = None  # None when saved without the data
+    names: tuple[Name, ...] = ()
+    write_up: WriteUp = field(default_factory=WriteUp)
+    fitted: tuple[Fitted, ...] = ()  # the first is the one that `apply` uses by default
+    findings: tuple[Finding, ...] = ()
+
+    def model(self, method: str | None = None) -> Fitted:
+        for fitted in self.fitted:
+            if method in (None, fitted.result.method):
+                return fitted
+        held = listing(fitted.result.method for fitted in self.fitted) or "none"
+        raise DimredError(
+            f"This project holds no fitted {method or 'model'} (it holds: {held}). "
+            "Open it with its data, fit the method, and save it again."
+        )

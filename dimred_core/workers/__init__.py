@@ -1,0 +1,1 @@
+"""Warm processes that run slow work, report its progress and can be stopped."""

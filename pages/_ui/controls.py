@@ -1,0 +1,159 @@
+"""Controls made from settings classes, and kept in step with the project."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from dimred_core.data.preparation import Preparation
+from dimred_core.parameters import Settings
+from pages._ui import state
+from pages._ui.text import markdown_safe
+
+S = TypeVar("S", bound=Settings)
+
+_AUTOMATIC = "Auto"
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    save: Callable[[Any], Any],
+    **more: Any,
+) -> None:
+    """Draw a widget that shows `value`, and calls `save` with what the user makes of it."""
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+
+
+def form(
+    section: str,
+    cls: type[S],
+    only: Sequence[str] | None = None,
+    *,
+    most: Mapping[str, float] | None = None,
+    options: Mapping[str, Sequence[str]] | None = None,
+) -> S:
+    """Draw a settings class's controls (or `only` some), and return its current values.
+
+    `most` shortens sliders to what the table allows. `options` lists what a text or tuple field
+    can take, such as column names. With `only` left out, advanced fields are folded away.
+    """
+    current, parameters = state.settings(section, cls), cls.parameters()
+
+    def draw(name: str) -> None:
+        limit, listed = (most or {}).get(name), (options or {}).get(name)
+        control(section, current, name, partial(state.choose, section), limit, listed)
+
+    advanced = [name for name, parameter in parameters.items() if parameter.advanced]
+    for name in only if only is not None else [n for n in parameters if n not in advanced]:
+        draw(name)
+    if only is None and advanced:
+        with st.expander("More settings"):
+            for name in advanced:
+                draw(name)
+    return current
+
+
+def scaling() -> None:
+    """The one preparation control that belongs beside every picture."""
+    if state.table().matrix is None and state.table().sparse is None:
+        form("preparation", Preparation, ["scaling"])
+
+
+def pick(
+    section: str,
+    name: str,
+    label: str,
+    choices: Sequence[Any],
+    *,
+    default: Any = None,
+    widget: Callable[..., Any] | None = None,
+    **more: Any,
+) -> Any:
+    """A saved choice of view, such as a colour column, that no settings class declares."""
+    value = state.recipe().choices.get(section, {}).get(name, default)
+    if value not in choices:
+        value = default if default in choices else choices[0]
+
+    def save(chosen: Any) -> None:
+        state.choose(section, **{name: chosen})
+
+    bound(widget or st.selectbox, label, f"{section}-{name}", value, save, options=choices, **more)
+    return value
+
+
+def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> list[str]:
+    """A text box for each column of `signatures`. Returns the names, or the defaults."""
+    names = state.names(kind, signatures)
+    with st.grid(min_column_width=170):
+        for position, default in enumerate(defaults):
+            bound(
+                st.text_input,
+                f"Name for {markdown_safe(default)}",
+                f"name-{kind}-{position}",
+                names[position],
+                partial(state.rename, kind, signatures, position),
+                placeholder=default,
+                max_chars=60,
+            )
+    return [name or default for name, default in zip(names, defaults, strict=True)]
+
+
+def control(
+    section: str,
+    current: Settings,
+    name: str,
+    choose: Callable[..., None],
+    most: float | None = None,
+    options: Sequence[str] | None = None,
+) -> None:
+    """The widget that suits one field. A change calls `choose(name=value)`."""
+    parameter, value, key = current.parameters()[name], getattr(current, name), f"{section}-{name}"
+
+    def save(chosen: Any) -> None:
+        choose(**{name: parameter.check(chosen)})
+
+    def draw(widget: Callable[..., Any], shown: Any, keep: Any = save, **more: Any) -> None:
+        bound(widget, parameter.label, key, shown, keep, help=parameter.help, **more)
+
+    def save_or_automatic(chosen: Any) -> None:
+        save(None if chosen in (_AUTOMATIC, "") else chosen)
+
+    if parameter.kind is bool:
+        draw(st.toggle, bool(value))
+    elif parameter.kind is tuple:
+        known = [item for item in value if options is None or item in options]
+        draw(st.multiselect, known, options=options or known, accept_new_options=options is None)
+    elif parameter.choices or options is not None:
+        labels = dict(parameter.choices or {})
+        listed = list(labels if options is None else options)
+        if parameter.optional:
+            listed, labels[""] = ["", *listed], "Automatic" if parameter.choices else "None"
+        shown = value if value in listed else listed[0]
+        words = {item: labels.get(item, item) for item in listed}
+        draw(st.selectbox, shown, save_or_automatic, options=listed, format_func=words.get)
+    elif parameter.kind is str:
+        draw(st.text_input, value or "", save_or_automatic if parameter.optional else save)
+    elif parameter.slider is None:
+        low, high = (x if x is None else parameter.kind(x) for x in (parameter.low, parameter.high))
+        blank = {"placeholder": "Automatic"} if parameter.optional else {}
+        step = parameter.kind(1)
+        draw(st.number_input, value, min_value=low, max_value=high, step=step, **blank)
+    else:
+        first, last, step = map(parameter.kind, parameter.slider)
+        last = max(last, value or first)
+        last = max(parameter.kind(min(last, last if most is None else most)), first + step)
+        first = first if value is None else min(first, value)
+        if parameter.optional:
+            count = round((last - first) / step) + 1
+            stops = {round(first + step * i, 9) for i in range(count)} | {min(value or first, last)}
+            shown = _AUTOMATIC if value is None else min(value, last)
+            draw(st.select_slider, shown, save_or_automatic, options=[_AUTOMATIC, *sorted(stops)])
+        else:
+            limits = {"min_value": first, "max_value": last, "step": step}
+            draw(st.slider, min(value, last), **limits, format="%g")

@@ -1,0 +1,143 @@
+
+// Plots outlive their Streamlit elements: making a WebGL context costs far more than redrawing.
+const shared = (window.dimredPlots ??= { plots: new Map(), library: null, project: null });
+const MOST_IDLE_PLOTS = 8;
+const MOST_IDLE_WEBGL_PLOTS = 2;
+const MOST_POINTS_AS_VECTORS = 20000;
+
+function loadLibrary(address) {
+  return (shared.library ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: address });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = (error) => { shared.library = null; reject(error); };
+    document.head.append(script);
+  }));
+}
+
+function element(tag, className, parent) {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className }));
+}
+
+function createPlot() {
+  const root = Object.assign(document.createElement("figure"), { className: "dimred-chart" });
+  const head = element("div", "head", root);
+  const plot = { root, title: element("h2", "", head), drawing: Promise.resolve() };
+  plot.tools = element("div", "tools", head);
+  plot.canvas = element("div", "", root);
+  plot.caption = element("figcaption", "dimred-caption", root);
+  plot.pin = element("button", "", plot.tools);
+  plot.pin.onclick = () => plot.send("pin", true);
+  for (const format of ["png", "svg"]) {
+    const button = element("button", "", plot.tools);
+    button.textContent = format.toUpperCase();
+    button.title = `Download as ${format.toUpperCase()}`;
+    button.onclick = () => download(plot, format);
+  }
+  new ResizeObserver(() => redraw(plot)).observe(root);
+  return plot;
+}
+
+function download(plot, format) {
+  const figure = themed(JSON.parse(plot.data.figure), PAPER_THEME);
+  for (const trace of figure.data) {
+    const isSmall = (trace.x?.bdata?.length ?? 0) / 5.4 < MOST_POINTS_AS_VECTORS;
+    if (format === "svg" && trace.type === "scattergl" && isSmall) trace.type = "scatter";
+  }
+  const { width, height } = plot.canvas.getBoundingClientRect();
+  const size = { width: Math.max(width, 720), height, scale: format === "png" ? 3 : 1 };
+  const filename = plot.data.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+  window.Plotly.downloadImage(figure, { format, filename, ...size });
+}
+
+function pageTheme(node) {
+  const style = getComputedStyle(node);
+  const value = (name) => style.getPropertyValue(`--st-${name}`).trim();
+  return {
+    text: value("text-color"), font: value("font"), surface: value("background-color"),
+    paper: "rgba(0,0,0,0)", size: document.querySelector(".dimred-presenting") ? 15 : 12.5,
+  };
+}
+
+function outlineOf(event) {
+  const shape = event.lassoPoints ?? event.range;
+  const axis = Object.keys(shape).find((name) => name.startsWith("x"));
+  const [xs, ys] = [shape[axis], shape[axis.replace("x", "y")]];
+  const corners = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([i, j]) => [xs[i], ys[j]]);
+  const outline = event.lassoPoints ? xs.map((x, i) => [x, ys[i]]) : corners;
+  return { panel: Number(axis.slice(1) || 1) - 1, outline };
+}
+
+function listenForLasso(plot) {
+  plot.canvas.on("plotly_selected", (event) => {
+    if (!plot.data.lasso || plot.isDrawing || !(event?.lassoPoints || event?.range)) return;
+    plot.send("lasso", outlineOf(event));
+  });
+  plot.canvas.on("plotly_deselect", () => {
+    if (plot.data.lasso && !plot.isDrawing) plot.send("lasso", { panel: 0, outline: [] });
+  });
+}
+
+// Draws queue up, and each takes the latest data, so frames are skipped when the browser is slow.
+function redraw(plot) {
+  plot.drawing = plot.drawing.then(async () => {
+    const Plotly = await loadLibrary(plot.data.library);
+    const { data, canvas, root } = plot;
+    if (!root.isConnected || !root.clientWidth) return;
+    const theme = pageTheme(root);
+    const look = JSON.stringify([theme, root.clientWidth]);
+    if (plot.drawn === data.figure && plot.look === look) return;
+    const figure = themed(JSON.parse(data.figure), theme);
+    Object.assign(figure.layout, { width: root.clientWidth, selections: [] });
+    figure.layout.selectionrevision = Math.random();
+    if (data.lasso) figure.layout.dragmode = "lasso";
+    const unwanted = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
+    const config = { ...PLOT_CONFIG, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
+    const isNew = !canvas.on;
+    plot.isDrawing = true;
+    await Plotly.react(canvas, figure.data, figure.layout, config).finally(() => { plot.isDrawing = false; });
+    if (isNew) listenForLasso(plot);
+    Object.assign(plot, { drawn: data.figure, look });
+    root.dataset.draws = Number(root.dataset.draws ?? 0) + 1;
+    root.dataset.state = data.passing ? "passing" : "final";
+    await new Promise(requestAnimationFrame);
+  }).catch(console.error);
+}
+
+function dropIdlePlots(all) {
+  const idle = [...shared.plots].filter(([, plot]) => !plot.root.isConnected).reverse();
+  let webgl = 0;
+  idle.forEach(([slot, plot], age) => {
+    const usesWebgl = plot.canvas.querySelector("canvas");
+    if (all || age >= MOST_IDLE_PLOTS || (usesWebgl && ++webgl > MOST_IDLE_WEBGL_PLOTS)) {
+      window.Plotly?.purge(plot.canvas);
+      shared.plots.delete(slot);
+    }
+  });
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  loadLibrary(data.library);
+  if (shared.project !== data.project) dropIdlePlots(true);
+  shared.project = data.project;
+  if (!data.figure) return;
+
+  const plot = shared.plots.get(data.slot) ?? createPlot();
+  shared.plots.delete(data.slot);
+  shared.plots.set(data.slot, plot);
+  Object.assign(plot, { data, send: setTriggerValue });
+  if (plot.drawn !== data.figure) plot.root.dataset.state = "due";
+  else plot.root.dataset.state = data.passing ? "passing" : "final";
+  plot.root.dataset.chart = data.slot;
+  plot.root.setAttribute("aria-label", data.title);
+  plot.title.textContent = data.title;
+  plot.caption.textContent = data.caption;
+  plot.canvas.style.height = `${data.height}px`;
+  plot.tools.style.visibility = data.passing ? "hidden" : "";
+  plot.pin.textContent = data.pinned ? "Pinned ✓" : "Pin";
+  plot.pin.title = data.pinned ? "Take out of the report" : "Pin to the report";
+  if (plot.root.parentNode !== parentElement) parentElement.replaceChildren(plot.root);
+  dropIdlePlots(false);
+  redraw(plot);
+  // A change of theme or of presenting reaches no component, so look for it.
+  shared.watch ??= setInterval(() => shared.plots.forEach(redraw), 700);
+}

@@ -1,0 +1,69 @@
+"""What surrounds every page: the look, the open project, presenting, and errors."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from dimred_core.errors import DimredError
+from pages._ui import plot, show, state
+from pages._ui.text import markdown_safe
+
+_HERE = Path(__file__).parent
+_WORK_WITHOUT_DATA = ("Overview", "Predict")
+
+
+def run(page: Any) -> None:
+    st.set_page_config(
+        page_title=f"{page.title} · Dimred",
+        page_icon=str(_HERE / "icon.svg"),
+        layout="wide",
+        initial_sidebar_state=264,
+    )
+    st.html(_HERE / "style.css")
+    try:
+        state.restore()
+        _frame()
+        if complaint := st.session_state.pop("complaint", None):
+            st.error(markdown_safe(complaint), icon=":material/error:")
+        _require_data(page.title)
+        page.run()
+    except DimredError as error:
+        st.warning(markdown_safe(error), icon=":material/warning:")
+        if page.title not in ("Data", "Overview") and state.has_data():
+            show.link("Data", "Check the columns and their preparation")
+    except Exception:
+        logging.exception("A page failed")
+        st.error(
+            "Dimred could not draw this page, through no fault of yours. Your data and settings "
+            "are as they were, and the server's log has the details."
+        )
+
+
+def _frame() -> None:
+    with st.container(key="frame"):
+        plot.preload()
+        if state.is_open():
+            st.toggle("Present", key="presenting", help="Hide the controls and the detail.")
+        # The run's number lets a script that drives the app tell when its action has taken effect.
+        number = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+        mode = "dimred-presenting" if state.presenting() else ""
+        st.html(f'<span class="{mode}" data-run="{number}"></span>')
+
+
+def _require_data(title: str) -> None:
+    if title == "Overview" or state.has_data():
+        return
+    if not state.is_open():
+        show.not_applicable(
+            "There is no data yet. Open a file, or try a sample with one click.",
+            "Overview",
+            "Open a file or a sample",
+        )
+    if title not in _WORK_WITHOUT_DATA:
+        show.not_applicable(
+            "This project was saved without its data, which this page needs.",
+            "Overview",
+            "Add the data, or see what was saved",
+        )

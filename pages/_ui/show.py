@@ -1,0 +1,140 @@
+"""Put findings, notes, charts and tables on a page, with users' text kept as text."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.figures.style import Chart
+from dimred_core.notes import Finding, Note, counted
+from dimred_core.project.project import Pin
+from dimred_core.report.exports import csv_bytes
+from dimred_core.report.findings.record import describe_choices, row_count
+from pages._ui import plot, state
+from pages._ui.text import markdown_safe
+
+PAGES = (
+    "Overview",
+    "Data",
+    "Components",
+    "Factors",
+    "Map",
+    "Compare",
+    "Groups",
+    "Predict",
+    "Report",
+)
+
+
+def heading(question: str, prepared: Prepared | None = None) -> None:
+    """The page's question, and the rows that its answer rests on."""
+    rows = html.escape(row_count(prepared)) if prepared else ""
+    st.html(f'<div class="dimred-heading"><h1>{html.escape(question)}</h1><p>{rows}</p></div>')
+
+
+def finding(result: Finding, *, lead: bool = True) -> None:
+    """A page has one leading finding; others are set smaller."""
+    detail = f"<p>{html.escape(result.detail)}</p>" if result.detail else ""
+    st.html(
+        f'<div class="dimred-finding {html.escape(result.tone)}{" lead" if lead else ""}">'
+        f"<strong>{html.escape(result.text)}</strong>{detail}</div>"
+    )
+
+
+def caption(text: str) -> None:
+    st.html(f'<p class="dimred-caption">{html.escape(text)}</p>')
+
+
+def notes(items: Iterable[Note]) -> None:
+    """Warnings in the open, and the decisions made for the user folded away."""
+    items = list(dict.fromkeys(items))
+    for note in items:
+        if note.level == "warning":
+            st.warning(markdown_safe(note.text), icon=":material/warning:")
+    decisions = [note for note in items if note.level == "info"]
+    if decisions and not state.presenting():
+        with st.expander(f"{counted(len(decisions), 'note')} on how this was made"):
+            st.markdown("\n".join(f"- {markdown_safe(note.text)}" for note in decisions))
+
+
+def chart(drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None) -> None:
+    """A chart with its title, caption, pin and image downloads. `key` is unique in the app."""
+    figure = drawn.figure.to_json()
+    pins = state.project().write_up.pins
+    is_pinned = any(pin.figure == figure for pin in pins)
+
+    def toggle_pin() -> None:
+        new = Pin(drawn.title, drawn.caption, figure, describe_choices(state.recipe()))
+        kept = tuple(pin for pin in pins if pin.figure != figure) if is_pinned else (*pins, new)
+        state.update(write_up=replace(state.project().write_up, pins=kept))
+
+    plot.draw(drawn, figure, key, pinned=is_pinned, on_pin=toggle_pin, on_lasso=on_lasso)
+
+
+def table(frame: pd.DataFrame, name: str, *, styled: Any = None, **options: Any) -> Any:
+    """A sortable table (`styled`, if given, is shown) and its download as `name`.csv."""
+    has_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
+    options.setdefault("hide_index", not has_index)
+    event = st.dataframe(frame if styled is None else styled, alt=name, **options)
+    download(frame, name, index=not options["hide_index"])
+    return event
+
+
+def download(
+    frame: pd.DataFrame | Callable[[], pd.DataFrame],
+    name: str,
+    label: str = "Download CSV",
+    *,
+    index: bool = False,
+) -> None:
+    """A CSV download that is built only when clicked. A callable may not use `state`."""
+    if not state.presenting():
+        st.download_button(
+            label,
+            lambda: csv_bytes(frame() if callable(frame) else frame, index=index),
+            f"{name}.csv",
+            "text/csv",
+            key=f"download-{name}",
+            on_click="ignore",
+            icon=":material/download:",
+            type="tertiary",
+        )
+
+
+def tabs(key: str, labels: Sequence[str]) -> str | None:
+    """Tabs for detail. Returns the open one, whose body the page then draws below.
+
+    None while presenting, when detail is hidden. The choice survives a page switch.
+    """
+    if state.presenting():
+        return None
+    remembered = state.scratch().setdefault("tabs", {})
+    default = remembered.get(key) if remembered.get(key) in labels else labels[0]
+    panes = st.tabs(list(labels), key=f"tabs-{key}", default=default, on_change="rerun")
+    remembered[key] = next((t for t, pane in zip(labels, panes, strict=True) if pane.open), default)
+    return remembered[key]
+
+
+def link(page: str, label: str) -> None:
+    st.page_link(
+        f"pages/{PAGES.index(page)}_{page}.py",
+        label=markdown_safe(label),
+        icon=":material/arrow_forward:",
+        icon_position="right",
+    )
+
+
+def next_step(page: str, label: str) -> None:
+    with st.container(key="next-step"):
+        link(page, f"Next: {label}")
+
+
+def not_applicable(text: str, page: str, label: str) -> NoReturn:
+    """Say why this page has nothing to show, point elsewhere, and end the page."""
+    st.info(markdown_safe(text), icon=":material/info:")
+    link(page, label)
+    st.stop()

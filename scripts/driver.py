@@ -1,0 +1,220 @@
+"""Start the real app and use it in Chromium, for tests, benchmarks and screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.request import urlopen
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+PATIENCE_MS = 180_000  # UMAP's first compile is the longest honest wait
+
+_IS_SETTLED = """() =>
+    document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && document.querySelector('.st-key-frame')
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .dimred-busy')
+    && [...document.querySelectorAll('.dimred-chart')].every(
+        chart => chart.dataset.state === 'final' || !chart.clientWidth)"""
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, folder, *arguments, command=None, env=None):
+        self.folder, self.port = Path(folder), free_port()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.address = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "server.log"
+        command = command or [sys.executable, "-m", "dimred_core.cli"]
+        self._command = [*command, "app", *arguments, "--no-browser", "--port", str(self.port)]
+        self._env = os.environ | {"DIMRED_STATE_DIR": str(self.folder / "state")} | (env or {})
+
+    def __enter__(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                self._command, cwd=self.folder, env=self._env, stdout=log, stderr=log
+            )
+        for _ in range(1_200):
+            with suppress(OSError), urlopen(f"{self.address}/_stcore/health"):
+                return self
+            if self.process.poll() is not None:
+                break
+            time.sleep(0.1)
+        self.process.kill()
+        raise RuntimeError(f"The app did not start:\n{self.log.read_text()}")
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=[*quiet, "--enable-unsafe-swiftshader"]
+        )
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One browser profile on the app. Each action returns when the page has settled."""
+
+    def __init__(self, browser, address, *, dark=False, size=(1280, 720)):
+        self.context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]},
+            color_scheme="dark" if dark else "light",
+        )
+        self.context.set_default_timeout(PATIENCE_MS // 3)
+        expect.set_options(timeout=PATIENCE_MS // 3)
+        self.requests = []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.page = self.context.new_page()
+        self.page.on("websocket", lambda socket: self.requests.append(socket.url))
+        self.visit(address)
+
+    def visit(self, address):
+        self.page.goto(address)
+        self.settle(after=None)
+
+    def runs(self):
+        return self.page.evaluate("document.querySelector('[data-run]')?.dataset.run ?? null")
+
+    def settle(self, after=None):
+        """Wait until a run later than `after` has ended and its charts are drawn."""
+        later = f"document.querySelector('[data-run]')?.dataset.run > {after or 0}"
+        self.page.wait_for_function(f"() => {later} && ({_IS_SETTLED})()", timeout=PATIENCE_MS)
+        self.page.wait_for_timeout(40)
+        self.page.wait_for_function(_IS_SETTLED, timeout=PATIENCE_MS)
+
+    @contextmanager
+    def acting(self):
+        """Around any Playwright call that makes the page run again."""
+        before = self.runs()
+        yield self.page
+        self.settle(after=before)
+
+    def go(self, title):
+        with self.acting() as page:
+            page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+
+    def click(self, label):
+        with self.acting() as page:
+            page.get_by_role("button", name=label).filter(visible=True).first.click()
+
+    def open_sample(self, name):
+        with self.acting() as page:
+            page.locator(f".st-key-sample-{name} button").click()
+
+    def upload(self, path, within="body"):
+        with self.acting() as page:
+            page.locator(within).locator("input[type=file]").last.set_input_files(path)
+
+    def tab(self, label):
+        tab = self.page.get_by_role("tab", name=label).first
+        if tab.get_attribute("aria-selected") != "true":
+            with self.acting():
+                tab.click()
+
+    def _widget(self, test_id, label):
+        labelled = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
+        return self.page.get_by_test_id(test_id).filter(has=labelled).first
+
+    def choose(self, label, option):
+        box = self._widget("stSelectbox", label).locator("input")
+        box.click()
+        box.fill(option)
+        with self.acting() as page:
+            page.get_by_role("option", name=option).first.click()
+
+    def slide(self, label, steps):
+        """Move a slider from the keyboard."""
+        self._widget("stSlider", label).get_by_role("slider").focus()
+        for _ in range(abs(steps)):
+            with self.acting() as page:
+                page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+    def toggle(self, label):
+        with self.acting() as page:
+            page.get_by_test_id("stCheckbox").get_by_text(label, exact=True).click()
+
+    def type(self, label, text):
+        with self.acting() as page:
+            box = page.get_by_role("textbox", name=label).first
+            box.fill(text)
+            box.blur()
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label).filter(visible=True).first.click()
+        return Path(download.value.path()).read_bytes()
+
+    def chart(self, key):
+        return self.page.locator(f'.dimred-chart[data-chart="{key}"]')
+
+    def traces(self, key):
+        """What Plotly has drawn: each trace's type, name, x and y."""
+        return (
+            self.chart(key)
+            .locator(".js-plotly-plot")
+            .evaluate(
+                """plot => plot._fullData.map(t => ({
+                type: t.type, name: t.name, axis: t.xaxis, x: [...t.x ?? []], y: [...t.y ?? []]}))"""
+            )
+        )
+
+    def lasso(self, key, corners, panel="xy"):
+        """Drag through corners that are given in the panel's own coordinates."""
+        self.chart(key).scroll_into_view_if_needed()
+        pixels = (
+            self.chart(key)
+            .locator(".js-plotly-plot")
+            .evaluate(
+                """(plot, [corners, panel]) => {
+                const {xaxis, yaxis} = plot._fullLayout._plots[panel];
+                const box = plot.getBoundingClientRect();
+                return corners.map(([x, y]) => [box.x + xaxis._offset + xaxis.d2p(x),
+                                                box.y + yaxis._offset + yaxis.d2p(y)]);
+            }""",
+                [[[float(x), float(y)] for x, y in corners], panel],
+            )
+        )
+        with self.acting() as page:
+            page.mouse.move(*pixels[0])
+            page.mouse.down()
+            for pixel in [*pixels[1:], pixels[0]]:
+                page.mouse.move(*pixel, steps=2)
+            page.mouse.up()
+
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    def finding(self):
+        return self.page.locator(".dimred-finding.lead").first.inner_text()
+
+    def screenshot(self, path, *, whole=False):
+        """`whole` makes the window as tall as the page."""
+        size = self.page.viewport_size
+        if whole:
+            height = self.page.get_by_test_id("stMain").evaluate("main => main.scrollHeight")
+            self.page.set_viewport_size({"width": size["width"], "height": height})
+            self.page.wait_for_timeout(400)
+        self.page.screenshot(path=path)
+        self.page.set_viewport_size(size)
