@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
+from dimred_core.methods.base import sample_rows
 
 SpectrumOf = Callable[[np.ndarray], np.ndarray]
 """From a correlation matrix to descending eigenvalues. It must be importable, for a cluster."""
@@ -58,7 +59,7 @@ def shuffled_spectra(
     rows, columns = values.shape
     sample = _sample_size(rows, columns)
     if sample < rows:
-        values = values[np.sort(np.random.default_rng(seed).choice(rows, sample, replace=False))]
+        values = values[sample_rows(rows, sample, seed)]
     return _draw(_unit_lines(values), rows, spectrum, sources, seed)
 
 

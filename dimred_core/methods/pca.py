@@ -17,12 +17,25 @@ from dimred_core.methods.spectrum import (
     wide_spectrum,
 )
 from dimred_core.notes import Note, info, warning
-from dimred_core.parameters import Settings
+from dimred_core.parameters import Settings, setting
 
 
 @dataclass(frozen=True)
 class PcaSettings(Settings):
     k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    rotation: str = setting(
+        "none",
+        label="Rotation",
+        help="Turns the kept components so that each follows fewer columns. They keep the same "
+        "variance between them.",
+        choices={
+            "none": "None",
+            "varimax": "Varimax (uncorrelated)",
+            "oblimin": "Oblimin (correlated)",
+            "promax": "Promax (correlated)",
+        },
+        advanced=True,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,41 +43,69 @@ class PcaModel(Model):
     mean: np.ndarray
     deviations: np.ndarray  # of each column
     eigenvalues: np.ndarray  # of every component, kept or not
-    weights: np.ndarray  # columns by kept components
+    weights: np.ndarray  # columns by kept components, before any rotation
     from_matrix: bool = False  # fitted to correlations, so the columns' units are unknown
+    rotation: np.ndarray | None = None  # rotated loadings = unrotated loadings @ rotation
 
     @property
-    def loadings(self) -> np.ndarray:
-        """Each column's correlation with each kept component; 0 for a constant column."""
-        spread = np.sqrt(self.eigenvalues[: self.weights.shape[1]])
-        return self.weights * spread / np.where(self.deviations, self.deviations, np.inf)[:, None]
+    def k(self) -> int:
+        return self.weights.shape[1]
 
     @property
     def rank(self) -> int:
         """How many components have any variance."""
         return int(np.count_nonzero(self.eigenvalues))
 
+    @property
+    def pattern(self) -> np.ndarray:
+        """How far each column moves, in its prepared units, for one deviation of a component."""
+        pattern = self.weights * np.sqrt(self.eigenvalues[: self.k])
+        return pattern if self.rotation is None else pattern @ self.rotation
+
+    @property
+    def loadings(self) -> np.ndarray:
+        """The pattern in deviations: correlations, unless the components are correlated."""
+        return self.pattern / np.where(self.deviations, self.deviations, np.inf)[:, None]
+
+    @property
+    def phi(self) -> np.ndarray:
+        """Correlations between the kept components."""
+        if self.rotation is None:
+            return np.eye(self.k)
+        return np.linalg.inv(self.rotation.T @ self.rotation)
+
+    @property
+    def score_weights(self) -> np.ndarray:
+        """From centred rows to scores. Rotated scores have unit variance, as in psych and SPSS."""
+        if self.rotation is None:
+            return self.weights
+        return self.weights / np.sqrt(self.eigenvalues[: self.k]) @ np.linalg.inv(self.rotation).T
+
     def first(self, k: int) -> "PcaModel":
-        return replace(self, weights=self.weights[:, :k].copy())
+        return replace(self, weights=self.weights[:, :k].copy(), rotation=None)
 
     def place(self, values: np.ndarray) -> np.ndarray:
         if self.from_matrix:
             return super().place(values)
-        blocks = [block @ self.weights for block in centered_blocks(values, self.mean)]
-        return np.concatenate(blocks) if blocks else np.empty((0, self.weights.shape[1]))
+        weights = self.score_weights
+        blocks = [block @ weights for block in centered_blocks(values, self.mean)]
+        return np.concatenate(blocks) if blocks else np.empty((0, self.k))
 
     def reconstruct(self, coordinates: np.ndarray) -> np.ndarray:
-        return coordinates @ self.weights.T + self.mean
+        return coordinates @ (self.weights if self.rotation is None else self.pattern).T + self.mean
 
     def variance_shares(self) -> np.ndarray:
-        return self.eigenvalues / self.eigenvalues.sum()
+        variances = self.eigenvalues.copy()
+        if self.rotation is not None:
+            variances[: self.k] = np.sum(self.pattern * (self.pattern @ self.phi), axis=0)
+        return variances / variances.sum()
 
     def summary(self) -> dict[str, Any]:
         return {
             "eigenvalues": self.eigenvalues,
-            "variance_ratio": self.variance_shares(),
+            "variance_ratio": self.eigenvalues / self.eigenvalues.sum(),
             "loadings": self.loadings,
-        }
+        } | ({} if self.rotation is None else {"phi": self.phi})
 
 
 def fixed_signs(weights: np.ndarray) -> np.ndarray:
@@ -115,11 +156,20 @@ def decompose(prepared: Prepared) -> PcaModel:
 
 def fit(prepared: Prepared, settings: PcaSettings) -> Fit:
     full = decompose(prepared)
-    k, notes = lowered("k", settings.k, len(full.eigenvalues), "the table has no more components")
+    most = len(full.eigenvalues) if settings.rotation == "none" else full.rank
+    k, notes = lowered("k", settings.k, most, "the table has no more components")
     model, used = full.first(k), replace(settings, k=k)
+    if settings.rotation != "none":
+        model = _rotated(model, settings.rotation)
     if model.from_matrix:
         return Fit(model.loadings, used, model, notes + _matrix_notes(full))
     return Fit(model.place(prepared.values), used, model, notes)
+
+
+def _rotated(model: PcaModel, method: str) -> PcaModel:
+    from dimred_core.methods.factors.rotation import rotate  # It takes its sign rule from here.
+
+    return replace(model, rotation=rotate(model.loadings, method).transform)
 
 
 def _matrix_notes(full: PcaModel) -> tuple[Note, ...]:

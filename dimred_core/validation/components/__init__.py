@@ -1,0 +1,1 @@
+"""What the kept components mean, how far they hold, and what they throw away."""

@@ -1,0 +1,80 @@
+"""Whether the same components appear within each group or period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred_core import work
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.pca import PcaModel
+from dimred_core.validation.components.bootstrap import (
+    affordable_refits,
+    affordable_rows,
+    congruence,
+    refitted,
+    turned_towards,
+)
+from dimred_core.validation.strata import strata
+
+SAME = 0.9  # Tucker's congruence at which two components are read alike
+FEWEST_ROWS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class AcrossGroups:
+    column: str
+    groups: tuple[str, ...]
+    sizes: tuple[int, ...]
+    left_out: int  # rows with no value, or in a group too small or too rare to compare
+    congruence: np.ndarray  # groups by components, with the components of all rows
+    by_chance: np.ndarray  # the least that a random set of as many rows plausibly gives
+
+    @property
+    def holds(self) -> np.ndarray:
+        return self.congruence >= SAME
+
+    @property
+    def differs(self) -> np.ndarray:
+        """What neither holds nor differs has too few rows to tell."""
+        return ~self.holds & (self.congruence < self.by_chance)
+
+
+@stage
+def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGroups:
+    levels, fewest = strata(prepared.frame[column]), max(FEWEST_ROWS, 2 * model.k)
+    members = {
+        str(name): rows
+        for code, name in enumerate(levels.categories)
+        if len(rows := np.flatnonzero(levels.codes == code)) >= fewest
+    }
+    if len(members) < 2:
+        raise DimredError(
+            f"{column} does not have two groups of at least {fewest} rows, so there is nothing to "
+            "compare. Choose another column."
+        )
+    outcomes = work.fan_out(
+        _compare, list(members.values()), prepared.values, model, text="Refitting in each group"
+    )
+    sizes = tuple(map(len, members.values()))
+    found, by_chance = map(np.array, zip(*outcomes, strict=True))
+    return AcrossGroups(column, tuple(members), sizes, len(levels) - sum(sizes), found, by_chance)
+
+
+def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.ndarray, ...]:
+    own, rng, gaps = affordable_rows(values[rows]), np.random.default_rng(0), []
+    draws = affordable_refits(*own.shape, fewest=8, most=20)
+    for draw in range(draws):
+        work.progress(draw / draws, "Refitting in each group")
+        anyone = values[rng.choice(len(values), len(own), replace=False)]
+        gaps.append(np.log(np.maximum(1 - _congruence(anyone, model), 1e-12)))
+    widest = np.exp(np.mean(gaps, axis=0) + 3.5 * np.std(gaps, axis=0, ddof=1))
+    return _congruence(own, model), 1 - widest
+
+
+def _congruence(values: np.ndarray, model: PcaModel) -> np.ndarray:
+    refit = refitted(values, model.k)
+    if refit is None:
+        return np.zeros(model.k)
+    return congruence(turned_towards(refit.loadings, model), model.loadings)

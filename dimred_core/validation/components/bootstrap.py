@@ -1,0 +1,137 @@
+"""How far components move when the rows are resampled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dimred_core import work
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.base import sample_rows
+from dimred_core.methods.pca import PcaModel, principal_axes
+
+STABLE = 0.9  # the cosine that a resampled component must reach, nine times in ten
+_OPERATIONS = 2e10  # the arithmetic that all of the refits may cost
+_MOST_CELLS = 500_000
+_BATCHES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class LoadingIntervals:
+    low: np.ndarray  # the 95% interval of each loading, columns by components
+    high: np.ndarray
+    congruence: np.ndarray  # of each component with its match, in nine resamples of ten
+    resamples: int
+    rows: int  # in each resample
+
+
+def affordable_rows(values: np.ndarray) -> np.ndarray:
+    """The table, or a fixed sample of its rows that can be refitted many times."""
+    most = max(_MOST_CELLS // values.shape[1], 2_000)
+    return values if len(values) <= most else values[sample_rows(len(values), most, seed=0)]
+
+
+def affordable_refits(rows: int, columns: int, fewest: int, most: int) -> int:
+    side = min(rows, columns)
+    return int(np.clip(_OPERATIONS / (rows * columns * (side + 200) + 20 * side**3), fewest, most))
+
+
+def congruence(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tucker's coefficient between matching columns: 1 when they are proportional."""
+    lengths = np.linalg.norm(first, axis=-2) * np.linalg.norm(second, axis=-2)
+    return np.sum(first * second, axis=-2) / np.maximum(lengths, np.finfo(float).tiny)
+
+
+def turned_towards(loadings: np.ndarray, model: PcaModel) -> np.ndarray:
+    """Unrotated loadings, turned rigidly to face the model's and then rotated as the model's."""
+    left, _, right = np.linalg.svd(loadings.T @ model.first(model.k).loadings)
+    turned = loadings @ left @ right
+    return turned if model.rotation is None else turned @ model.rotation
+
+
+def refitted(values: np.ndarray, k: int) -> PcaModel | None:
+    """The first `k` components of some rows, or None if they are too alike to have so many."""
+    if len(values) <= k or not (values != values[0]).any():
+        return None
+    return principal_axes(values, k)
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    """Each column centred, with a deviation of 1 unless it is constant."""
+    centered = values - values[0]
+    centered -= centered.mean(axis=0)
+    deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / (len(values) - 1))
+    centered /= np.where(deviations, deviations, 1)
+    return centered
+
+
+def span_stability(values: np.ndarray, model: PcaModel) -> np.ndarray:
+    """For each k, the cosine of the widest angle by which the first k components' span moves."""
+    sample = affordable_rows(values)
+    home = model if sample is values else principal_axes(sample, model.k)
+    cosines = _resample(sample, home, _span_cosines, standardize=True, most=60)
+    return np.quantile(cosines, 0.1, axis=0)
+
+
+@stage
+def loading_intervals(prepared: Prepared, model: PcaModel) -> LoadingIntervals:
+    sample, estimate = affordable_rows(prepared.values), model.loadings
+    standardize = bool(np.allclose(model.deviations, model.deviations[0]))
+    draws = _resample(sample, model, _aligned_loadings, standardize, most=200)
+    # Fisher's z keeps an interval on a correlation inside its range. A pattern has no such range.
+    bounded = np.allclose(model.phi, np.eye(model.k))
+    stretch, back = (_fisher_z, np.tanh) if bounded else (np.asarray, np.asarray)
+    matches = np.quantile(congruence(draws, estimate), 0.1, axis=0)
+    # A sample overstates the spread by a known factor, but only for a component that stays put.
+    shrink = np.where(matches >= STABLE, np.sqrt(len(sample) / len(prepared.values)), 1)
+    margin = 1.96 * shrink * stretch(draws).std(axis=0, ddof=1)
+    low, high = back(stretch(estimate) - margin), back(stretch(estimate) + margin)
+    return LoadingIntervals(low, high, matches, len(draws), len(sample))
+
+
+def _fisher_z(correlations: np.ndarray) -> np.ndarray:
+    return np.arctanh(correlations.clip(-1 + 1e-12, 1 - 1e-12))
+
+
+def _span_cosines(refit: PcaModel, model: PcaModel) -> np.ndarray:
+    overlap = model.weights.T @ refit.weights
+    return np.array([np.linalg.svdvals(overlap[:k, :k])[-1] for k in range(1, model.k + 1)])
+
+
+def _aligned_loadings(refit: PcaModel, model: PcaModel) -> np.ndarray:
+    """Matched for order and sign. A rotation has no order of its own, so is matched by turning."""
+    from scipy.optimize import linear_sum_assignment
+
+    if model.rotation is not None:
+        return turned_towards(refit.loadings, model)
+    overlap = model.weights.T @ refit.weights
+    own, match = linear_sum_assignment(np.abs(overlap), maximize=True)
+    return refit.loadings[:, match] * np.where(overlap[own, match] < 0, -1, 1)
+
+
+def _resample(
+    values: np.ndarray, model: PcaModel, measure: Callable[..., Any], standardize: bool, most: int
+) -> np.ndarray:
+    draws = affordable_refits(*values.shape, fewest=20, most=most) // _BATCHES
+    shared = (draws, values, model, measure, standardize)
+    batches = work.fan_out(_batch, range(_BATCHES), *shared, text="Resampling the rows")
+    return np.array([outcome for batch in batches for outcome in batch])
+
+
+def _batch(
+    seed: int,
+    draws: int,
+    values: np.ndarray,
+    model: PcaModel,
+    measure: Callable[..., Any],
+    standardize: bool,
+) -> list[np.ndarray]:
+    rng, outcomes = np.random.default_rng(seed), []
+    for draw in range(draws):
+        work.progress(draw / draws, "Resampling the rows")
+        resample = values[rng.integers(len(values), size=len(values))]
+        if refit := refitted(standardized(resample) if standardize else resample, model.k):
+            outcomes.append(measure(refit, model))
+    return outcomes

@@ -1,0 +1,86 @@
+"""Every criterion for the number of components, side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred_core import work
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.validation.components.bootstrap import STABLE, span_stability
+from dimred_core.validation.how_many import criteria
+from dimred_core.validation.how_many.advice import Advice, advise
+from dimred_core.validation.how_many.footing import equal_footing
+from dimred_core.validation.how_many.held_out import held_out_errors
+
+VARIANCE_MARKS = (0.8, 0.9, 0.95)
+_FEWEST_TO_RESAMPLE = 8
+_NEGLIGIBLE_ERROR = 0.002
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str  # parallel, partials, held_out, stability, elbow, kaiser or variance
+    count: int
+    rough: bool = False  # a rule of thumb, which finds components in pure noise too
+    or_more: bool = False  # the search ended at this count
+    share: float | None = None  # the mark, for variance
+
+
+@dataclass(frozen=True, eq=False)
+class HowMany:
+    advice: Advice
+    criteria: tuple[Criterion, ...]
+    partials: np.ndarray  # Velicer's MAP, from 0 components
+    held_out: np.ndarray | None  # relative error, from 0 components; None without rows
+    stability: np.ndarray | None  # of the span of the first 1, 2, ... components
+
+    @property
+    def suggested_k(self) -> int:
+        return self.advice.suggested_k
+
+    @property
+    def dissenting(self) -> tuple[Criterion, ...]:
+        """The criteria, rules of thumb aside, that give another count."""
+        return tuple(c for c in self.criteria if not c.rough and c.count != self.suggested_k)
+
+
+@stage
+def how_many(prepared: Prepared) -> HowMany:
+    with work.portion(0, 0.2):
+        advice, footing = advise(prepared), equal_footing(prepared)
+    most = min(footing.most, max(20, advice.suggested_k + 10))
+    with work.portion(0.2, 0.3):
+        partials = criteria.average_partials(footing.model, most)
+    held_out = stability = None
+    if footing.values is not None and len(footing.values) >= _FEWEST_TO_RESAMPLE and most:
+        with work.portion(0.3, 0.5):
+            held_out = held_out_errors(footing.values, most)
+        with work.portion(0.5, 1):
+            # Past half of them, components have too little room to move for stability to count.
+            half = max(1, min(most, footing.model.rank // 2))
+            stability = span_stability(footing.values, footing.model.first(half))
+
+    def searched(name: str, count: int) -> Criterion:
+        return Criterion(name, int(count), or_more=bool(count == most < footing.most))
+
+    found = [Criterion("parallel", advice.parallel.count)] if advice.parallel else []
+    found.append(searched("partials", int(np.argmin(partials))))
+    if held_out is not None and stability is not None:
+        found += [
+            searched("held_out", int(np.argmax(held_out <= held_out.min() + _NEGLIGIBLE_ERROR))),
+            searched("stability", np.max(np.flatnonzero(stability >= STABLE) + 1, initial=0)),
+        ]
+    found += _rules_of_thumb(advice.eigenvalues, footing.model.eigenvalues)
+    return HowMany(advice, tuple(found), partials, held_out, stability)
+
+
+def _rules_of_thumb(eigenvalues: np.ndarray, standardized: np.ndarray) -> list[Criterion]:
+    return [
+        Criterion("elbow", criteria.elbow(eigenvalues), rough=True),
+        Criterion("kaiser", criteria.kaiser(standardized), rough=True),
+        *(
+            Criterion("variance", criteria.count_for_share(eigenvalues, mark), True, share=mark)
+            for mark in VARIANCE_MARKS
+        ),
+    ]
