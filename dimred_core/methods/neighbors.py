@@ -7,6 +7,8 @@ import numpy as np
 
 METRICS = {"euclidean": "Euclidean", "cosine": "Cosine", "manhattan": "Manhattan"}
 
+EXACT_ROWS = 32_768  # Beyond this, a row is compared with about this many of the likeliest rows.
+
 _BLOCK_CELLS = 2**21
 _SAMPLE_ROWS = 1_000
 _FARTHEST = 1e15  # in typical distances; sums of such squares still fit in float32
