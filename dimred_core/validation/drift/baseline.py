@@ -4,7 +4,6 @@ One part of the rows fits the cloud's shape and another is measured against it. 
 is then as much a stranger as a fresh row is, which is what keeps false alarms rare.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,8 +11,11 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
-from dimred_core.data.prepare import Prepared
+from dimred_core.data.prepare import Prepared, Preparer
+from dimred_core.data.steps.filling import Filling
+from dimred_core.data.table import Table
 from dimred_core.methods.result import Result
+from dimred_core.validation.copies import record_numbers
 from dimred_core.validation.drift.geometry import Geometry, center_and_spread, fit_geometry
 from dimred_core.validation.drift.yardstick import Yardstick, yardstick
 
@@ -41,6 +43,7 @@ class Baseline:
     spread: np.ndarray
     gaps: np.ndarray  # in each column, among `gap_rows` rows
     gap_rows: int
+    lone_levels: np.ndarray  # categories seen once: about as many rows will bring a new one
     values: Yardstick
     geometry: Geometry
     scores: Yardstick
@@ -67,21 +70,16 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     """The baseline, or None for a matrix or a handful of rows."""
     if prepared.matrix or len(prepared.rows) < FEWEST_ROWS:
         return None
-    rng, table = np.random.default_rng(0), prepared.table.frame
+    rng, table, preparer = np.random.default_rng(0), prepared.table, prepared.preparer
     positions = _watched(prepared.values)
-    columns = tuple(prepared.columns[position] for position in positions)
-    size = min(len(prepared.rows), _MOST_ROWS, max(1_000, _MOST_CELLS // len(columns)))
-    chosen = rng.choice(len(prepared.rows), size, replace=False)
-    sample = observed(
-        prepared.values[chosen], positions, gaps_in(table.iloc[prepared.rows[chosen]], columns)
-    )
-    sample = _without_copies(sample)
-    copies = size / len(sample)
+    size = min(len(prepared.rows), _MOST_ROWS, max(1_000, _MOST_CELLS // len(positions)))
 
+    def draw(among: np.ndarray | int) -> np.ndarray:
+        return dense(unfilled(preparer, table, rng.choice(among, size, replace=False)), positions)
+
+    sample = _without_copies(draw(prepared.rows))
     complete_only = prepared.preparation.missing == "drop"
-    gaps = np.isnan(sample)
-    if complete_only:
-        gaps = gaps_in(table.sample(min(len(table), len(sample)), random_state=0), columns)
+    gaps = np.isnan(draw(len(table.frame)) if complete_only else sample)
 
     half = min(len(sample) // 2, _MOST_ANCHORS)
     geometry = fit_geometry(
@@ -90,13 +88,14 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     held_out = sample[half : 2 * half]
     strays, fitted = geometry.measure(held_out), geometry.project(sample[:half])[1]
     return Baseline(
-        columns,
+        tuple(prepared.columns[position] for position in positions),
         positions,
         complete_only,
-        copies,
+        size / len(sample),
         *center_and_spread(sample),
         gaps=gaps.sum(axis=0),
         gap_rows=len(gaps),
+        lone_levels=_lone_levels(preparer, sample),
         values=yardstick(sample),
         geometry=geometry,
         # Rows spread wider on axes that were fitted to them, and the training file must pass too.
@@ -108,16 +107,29 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     )
 
 
-def gaps_in(frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Which cells were missing before preparation filled them."""
-    return frame.isna().reindex(columns=list(columns), fill_value=False).to_numpy(bool)
+def unfilled(preparer: Preparer, table: Table, rows: np.ndarray | None = None) -> Any:
+    """Prepared rows in which a missing cell or an unseen category stays a gap."""
+    if preparer.is_sparse:
+        return preparer.apply(table, rows)[0]
+    count = len(preparer.numbers)
+    values, _ = replace(preparer, filling=Filling(np.full(count, np.nan))).apply(table, rows)
+    levels = values[:, count:]
+    levels[levels == 0] = np.nan  # the average category, which no real one is
+    return values
 
 
-def observed(values: Any, positions: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """The watched columns of prepared rows, dense, with filled cells as gaps again."""
+def dense(values: Any, positions: np.ndarray) -> np.ndarray:
     if len(positions) < values.shape[1]:
         values = values[:, positions]
-    return np.where(gaps, np.nan, values if isinstance(values, np.ndarray) else values.toarray())
+    return values if isinstance(values, np.ndarray) else values.toarray()
+
+
+def _lone_levels(preparer: Preparer, sample: np.ndarray) -> np.ndarray:
+    if not preparer.categories:
+        return np.zeros(sample.shape[1], int)
+    is_level = np.arange(sample.shape[1]) >= len(preparer.numbers)
+    lone = pd.Series(is_level & ((sample > 0).sum(axis=0) == 1))
+    return lone.groupby(np.array(preparer.sources)).transform("sum").to_numpy()
 
 
 def _watched(values: Any) -> np.ndarray:
@@ -129,13 +141,12 @@ def _watched(values: Any) -> np.ndarray:
 
 def _without_copies(sample: np.ndarray) -> np.ndarray:
     """Drop repeats of a record. Among coarse columns, equal rows are chance, and they stay."""
-    pattern = pd.Series(np.nan_to_num(sample, nan=np.pi) @ np.cos(np.arange(sample.shape[1])))
-    first = ~pattern.duplicated().to_numpy()
-    if first.mean() > 0.95 or pd.DataFrame(sample).nunique().max() < max(20, first.sum() / 2):
+    records = sample[np.unique(record_numbers(sample), return_index=True)[1]]
+    if len(records) > 0.95 * len(sample) or len(records) < 4:
         return sample
-    # A row that is very common, such as all zeros, is a kind of row and not one record.
-    times = pattern.map(pattern.value_counts()).to_numpy()
-    return sample[first | (times > 5 * np.median(times[first]))]
+    levels = pd.DataFrame(records).nunique()
+    fine = levels.max() >= max(20, len(records) / 2) or levels.median() >= 0.9 * len(records)
+    return records if fine else sample
 
 
 def _centered(geometry: Geometry) -> Geometry:

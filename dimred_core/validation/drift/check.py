@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dimred_core.validation.drift.baseline import Baseline, gaps_in, observed
+from dimred_core.data.prepare import Preparer
+from dimred_core.data.table import Table
+from dimred_core.validation.drift.baseline import Baseline, dense, unfilled
 from dimred_core.validation.drift.yardstick import Yardstick, excess_chance
 
 # The chance of a false alarm that each check is allowed. They add up to 5%.
@@ -65,8 +67,8 @@ class Drift:
 class DriftWatch:
     """Takes batches of new rows, and gives the same verdict however they were divided."""
 
-    def __init__(self, baseline: Baseline) -> None:
-        self._baseline = baseline
+    def __init__(self, baseline: Baseline, preparer: Preparer) -> None:
+        self._baseline, self._preparer = baseline, preparer
         self._yardsticks: dict[str, Yardstick] = {
             "values": baseline.values,
             "relations": baseline.surprise,
@@ -81,16 +83,15 @@ class DriftWatch:
         self._sums = np.zeros((2, len(baseline.columns)))
         self._rows = self._unusual = 0
 
-    def add(self, values: Any, frame: pd.DataFrame) -> np.ndarray:
-        """Count prepared rows. Returns how remote each is: above 1, unlike the training rows."""
-        baseline = self._baseline
-        gaps = gaps_in(frame, baseline.columns)
-        step = max(64, _BLOCK_CELLS // len(baseline.columns))
-        remoteness = np.empty(len(frame))
-        for start in range(0, len(frame), step):
+    def add(self, table: Table) -> np.ndarray:
+        """Count a batch. Returns how remote each row is: above 1, unlike the training rows."""
+        values, positions = unfilled(self._preparer, table), self._baseline.positions
+        step = max(64, _BLOCK_CELLS // len(positions))
+        remoteness = np.empty(len(table.frame))
+        for start in range(0, len(remoteness), step):
             block = slice(start, start + step)
-            remoteness[block] = self._add(observed(values[block], baseline.positions, gaps[block]))
-        self._rows += len(frame)
+            remoteness[block] = self._add(dense(values[block], positions))
+        self._rows += len(remoteness)
         self._unusual += int(np.count_nonzero(remoteness > 1))
         return remoteness
 
@@ -154,5 +155,5 @@ class DriftWatch:
         baseline = self._baseline
         gaps, rows = self._gaps / baseline.copies, np.array(self._rows / baseline.copies)
         old_gaps, old_rows = baseline.gaps, np.array(baseline.gap_rows)
-        more = excess_chance(gaps, rows, old_gaps, old_rows)
+        more = excess_chance(gaps, rows, old_gaps + baseline.lone_levels, old_rows)
         return 2 * np.minimum(more, excess_chance(rows - gaps, rows, old_rows - old_gaps, old_rows))

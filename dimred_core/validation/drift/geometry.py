@@ -79,17 +79,18 @@ class Geometry:
 def fit_geometry(values: np.ndarray, least_kept: int, keep_units: bool) -> Geometry:
     """Fit to rows that may have gaps. `keep_units` stops quiet columns from being blown up."""
     center, scale = center_and_spread(values)
-    typical = float(np.median(scale[scale > 0])) if scale.any() else 1.0
+    varies = scale.any()
+    typical = float(np.median(scale[scale > 0])) if varies else 1.0
     scale = np.maximum(scale, typical / 2) if keep_units else np.where(scale > 0, scale, typical)
     standard = np.nan_to_num((values - center) / scale)
-    model = principal_axes(np.clip(standard, -10, 10))
-
     rows, width = values.shape
-    count = min(_MOST_AXES, max(1, rows // 3), len(model.eigenvalues))
+    count = min(_MOST_AXES, max(1, rows // 3), width)
+    # Rows that are all the same have no axes of their own, and any will do.
+    model = principal_axes(np.clip(standard, -10, 10) if varies else np.eye(rows, width), count)
     average = model.eigenvalues.sum() / width
     above_noise = np.count_nonzero(model.eigenvalues > average * (1 + np.sqrt(width / rows)) ** 2)
     rest = model.eigenvalues[count:].sum() / max(width - count, 1)
-    axes = np.ascontiguousarray(model.weights[:, :count], np.float32)
+    axes = np.ascontiguousarray(model.weights, np.float32)
     return Geometry(
         center,
         scale,

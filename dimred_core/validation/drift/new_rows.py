@@ -32,10 +32,10 @@ class NewRows:
 def place_rows(result: Result, watch: DriftWatch, table: Table) -> Placed:
     """Place one batch, and count it towards the watch's verdict."""
     values, notes = result.preparer.apply(table)
-    return Placed(result.model.place(values), watch.add(values, table.frame), table.notes + notes)
+    return Placed(result.model.place(values), watch.add(table), table.notes + notes)
 
 
 @stage
 def place_new_rows(result: Result, baseline: Baseline, table: Table) -> NewRows:
-    watch = DriftWatch(baseline)
+    watch = DriftWatch(baseline, result.preparer)
     return NewRows(place_rows(result, watch, table), watch.verdict())

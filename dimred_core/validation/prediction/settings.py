@@ -1,0 +1,51 @@
+"""The user's choices about the model and its folds."""
+
+from dataclasses import dataclass
+
+from dimred_core.parameters import Settings, setting
+
+
+@dataclass(frozen=True)
+class PredictionSettings(Settings):
+    predictor: str = setting(
+        "linear",
+        label="Model",
+        help="Boosted trees can follow curves and interactions, and take longer.",
+        choices={"linear": "Linear", "boosted": "Boosted trees"},
+    )
+    plus_columns: tuple[str, ...] = setting(
+        (), label="Also give the model", help="Columns used as they are, beside the reduced ones."
+    )
+    time_column: str | None = setting(
+        None,
+        label="Folds by time",
+        help="Train on earlier rows and test on later ones, in this column's order.",
+    )
+    group_column: str | None = setting(
+        None,
+        label="Folds by group",
+        help="Rows that share a value, such as one customer's, are never split by a fold.",
+    )
+    folds: int = setting(
+        5,
+        label="Folds",
+        help="How many times a model is fitted and then tested on rows that it has not seen.",
+        low=2,
+        high=20,
+        slider=(2, 10, 1),
+        advanced=True,
+    )
+    target_kind: str = setting(
+        "auto",
+        label="The target holds",
+        help="By default, text and up to ten different whole numbers are classes.",
+        choices={"auto": "Decide from the data", "classes": "Classes", "number": "An amount"},
+        advanced=True,
+    )
+    fold_seed: int = setting(
+        0,
+        label="Seed of the folds",
+        help="Another seed deals the rows into other folds.",
+        low=0,
+        advanced=True,
+    )
