@@ -1,0 +1,161 @@
+"""Exploratory factor analysis."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.base import Fit, Method, k_setting, lowered
+from dimred_core.methods.factors import fit_statistics, scores
+from dimred_core.methods.factors.correlations import KINDS, correlations_of
+from dimred_core.methods.factors.diagnosis import diagnose
+from dimred_core.methods.factors.extraction import EXTRACTIONS, extract
+from dimred_core.methods.factors.model import EfaModel
+from dimred_core.methods.factors.rotation import ROTATIONS, STARTS, Rotated, rotate
+from dimred_core.methods.factors.scales import scales_of
+from dimred_core.methods.factors.screening import Screening, find_questionnaire, screen
+from dimred_core.notes import Note, counted, info, listing, warning
+from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.work import portion
+
+
+@dataclass(frozen=True)
+class EfaSettings(Settings):
+    k: int | None = k_setting(None, "Factors (k)", "By default, parallel analysis decides.")
+    rotation: str = setting(
+        "oblimin",
+        label="Rotation",
+        help="Turns the factors so that each item loads on few. It does not change the fit.",
+        choices=ROTATIONS,
+    )
+    extraction: str = setting(
+        "minres",
+        label="Extraction",
+        help="How loadings are estimated. On good data the three agree closely.",
+        choices=EXTRACTIONS,
+    )
+    correlation: str = setting(
+        "pearson",
+        label="Correlations",
+        help="Polychoric suits ratings with few steps. Spearman resists outliers.",
+        choices=KINDS,
+    )
+    scores: str = setting(
+        "regression",
+        label="Scores",
+        help="Regression is closest to the factors, Bartlett is unbiased, and ten Berge keeps "
+        "the factors' correlations.",
+        choices=scores.SCORES,
+        advanced=True,
+    )
+    starts: int = setting(
+        STARTS,
+        label="Rotation starts",
+        help="A rotation can stick at a poor solution, so the best of this many is kept.",
+        low=1,
+        high=1_000,
+        advanced=True,
+    )
+    seed: int = seed_setting()
+
+
+def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
+    if prepared.matrix:
+        settings = replace(settings, correlation="pearson")
+    with portion(0, 0.4):
+        screening = screen(prepared, settings.correlation, settings.seed)
+    k, notes = _how_many(settings.k, screening)
+    matrix, observations = screening.correlations.matrix, screening.correlations.observations
+    with portion(0.4, 0.5):
+        extracted = extract(matrix, k, settings.extraction)
+    with portion(0.5, 1):
+        rotated = rotate(extracted.loadings, settings.rotation, settings.seed, settings.starts)
+    weights = scores.score_weights(matrix, rotated.pattern, rotated.phi, settings.scores)
+    plain = correlations_of(prepared, "pearson").matrix
+    with portion(1, 1):
+        scales = scales_of(rotated.pattern, plain, _original_deviations(prepared))
+    model = EfaModel(
+        screening=screening,
+        loadings=rotated.pattern,
+        phi=rotated.phi,
+        weights=weights,
+        determinacy=scores.determinacy(matrix, rotated.structure, weights),
+        fit=fit_statistics.exploratory_fit(matrix, extracted.loadings, observations),
+        scales=scales,
+        heywood=extracted.heywood,
+        converged=extracted.converged,
+        mean=None if prepared.matrix else np.nanmean(prepared.values, axis=0),
+        deviations=None if prepared.matrix else np.nanstd(prepared.values, axis=0, ddof=1),
+    )
+    notes += screening.correlations.notes + diagnose(model, prepared.columns)
+    notes += _rotation_notes(rotated, settings.starts) + _input_notes(prepared)
+    points = rotated.pattern.copy() if prepared.matrix else model.place(prepared.values)
+    return Fit(points, replace(settings, k=k), model, notes)
+
+
+def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note, ...]]:
+    columns = len(screening.correlations.matrix)
+    most = fit_statistics.most_factors(columns)
+    if asked is not None:
+        if asked > most:
+            df = fit_statistics.degrees_of_freedom(columns, asked)
+            raise DimredError(
+                f"Too many factors: {columns} columns can identify at most {most}, not {asked}"
+                f"{f' (degrees of freedom {df})' if df < 0 else ''}. Lower k, or add columns."
+            )
+        return asked, ()
+    if screening.suggested_k is None:
+        raise DimredError(
+            "Choosing the number of factors needs the matrix's sample size. Give n, or set k."
+        )
+    if screening.suggested_k == 0:
+        raise DimredError(
+            "There are no factors here: parallel analysis finds the columns no more related than "
+            "shuffled ones. To extract some all the same, set k."
+        )
+    k, notes = lowered("k", screening.suggested_k, most, f"{columns} columns identify no more")
+    return k, (info(f"Parallel analysis found {counted(screening.suggested_k, 'factor')}."), *notes)
+
+
+def _original_deviations(prepared: Prepared) -> np.ndarray:
+    """Alpha is about the sum of the items as they were answered, whatever the scaling."""
+    if prepared.matrix:
+        return np.ones(len(prepared.columns))
+    deviations, units = np.nanstd(prepared.values, axis=0, ddof=1), prepared.preparer.scaling.scale
+    deviations[: len(units)] *= units
+    return deviations
+
+
+def _rotation_notes(rotated: Rotated, starts: int) -> tuple[Note, ...]:
+    if rotated.starts_at_best == starts:
+        return ()
+    text = f"{rotated.starts_at_best} of the rotation's {starts} starts reached this, the best solution."
+    if rotated.starts_at_best > 1:
+        return (info(text),)
+    return (warning(f"Only {text} It may not have converged: try more starts or fewer factors."),)
+
+
+def _input_notes(prepared: Prepared) -> tuple[Note, ...]:
+    if prepared.matrix:
+        return (info("A matrix has no rows to score, so the coordinates are the loadings."),)
+    if (found := find_questionnaire(prepared)) is None:
+        return ()
+    return (
+        info(
+            f"{len(found.items)} columns are ratings from {found.low} to {found.high}. Exclude "
+            f"the rest ({listing(found.others)}) if they are not items."
+        ),
+    )
+
+
+METHOD = Method(
+    name="efa",
+    title="Factor analysis",
+    purpose="Which latent traits explain these columns?",
+    settings=EfaSettings,
+    fit=fit,
+    axis="Factor",
+    takes=frozenset({"rows", "correlation", "similarity"}),
+    keeps_gaps=True,
+)

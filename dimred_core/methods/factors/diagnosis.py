@@ -1,0 +1,69 @@
+"""What is wrong with a factor solution, or worth knowing about it, in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dimred_core.methods.factors import scales
+from dimred_core.methods.factors.model import EfaModel
+from dimred_core.notes import Note, counted, info, listing, warning
+
+LEAST_KMO = 0.5  # Kaiser's limit of the acceptable
+
+
+def diagnose(model: EfaModel, columns: tuple[str, ...]) -> tuple[Note, ...]:
+    return (*map(warning, _faults(model, columns)), *map(info, _remarks(model, columns)))
+
+
+def _named(columns: tuple[str, ...], chosen: np.ndarray) -> str:
+    return listing(np.array(columns)[chosen], most=12)
+
+
+def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
+    factors, suggested = model.loadings.shape[1], model.screening.suggested_k
+    if suggested == 0:
+        yield (
+            "Parallel analysis finds no factor: the columns are no more related than shuffled "
+            "ones, so these loadings describe chance."
+        )
+    elif model.screening.adequacy.kmo < LEAST_KMO:
+        yield (
+            f"KMO is {model.screening.adequacy.kmo:.2f}, below {LEAST_KMO}: the columns share too "
+            "little for factors to be trusted. Use PCA to summarise them."
+        )
+    if not model.converged:
+        yield "The extraction did not converge. Try fewer factors, or another extraction."
+    if model.heywood.any():
+        yield (
+            f"Heywood case: the factors claim all of the variance of "
+            f"{_named(columns, model.heywood)}, or more, which no real measure allows. "
+            f"{'Try fewer factors, or leave' if factors > 1 else 'Leave'} out what is named."
+        )
+    homes = scales.home_factors(model.loadings)
+    thin = np.flatnonzero(np.bincount(homes[homes >= 0], minlength=factors) < 3) + 1
+    if len(thin) and suggested != 0:
+        yield (
+            f"Fewer than three items belong to {'factors' if len(thin) > 1 else 'factor'} "
+            f"{listing(thin)}, which is too few to define a factor."
+        )
+
+
+def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
+    pattern, suggested = model.loadings, model.screening.suggested_k
+    if suggested and suggested != pattern.shape[1]:
+        yield f"Parallel analysis suggests {counted(suggested, 'factor')}, not {pattern.shape[1]}."
+    remarks = {
+        "Reverse-keyed, since they load against their factor, and turned round for reliability": (
+            scales.reverse_keyed(pattern)
+        ),
+        f"Cross-loading, at {scales.SALIENT} or more on two factors": scales.cross_loading(pattern),
+        f"Weak, with no loading of {scales.SALIENT} or more, and so in no scale": (
+            scales.home_factors(pattern) < 0
+        ),
+        f"Sharing little with the other columns (KMO below {LEAST_KMO})": (
+            model.screening.adequacy.item_kmo < LEAST_KMO
+        ),
+    }
+    for remark, chosen in remarks.items():
+        if chosen.any():
+            yield f"{remark}: {_named(columns, chosen)}."

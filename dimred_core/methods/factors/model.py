@@ -1,0 +1,85 @@
+"""A fitted exploratory factor model."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from dimred_core.methods.base import Detail, Model
+from dimred_core.methods.factors.fit_statistics import ExploratoryFit
+from dimred_core.methods.factors.scales import Scale, reverse_keyed
+from dimred_core.methods.factors.scores import fill_gaps
+from dimred_core.methods.factors.screening import Screening
+
+
+@dataclass(frozen=True, eq=False)
+class EfaModel(Model):
+    screening: Screening
+    loadings: np.ndarray  # the pattern: columns by factors
+    phi: np.ndarray  # correlations between factors
+    weights: np.ndarray  # from standardised columns to scores
+    determinacy: np.ndarray
+    fit: ExploratoryFit
+    scales: tuple[Scale, ...]
+    heywood: np.ndarray  # for each column
+    converged: bool
+    mean: np.ndarray | None  # of the prepared columns; None if fitted to a matrix
+    deviations: np.ndarray | None
+
+    @property
+    def structure(self) -> np.ndarray:
+        """Each column's correlation with each factor."""
+        return self.loadings @ self.phi
+
+    @property
+    def communalities(self) -> np.ndarray:
+        return np.sum(self.loadings * self.structure, axis=1)
+
+    @property
+    def explained(self) -> np.ndarray:
+        return np.sum(self.loadings * self.structure, axis=0)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """The correlations that the factors leave unexplained, with 0 on the diagonal."""
+        left = self.screening.correlations.matrix - self.structure @ self.loadings.T
+        return left - np.diag(np.diag(left))
+
+    def place(self, values: np.ndarray) -> np.ndarray:
+        if self.mean is None:
+            return super().place(values)
+        standardized = values - self.mean
+        standardized /= self.deviations
+        return fill_gaps(standardized, self.screening.correlations.matrix) @ self.weights
+
+    def variance_shares(self) -> np.ndarray:
+        return self.explained / len(self.loadings)
+
+    def summary(self) -> dict[str, Any]:
+        adequacy = self.screening.adequacy
+        return {
+            "loadings": self.loadings,
+            "phi": self.phi,
+            "structure": self.structure,
+            "communalities": self.communalities,
+            "uniquenesses": 1 - self.communalities,
+            "ss_loadings": self.explained,
+            "variance_ratio": self.variance_shares(),
+            "kmo": adequacy.kmo,
+            "kmo_items": adequacy.item_kmo,
+            "bartlett": asdict(adequacy.bartlett) if adequacy.bartlett else None,
+            "suggested_k": self.screening.suggested_k,
+            "observations": self.screening.correlations.observations,
+            "fit": asdict(self.fit),
+            "converged": self.converged,
+            "heywood": self.heywood,
+            "reverse_keyed": reverse_keyed(self.loadings),
+            "score_weights": self.weights,
+            "determinacy": self.determinacy,
+            "scales": [asdict(scale) for scale in self.scales],
+        }
+
+    def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
+        from dimred_core.methods.factors.tables import FactorTables
+
+        return FactorTables(self, columns).details()

@@ -1,0 +1,82 @@
+"""Before any factor is extracted: whether there are factors, how many, and among which columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods import parallel_analysis as horn
+from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
+from dimred_core.methods.factors.correlations import Correlations, correlations_of, ranks
+from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    correlations: Correlations
+    adequacy: Adequacy
+    parallel: horn.ParallelAnalysis | None  # None for a matrix without a sample size
+
+    @property
+    def suggested_k(self) -> int | None:
+        return None if self.parallel is None else self.parallel.count
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """Most columns are answers on one rating scale, and a few, such as age, are not."""
+
+    items: tuple[str, ...]
+    others: tuple[str, ...]
+    low: int
+    high: int
+
+
+@stage
+def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screening:
+    correlations = correlations_of(prepared, kind)
+    adequacy = adequacy_of(correlations.matrix, correlations.observations)
+    if correlations.observations is None:
+        return Screening(correlations, adequacy, None)
+    if prepared.matrix:
+        spectra = horn.normal_spectra(correlations.observations, len(prepared.columns), seed=seed)
+    else:
+        values = ranks(prepared.values) if kind == "spearman" else prepared.values
+        spectra = horn.shuffled_spectra(values, seed=seed)
+    # Chance is measured with plain correlations, which vary less than polychoric ones.
+    counted = correlations_of(prepared, "pearson") if kind == "polychoric" else correlations
+    observed = horn.descending_eigenvalues(counted.matrix)
+    return Screening(correlations, adequacy, horn.compare_with_chance(observed, spectra))
+
+
+@stage
+def find_questionnaire(prepared: Prepared) -> Questionnaire | None:
+    if prepared.matrix:
+        return None
+    numbers = prepared.frame.filter(prepared.columns).select_dtypes("number")
+    spans = {
+        str(name): (int(low), int(high))
+        for name, low, high in zip(numbers, numbers.min(), numbers.max(), strict=True)
+        if 1 < high - low < MOST_CATEGORIES and not np.any(numbers[name] % 1 > 0)
+    }
+    if not spans:
+        return None
+    (low, high), _ = Counter(spans.values()).most_common(1)[0]
+    stems = {name_stem(name) for name, span in spans.items() if span == (low, high)}
+    # An item that nobody answered at one extreme is known by its name.
+    items = tuple(
+        name
+        for name, span in spans.items()
+        if low <= span[0] and span[1] <= high and name_stem(name) in stems
+    )
+    others = tuple(name for name in prepared.columns if name not in items)
+    return Questionnaire(items, others, low, high) if 0 < 2 * len(others) <= len(items) else None
+
+
+def name_stem(name: str) -> str:
+    """What the items of one scale share: "trust" of trust2, "Q4" of Q4_2."""
+    numbered = re.fullmatch(r"(.*?)[_ .]*\d+[_ ]?[rR]?", name)
+    return numbered[1] if numbered else re.split(r"[_ .]", name)[0]
