@@ -1,0 +1,73 @@
+"""`dimred cfa`: test a factor model, in the whole table and across groups."""
+
+import argparse
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from charset_normalizer import from_path
+
+from dimred_core.cli import flags, output
+from dimred_core.data.preparation import Preparation
+from dimred_core.errors import DimredError
+from dimred_core.methods.fitting import library_versions, prepare_for
+from dimred_core.report.findings import cfa as findings
+from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
+from dimred_core.validation.cfa.invariance import check_invariance
+from dimred_core.validation.cfa.sample import for_items
+from dimred_core.validation.cfa.syntax import EXAMPLE, parse_model
+
+_WRITTEN = ("result.json", "parameters.csv", "modification_indices.csv", "invariance.csv")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_file_and_folder(parser)
+    parser.add_argument(
+        "--model",
+        required=True,
+        metavar="TEXT_OR_FILE",
+        help=f"in lavaan's syntax, with a line or a ; for each factor: {EXAMPLE}",
+    )
+    others = (parameter for name, parameter in CfaSettings.parameters().items() if name != "model")
+    flags.add_flags(parser, "model settings", others)
+    flags.add_table_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    out = arguments.out
+    settings = replace(flags.given(arguments, CfaSettings), model=_model_text(arguments.model))
+    items = parse_model(settings.model).items
+    output.protect_input(arguments.file, out, _WRITTEN)
+    with output.working(out):
+        table = flags.load_table(arguments)
+        preparation = for_items(table, flags.given(arguments, Preparation), items)
+        prepared = prepare_for("efa", table, preparation)
+        tested = confirm(prepared, settings)
+        across = check_invariance(prepared, settings) if settings.group else None
+
+    said = [findings.confirmation_finding(tested), findings.validity_finding(tested)]
+    notes, summary = (*table.notes, *tested.notes), tested.summary()
+    output.write_table(out / "parameters.csv", tested.parameters)
+    output.write_table(out / "modification_indices.csv", tested.modifications)
+    if across:
+        said.append(findings.invariance_finding(across))
+        notes, summary = tuple(dict.fromkeys(notes + across.notes)), summary | across.summary()
+        output.write_table(out / "invariance.csv", findings.invariance_table(across).reset_index())
+    record = {
+        "method": "cfa",
+        "settings": settings.as_dict(),
+        "rows": {"read": prepared.observations or len(table.frame), "used": tested.rows},
+        "notes": [asdict(note) for note in notes],
+        "findings": [asdict(finding) for finding in said],
+        "versions": library_versions(),
+    }
+    output.write_json(out / "result.json", record | summary)
+    output.announce(said, notes, out)
+
+
+def _model_text(given: str) -> str:
+    if re.search(r"=\s?~|\s~|\n", given):
+        return given
+    if not Path(given).is_file():
+        raise DimredError(f"--model is neither a file nor a model such as: {EXAMPLE}")
+    return str(from_path(given).best() or "")

@@ -1,0 +1,1 @@
+"""Confirmatory factor analysis: whether a stated model holds, and holds across groups."""
