@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.1.0"
+
 # Resolved on first use, so that `dimred --help` imports no numerical library.
 _PUBLIC = {
     "DimredError": "errors",

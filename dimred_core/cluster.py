@@ -32,7 +32,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
             f"No Dask scheduler answered at {address}. Start one with `dask scheduler`, "
             "or leave the scheduler out to run on this machine."
         ) from error
-    with client, surrounded(spreader=partial(_spread, client)):
+    with client, client.as_current(), surrounded(spreader=partial(_spread, client)):
         yield
 
 

@@ -176,7 +176,8 @@ class Visitor:
             .locator(".js-plotly-plot")
             .evaluate(
                 """plot => plot._fullData.map(t => ({
-                type: t.type, name: t.name, axis: t.xaxis, x: [...t.x ?? []], y: [...t.y ?? []]}))"""
+                type: t.type, name: t.name, axis: t.xaxis,
+                x: [...t.x ?? []], y: [...t.y ?? []]}))"""
             )
         )
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from dimred_core import __version__
 from dimred_core.cache import digest, stage
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
@@ -16,7 +17,7 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import listing
 from dimred_core.parameters import Settings
 
-_LIBRARIES = ("dimred-explorer", "numpy", "scipy", "pandas", "scikit-learn", "numba", "umap-learn")
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "umap-learn")
 
 
 def prepare_for(
@@ -69,4 +70,4 @@ def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
+    return {"dimred": __version__} | {name: version(name) for name in _LIBRARIES}

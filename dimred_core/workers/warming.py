@@ -18,7 +18,7 @@ def warm_umap() -> None:
 
 
 def warm_libraries() -> None:
-    for name in ("scipy.stats", "scipy.optimize", "sklearn.cluster", "sklearn.linear_model"):
+    for name in ("scipy.stats", "sklearn.cluster", "sklearn.linear_model", "factor_analyzer"):
         import_module(name)
 
 

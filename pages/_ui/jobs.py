@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -79,7 +79,7 @@ def await_umap() -> None:
     """Wait for UMAP's first compile without taking up a worker."""
     ready, slot = server.warming().umap_ready, st.empty()
     while not ready.wait(0.3):
-        with slot.container(key=None):
+        with slot.container():
             st.info(
                 "UMAP is being compiled in the background. The first time on a computer this takes "
                 "a minute or two. Every other method and page works meanwhile.",
@@ -126,15 +126,11 @@ def _watch(job: Job, key: str, slot: Any, text: str, preview: Callable[[Any], No
 
 
 def _outcome(job: Job) -> Any:
-    if job.status == "done":
-        st.session_state.pop("job", None)
-        return job.value
     if job.status == "refused":
         raise DimredError(job.value)
-    _offer_another_try(_ENDINGS["stopped" if job.stop_wanted else job.status])
-
-
-def _offer_another_try(message: str) -> NoReturn:
-    st.warning(message)
-    st.button("Run again", type="primary", on_click=lambda: st.session_state.pop("job", None))
-    st.stop()
+    if job.status != "done":
+        st.warning(_ENDINGS["stopped" if job.stop_wanted else job.status])
+        st.button("Run again", type="primary", on_click=lambda: st.session_state.pop("job", None))
+        st.stop()
+    st.session_state.pop("job", None)
+    return job.value

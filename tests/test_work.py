@@ -1,0 +1,30 @@
+import pytest
+
+from dimred_core.errors import Cancelled
+from dimred_core.work import fan_out, portion, progress, surrounded, threads
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_fan_out_keeps_order_and_shares_out_the_cores(cores):
+    with surrounded(threads=cores):
+        outcomes = fan_out(lambda item, by: (item * by, threads()), range(6), 10, text="")
+    assert outcomes == [(item * 10, 1) for item in range(6)]
+
+
+def test_portions_nest():
+    heard = []
+    with surrounded(listener=lambda done, *_: heard.append(done)), portion(0.5, 1), portion(0, 0.5):
+        progress(0.5, "")
+    assert heard == [0.625]
+
+
+def test_a_listener_stops_the_items_that_are_left():
+    started = []
+
+    def listener(*report):
+        if len(started) >= 2:
+            raise Cancelled
+
+    with surrounded(listener=listener, threads=2), pytest.raises(Cancelled):
+        fan_out(started.append, range(100), text="")
+    assert len(started) < 5
