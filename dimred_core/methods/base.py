@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,7 @@ class Examination:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A fitted method. Fields hold only arrays, plain values and dataclasses, so it can be saved."""
+    """A fitted method. It holds only arrays, plain values and dataclasses, so it can be saved."""
 
     keeps_rows: ClassVar[bool] = False  # whether it holds a copy of training rows
 
@@ -63,11 +63,15 @@ class Model:
         return ()
 
 
+SettingsT = TypeVar("SettingsT", bound=Settings)
+ModelT = TypeVar("ModelT", bound=Model)
+
+
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Generic[SettingsT, ModelT]):
     coordinates: np.ndarray  # one line for each prepared row
-    settings: Settings  # as really used
-    model: Model
+    settings: SettingsT  # as really used
+    model: ModelT
     notes: tuple[Note, ...] = ()
 
 

@@ -1,0 +1,147 @@
+"""A map with a name beside each point, and no name on top of another."""
+
+from dataclasses import replace
+from unicodedata import east_asian_width
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
+from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
+from dimred_core.figures.style import MUTED, Chart, plain
+from dimred_core.methods.result import Result
+
+MOST_NAMED_ROWS = 60
+_MOST_LABELS, _LONGEST_NAME = 200, 32
+_WIDTH, _HEIGHT = 700, 440  # the smallest plot that labels are laid out for, in pixels
+_DOT = 6  # a marker's radius with some air
+_REACHES = (7, 16, 28, 42, 60, 80, 105, 135)
+_ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245])
+
+
+def point_names(prepared: Prepared) -> list[str] | None:
+    """A matrix's items, or a small table's row names. None if the points should go unnamed."""
+    if prepared.matrix:
+        return list(prepared.columns)
+    if len(prepared.rows) > MOST_NAMED_ROWS:
+        return None
+    for name in prepared.named(Role.IDENTIFIER, Role.LABEL):
+        cells = prepared.frame[name]
+        if prepared.table.by_name[name].kind == "text" and cells.nunique() > 0.8 * len(cells):
+            return cells.astype("str").fillna("").tolist()
+    return None
+
+
+def perceptual_map(
+    prepared: Prepared,
+    result: Result,
+    names: list[str],
+    coloring: Coloring | None = None,
+    selected: np.ndarray | None = None,
+) -> Chart:
+    """The first two dimensions. Only axes with a share of variance carry numbers."""
+    axes = None if result.model.variance_shares() is None else axis_titles(result)
+    caption = "Points that lie close together are alike."
+    if result.method == "mds":
+        caption += " Only the distances matter: the map could be turned or mirrored."
+    chart = map_chart(
+        [Panel(result.points, coloring=coloring)],
+        "Perceptual map" if prepared.matrix else "Map",
+        caption,
+        prepared=prepared,
+        axes=axes,
+        selected=selected,
+        height=_HEIGHT,
+        view=result.cache_key,
+    )
+    points = np.column_stack([result.points, np.zeros(len(names))])[:, :2]
+    has_key = coloring is not None
+    room = np.array([_WIDTH - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
+    unnamed = _add_labels(chart.figure, points, [_shortened(name) for name in names], room)
+    if unnamed:
+        caption += f" {unnamed:,} names did not fit; point at a dot to see its name."
+    return replace(chart, caption=caption)
+
+
+def _shortened(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: np.ndarray) -> int:
+    """Returns how many names found no room."""
+    font = 14 if len(names) <= 25 else 11
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    unit = np.max(np.ptp(points, axis=0) / (room - (110, 50))) or 1.0  # data units in a pixel
+    sizes = np.array([(_text_width(name) * font + 4, 1.3 * font) for name in names])
+    placed = place_labels((points - middle) / unit, sizes, room)
+    anchors = np.array([anchor for anchor, _ in placed.values()]).reshape(-1, 2) * unit + middle
+    gaps = np.full_like(anchors, np.nan)
+    leaders = np.stack([points[list(placed)], anchors, gaps], axis=1).reshape(-1, 2)
+    quiet = {"hoverinfo": "skip", "showlegend": False}
+    line = {"color": MUTED, "width": 0.8}
+    figure.add_scatter(x=leaders[:, 0], y=leaders[:, 1], mode="lines", line=line, **quiet)
+    figure.add_scatter(
+        x=anchors[:, 0],
+        y=anchors[:, 1],
+        mode="text",
+        meta="rows",
+        hovertext=[plain(names[at]) for at in placed],
+        texttemplate="%{hovertext}",
+        textposition=[_text_position(side) for _, side in placed.values()],
+        textfont={"size": font},
+        cliponaxis=False,
+        **quiet,
+    )
+    low, high = middle - room / 2 * unit, middle + room / 2 * unit
+    figure.update_layout(xaxis_range=(low[0], high[0]), yaxis_range=(low[1], high[1]))
+    return len(names) - len(placed)
+
+
+def _text_width(text: str) -> float:
+    """In font sizes, erring on the wide side."""
+    return sum(
+        1.0 if east_asian_width(c) in "WF" or c in "MWmw" else 0.72 if c.isupper() else 0.58
+        for c in text
+    )
+
+
+def _text_position(side: np.ndarray) -> str:
+    across, up = side + 1
+    return f"{('bottom', 'middle', 'top')[up]} {('left', 'center', 'right')[across]}"
+
+
+def place_labels(
+    points: np.ndarray, sizes: np.ndarray, room: np.ndarray
+) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """For each label that fits, its anchor and the side (-1, 0 or 1 on each axis) that it lies on.
+
+    All in pixels from the middle of `room`. Crowded points choose first, and each takes the
+    nearest spot that covers no point, label or leader line.
+    """
+    headings = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
+    reaches = np.repeat(_REACHES, len(_ANGLES))
+    sides = (np.sign(headings) * (np.abs(headings) > 0.35)).astype(int)
+    gaps = np.linalg.norm(points[:_MOST_LABELS, None] - points, axis=2)
+    centers, halves = points, np.full(points.shape, float(_DOT))
+    placed = {}
+    for at in np.argsort(-np.exp(-gaps / 30).sum(axis=1), kind="stable").tolist():
+        anchors, half = points[at] + headings * reaches[:, None], sizes[at] / 2
+        boxes = anchors + sides * half
+        clearance = (np.abs(boxes[:, None] - centers) - half - halves).max(axis=2)
+        clearance[:, at] = np.inf
+        free = (clearance.min(axis=1) > 0) & (np.abs(boxes) + half <= room / 2).all(axis=1)
+        if not free.any():
+            continue
+        along = np.linspace(0.2, 1, 6)[:, None, None]
+        leaders = points[at] + along * (anchors - points[at])
+        others = slice(len(points), None)
+        crosses = (np.abs(leaders[:, :, None] - centers[others]) < halves[others]).all(axis=3)
+        # A name that nearly touches another point could be read as that point's.
+        doubt = np.maximum(10 - clearance[:, : len(points)].min(axis=1), 0)
+        best = np.where(free, reaches + 60 * crosses.any(axis=(0, 2)) + doubt, np.inf).argmin()
+        placed[at] = (anchors[best], sides[best])
+        centers = np.vstack([centers, boxes[best], leaders[:, best]])
+        halves = np.vstack([halves, half, np.ones((len(along), 2))])
+    return placed

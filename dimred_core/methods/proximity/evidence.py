@@ -1,0 +1,78 @@
+"""How faithful an MDS map is: overall, for each point, for each k, and beside chance."""
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.methods.base import Detail, sample_rows
+from dimred_core.methods.proximity.stress import Pairs
+from dimred_core.notes import Finding
+
+_DRAWN_PAIRS, _DRAWN_POINTS = 4_000, 25
+# The usual rule of thumb for stress-1.
+_GRADES = (
+    (0.05, "The map is a close picture of the distances"),
+    (0.1, "The map is a fair picture of the distances"),
+    (0.2, "The map is a rough picture: trust the broad layout, not small gaps"),
+    (np.inf, "The map is a poor picture of the distances"),
+)
+
+
+def point_shares(pairs: Pairs, points: np.ndarray) -> np.ndarray:
+    """Each point's share of the squared misfit."""
+    distances = pairs.distances(points / pairs.unit)
+    misfit = pairs.square((distances - pairs.targets(distances)) ** 2).sum(axis=1)
+    return misfit / (misfit.sum() or 1)
+
+
+def shepard_diagram(pairs: Pairs, points: np.ndarray) -> Detail:
+    distances = pairs.distances(points / pairs.unit)
+    lines = np.column_stack([pairs.given, distances, pairs.targets(distances)]) * pairs.unit
+    lines = lines[sample_rows(len(lines), _DRAWN_PAIRS, 0)]
+    frame = pd.DataFrame(lines, columns=["Distance in the data", "Pairs", "Perfect fit"])
+    frame = frame.sort_values(["Distance in the data", "Perfect fit"], ignore_index=True)
+    caption = "Each dot is a pair. The closer the dots lie to the line, the truer the map."
+    if len(frame) < len(distances):
+        caption += f" A random {len(frame):,} pairs are drawn."
+    look = {"y_title": "Distance on the map", "lines": ("Perfect fit",)}
+    return Detail("Shepard diagram", caption, "scatter", frame, **look)
+
+
+def worst_points(shares: np.ndarray, names: np.ndarray, noun: str) -> Detail:
+    worst = np.argsort(-shares, kind="stable")[:_DRAWN_POINTS]
+    frame = pd.DataFrame({noun: names[worst], "Share of the stress (%)": 100 * shares[worst]})
+    caption = "A tall bar is a point that fits badly wherever it goes. The line is an even share."
+    if len(worst) < len(shares):
+        caption += f" These are the worst {len(worst)} of the {len(shares):,} measured."
+    return Detail("Stress for each point", caption, "bar", frame, y_marks=(100 / len(shares),))
+
+
+def stress_by_dimensions(stresses: list[float], note: str) -> Detail:
+    counts = range(1, len(stresses) + 1)
+    frame = pd.DataFrame({"Dimensions": counts, "Stress-1": stresses})
+    caption = f"Look for the bend, after which another dimension adds little. {note}"
+    return Detail("Stress against dimensions", caption.strip(), "line", frame)
+
+
+def eigenvalue_bars(eigenvalues: np.ndarray) -> Detail:
+    numbers = np.arange(1, len(eigenvalues) + 1)
+    shown = (numbers <= 15) | ((numbers > len(numbers) - 10) & (eigenvalues < 0))
+    frame = pd.DataFrame({"Dimension": numbers[shown], "Eigenvalue": eigenvalues[shown]})
+    negative = -eigenvalues[eigenvalues < 0].sum() / np.abs(eigenvalues).sum()
+    caption = (
+        f"Negative eigenvalues are {negative:.0%} of the total size. They are the part of the "
+        "distances that no flat map, in any number of dimensions, can show."
+    )
+    return Detail("Eigenvalues", caption, "bar", frame)
+
+
+def stress_finding(stress: float, beside: float, chance: np.ndarray, worst: str) -> Finding:
+    """`chance` holds the stress of shuffled copies, and `beside` the data's own on those terms."""
+    grade = next(words for limit, words in _GRADES if stress < limit)
+    text = f"{grade} (stress {stress:.3f}, where 0 is perfect)."
+    if beside >= chance.mean() - max(3.5 * chance.std(ddof=1), 1e-3):
+        text += " Shuffled data fits about as well, so this is no sign of a pattern."
+        return Finding(text, f"Shuffled, the stress is about {chance.mean():.2f}.", "nothing")
+    detail = f"Shuffled, the same data gives a stress of about {chance.mean():.2f}. {worst}"
+    if stress >= _GRADES[-2][0]:
+        return Finding(f"{text} The data needs more dimensions.", detail.strip(), "caution")
+    return Finding(text, detail.strip())

@@ -1,0 +1,160 @@
+"""Sparse PCA: components that each use a few columns.
+
+This is scikit-learn's objective, solved on the covariance's root so that the row count costs
+nothing, and with the penalty in units of a correlation so that one default suits every table.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dimred_core import work
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.base import (
+    Detail,
+    Examination,
+    Fit,
+    Method,
+    Model,
+    in_blocks,
+    k_setting,
+    lowered,
+)
+from dimred_core.methods.pca import PcaModel, decompose, fixed_signs
+from dimred_core.notes import Finding, counted, listing
+from dimred_core.parameters import Settings, setting
+
+_MOST_SWEEPS = 500
+
+
+@dataclass(frozen=True)
+class SparsePcaSettings(Settings):
+    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    sparsity: float = setting(
+        0.4,
+        label="Sparsity",
+        help="A column that correlates with a component by less than about this is left out of it.",
+        low=0,
+        high=0.95,
+        slider=(0.0, 0.9, 0.05),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class SparsePcaModel(Model):
+    mean: np.ndarray
+    weights: np.ndarray  # columns by components, each of unit length and mostly zeros
+    patterns: np.ndarray  # the regression of the columns on the scores
+    shares: np.ndarray  # of the variance that each component adds to those before it
+
+    def place(self, values: np.ndarray) -> np.ndarray:
+        return in_blocks(lambda block: (block - self.mean) @ self.weights, values, len(self.mean))
+
+    def reconstruct(self, coordinates: np.ndarray) -> np.ndarray:
+        return coordinates @ self.patterns + self.mean
+
+    def variance_shares(self) -> np.ndarray:
+        return self.shares
+
+    def summary(self) -> dict[str, Any]:
+        return {"loadings": self.weights, "variance_ratio": self.shares}
+
+    def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
+        sizes = np.abs(self.weights)
+        order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+        used = order[sizes[order].any(axis=1)]
+        frame = pd.DataFrame(
+            np.where(sizes > 0, self.weights, np.nan)[used],
+            columns=[f"Component {number + 1}" for number in range(sizes.shape[1])],
+        )
+        frame.insert(0, "Column", np.array(columns)[used])
+        caption = (
+            "Each component is this weighted sum of the prepared columns. A blank is exactly "
+            "zero, and columns that no component uses are not listed."
+        )
+        return (Detail("Sparse loadings", caption, "table", frame),)
+
+
+def _sparse_loadings(root: np.ndarray, k: int, thresholds: np.ndarray) -> np.ndarray:
+    """Minimise |root - scores @ loadings|^2 / 2 + thresholds . |loadings|, one part at a time."""
+    scores, loadings = np.eye(len(root), k), root[:k].copy()
+    for sweep in range(_MOST_SWEEPS):
+        work.progress(sweep / _MOST_SWEEPS, "Thinning the loadings")
+        before, projected, overlaps = loadings.copy(), scores.T @ root, scores.T @ scores
+        for j in range(k):
+            free = projected[j] - overlaps[j] @ loadings + loadings[j]
+            loadings[j] = _shrunk(free, thresholds)
+        pulled, overlaps = root @ loadings.T, loadings @ loadings.T
+        for j in range(k):
+            score = pulled[:, j] - scores @ overlaps[j] + scores[:, j] * overlaps[j, j]
+            scores[:, j] = score / np.linalg.norm(score)
+        if np.abs(loadings - before).max() < 1e-5 * np.abs(loadings).max():
+            break
+    return loadings.T
+
+
+def _shrunk(loadings: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """Soft thresholding that never empties a component: its strongest column stays."""
+    sizes = np.maximum(np.abs(loadings) - thresholds, 0)
+    if not sizes.any():
+        strongest = np.abs(loadings).argmax()
+        sizes[strongest] = 0.01 * abs(loadings[strongest])
+    return np.where(sizes > 0, np.copysign(sizes, loadings), 0.0)
+
+
+def _ordered_model(full: PcaModel, root: np.ndarray, weights: np.ndarray) -> SparsePcaModel:
+    """Put first the component that explains most, and so on for what is left unexplained."""
+    left, waiting = root.copy(), list(range(weights.shape[1]))
+    order, explained = [], []
+    while waiting:
+        scores = left @ weights[:, waiting]
+        directions = scores / np.maximum(np.linalg.norm(scores, axis=0), 1e-9 * abs(root).max())
+        covered = directions.T @ left
+        best = int(np.argmax(np.sum(covered**2, axis=1)))
+        left -= np.outer(directions[:, best], covered[best])
+        explained.append(covered[best] @ covered[best])
+        order.append(waiting.pop(best))
+    weights = weights[:, order] * fixed_signs(weights[:, order]) + 0.0  # no negative zeros
+    patterns = np.linalg.lstsq(root @ weights, root)[0]
+    return SparsePcaModel(full.mean, weights, patterns, explained / full.eigenvalues.sum())
+
+
+def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
+    full = decompose(prepared)
+    k, notes = lowered("k", settings.k, full.rank, "the table has no more components")
+    root = (full.weights * np.sqrt(full.eigenvalues)).T[: full.rank].copy()
+    loadings = _sparse_loadings(root, k, settings.sparsity * full.deviations)
+    model = _ordered_model(full, root, loadings / np.linalg.norm(loadings, axis=0))
+    return Fit(model.place(prepared.values), replace(settings, k=k), model, notes)
+
+
+def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) -> Examination:
+    weights, k = fitted.model.weights, fitted.settings.k
+    sizes = np.count_nonzero(weights, axis=0)
+    if sizes.max() == 1:
+        text = "Each component is a single column: at this sparsity, no columns move together."
+        return Examination(Finding(text, tone="nothing"), ())
+    text = (
+        f"A sparse component uses about {sizes.mean():,.0f} of the {len(weights):,} columns. "
+        f"With {counted(k, 'component')} that keeps {fitted.model.shares.sum():.0%} of the "
+        f"variance, against {decompose(prepared).variance_shares()[:k].sum():.0%} for PCA."
+    )
+    names = np.array(prepared.columns)
+    detail = " ".join(
+        f"Component {number}: {listing(names[np.argsort(-abs(column))[:size]], most=5)}."
+        for number, (column, size) in enumerate(zip(weights.T[:3], sizes, strict=False), start=1)
+    )
+    return Examination(Finding(text, detail), ())
+
+
+METHOD = Method(
+    name="sparse-pca",
+    title="Sparse PCA",
+    purpose="Which few columns make up each component?",
+    settings=SparsePcaSettings,
+    fit=fit,
+    axis="Component",
+    examine=examine,
+)
