@@ -71,7 +71,7 @@ def space_of(values: Any, metric: str, notes: tuple[Note, ...] = ()) -> MapSpace
 
 
 def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
-    """Neighbours among `map_space(...).values`. A smaller k is a slice of the largest search yet."""
+    """Neighbours among `map_space(...).values`. A smaller k slices the largest search yet."""
     space = map_space(prepared, metric)
     width = min(max(k, _USUAL_NEIGHBORS), len(space.values) - 1)
     key = digest(space_neighbors, prepared, metric)

@@ -58,8 +58,8 @@ class TsneSettings(MapSettings):
 
 def warm_up() -> None:
     """Compile, and cache on disk, every kernel that a fit uses."""
-    lay_out_rows(np.random.default_rng(0).normal(size=(3_100, 4)), TsneSettings(perplexity=5))
-    lay_out_rows(np.random.default_rng(0).normal(size=(100, 4)), TsneSettings(perplexity=5))
+    for count in (100, 2_100):  # The mesh is for larger tables only.
+        lay_out_rows(np.random.default_rng(0).normal(size=(count, 4)), TsneSettings(perplexity=5))
 
 
 METHOD = Method(

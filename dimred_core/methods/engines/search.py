@@ -1,8 +1,8 @@
 """The neighbour search: rows are sorted into k-means cells, and a query visits only near cells.
 
-A cell is passed over when geometry proves that it holds nothing nearer, so the search is exact until
-there are more cells than a query may visit. That limit does not depend on k, on the other queries or
-on the threads, and so neither does any answer.
+A cell is passed over when geometry proves that it holds nothing nearer, so the search is exact
+until there are more cells than a query may visit. That limit does not depend on k, on the other
+queries or on the threads, and so neither does any answer.
 """
 
 from dataclasses import dataclass

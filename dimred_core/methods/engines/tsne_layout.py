@@ -1,61 +1,98 @@
-"""The t-SNE optimiser."""
+"""The t-SNE optimiser: a random start, an exaggerated phase in which groups form, then settling."""
 
-import numba
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from operator import call
+
 import numpy as np
 from scipy import sparse
 
+from dimred_core.methods.engines.affinities import joint_affinities
+from dimred_core.methods.engines.compiling import Mapper, crew
+from dimred_core.methods.engines.mesh import repel_on_mesh
+from dimred_core.methods.engines.tsne_kernels import attract, descend, repel
 from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
 
+EXACT_POINTS = 2_000  # Up to here, visiting every pair is as quick as the mesh.
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _gradient(points, indptr, indices, weights, exaggeration):
-    x, y, z = points[0], points[1], points[2]
-    pull, push, total, one = np.zeros_like(points), np.zeros_like(points), 0.0, np.float32(1)
-    for i in range(len(x)):
-        a = b = c = s = np.float32(0)
-        for j in range(len(x)):
-            u, v, t = x[i] - x[j], y[i] - y[j], z[i] - z[j]
-            w = one / (one + u * u + v * v + t * t)
-            s += w
-            a += w * w * u
-            b += w * w * v
-            c += w * w * t
-        push[0, i], push[1, i], push[2, i] = a, b, c
-        total += s - 1
-        a = b = c = np.float32(0)
-        for e in range(indptr[i], indptr[i + 1]):
-            m = indices[e]
-            u, v, t = x[i] - x[m], y[i] - y[m], z[i] - z[m]
-            w = weights[e] / (one + u * u + v * v + t * t)
-            a += w * u
-            b += w * v
-            c += w * t
-        pull[0, i], pull[1, i], pull[2, i] = a, b, c
-    return pull * np.float32(exaggeration) - push / np.float32(total)
+_START_SPREAD = 1e-4
+_EXAGGERATION = 12
+_EASING_STEPS = 25
+# A larger map has farther to spread. Sizes between these take values in between.
+_SIZES = (5_000, 20_000, 70_000)
+_EARLY_STEPS = (75, 75, 100)
+_LATE_STEPS = (250, 300, 425)
+_LATE_RATES = (2, 3.5, 4)
+
+_THREADED_POINTS = 1_200
+_PAIRS_IN_A_TASK = 2_000_000
+_EDGES_IN_A_TASK = 400_000
+_MOST_TASKS = 32
+
+
+class Forces:
+    """Works out the gradient at `points`, which the optimiser moves in place."""
+
+    def __init__(self, affinities: sparse.csr_array, points: np.ndarray, k: int, exact: bool):
+        count = points.shape[1]
+        self._k = k
+        self._pull, self._push = np.zeros((3, count), np.float32), np.zeros((4, count), np.float32)
+        others = affinities.indices.astype(np.int32, copy=False).view(np.uint32)
+        graph = (affinities.indptr.astype(np.uint64), others, affinities.data)
+        self._tasks: list[Callable[[], None]] = [partial(repel_on_mesh, points, self._push)]
+        if exact:
+            runs = _runs(count, 2 + count**2 // _PAIRS_IN_A_TASK)
+            self._tasks = [partial(repel, points, *run, self._push) for run in runs]
+        runs = _runs(count, 1 + affinities.nnz // _EDGES_IN_A_TASK)
+        self._tasks += [partial(attract, points, graph, k == 3, *run, self._pull) for run in runs]
+
+    def gradient(self, exaggeration: float, spread: Mapper = map) -> np.ndarray:
+        """Of the KL divergence, times rows / (4 exaggeration), so that a good step is about 1."""
+        list(spread(call, self._tasks))
+        share = self._push.shape[1] / float(self._push[3].sum(dtype=float))
+        return self._pull[: self._k] - share / exaggeration * self._push[: self._k]
 
 
 def lay_out(
     neighbors: Neighbors, perplexity: float, k: int, seed: int, watch: Watcher
 ) -> np.ndarray:
-    from sklearn.manifold._utils import _binary_search_perplexity
+    count = len(neighbors.indices)
+    points = np.zeros((3, count), np.float32)
+    moving = points[:k]
+    moving[:] = np.random.default_rng(seed).normal(0, _START_SPREAD, moving.shape)
+    speeds, gains = np.zeros(moving.size, np.float32), np.ones(moving.size, np.float32)
+    schedule = _schedule(count)
+    with crew(count > _THREADED_POINTS) as spread:
+        # The farther half of the neighbours has little of the weight, but half of the cost.
+        kept = None if count <= EXACT_POINTS else max(15, int(1.5 * perplexity))
+        affinities = joint_affinities(neighbors, perplexity, kept, spread)
+        forces = Forces(affinities, points, k, exact=k == 3 or count <= EXACT_POINTS)
+        for step, (exaggeration, rate) in enumerate(schedule):
+            gradient = forces.gradient(exaggeration, spread)
+            descend(moving.ravel(), gradient.ravel(), np.float32(rate), speeds, gains)
+            if exaggeration > 1:
+                _keep_apart(moving)
+            watch(step / len(schedule), lambda: moving.T)
+    return np.ascontiguousarray((moving - moving.mean(axis=1, keepdims=True)).T)
 
-    n, width = neighbors.indices.shape
-    p = _binary_search_perplexity(np.ascontiguousarray(neighbors.distances**2), perplexity, 0)
-    graph = sparse.csr_array(
-        (p.ravel(), neighbors.indices.ravel(), np.arange(n + 1) * width), (n, n)
+
+def _schedule(count: int) -> list[tuple[float, float]]:
+    """Each step's exaggeration and learning rate."""
+    early, late, rate = (
+        np.interp(count, _SIZES, values) for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES)
     )
-    graph = ((graph + graph.T) / (2 * n)).astype(np.float32)
-    points = np.zeros((3, n), np.float32)
-    points[:k] = np.random.default_rng(seed).normal(0, 1e-4, (k, n))
-    speed, gains = np.zeros_like(points), np.ones_like(points)
-    for step in range(375):
-        exaggeration = float(np.interp(step, [75, 100], [12, 1]))
-        gradient = _gradient(
-            points, graph.indptr, graph.indices.astype(np.uint32), graph.data, exaggeration
-        )
-        gains = np.maximum(np.where(gradient * speed < 0, gains + 0.2, gains * 0.8), 0.01)
-        speed = np.clip(0.8 * speed - n / exaggeration * gains * gradient, -5, 5)
-        points += speed
-        watch(step / 375, lambda: points[:k].T)
-    return points[:k].T.copy()
+    eased = np.clip((np.arange(early + late) - early) / _EASING_STEPS, 0, 1).tolist()
+    return [(1 + (_EXAGGERATION - 1) * (1 - share), rate if share == 1 else 1) for share in eased]
+
+
+def _keep_apart(points: np.ndarray) -> None:
+    """Exaggeration shrinks a map that has no groups, until float32 would merge its points."""
+    points -= points.mean(axis=1, keepdims=True)
+    if 0 < (size := float(points.max())) < _START_SPREAD:
+        points *= _START_SPREAD / size
+
+
+def _runs(count: int, pieces: int) -> list[tuple[int, int]]:
+    return list(pairwise(np.linspace(0, count, min(pieces, _MOST_TASKS) + 1).astype(int).tolist()))
