@@ -1,47 +1,92 @@
 """The one way in: a path, an upload, a sample or data in memory becomes a `Table`."""
 
-from dataclasses import dataclass
-from io import BytesIO
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from dimred_core.cache import digest
+from dimred_core.data.reading.arrays import sparse_table
+from dimred_core.data.reading.assembly import assemble
+from dimred_core.data.reading.columnar import read_parquet
+from dimred_core.data.reading.formats import parquet_parts, read_source
+from dimred_core.data.reading.objects import array_cells, arrow_cells, frame_cells
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.source import Cells, explained, source_at, source_of
 from dimred_core.data.samples import find_sample
-from dimred_core.data.table import Column, Role, Table
-from dimred_core.parameters import Settings, setting
+from dimred_core.data.table import Role, Table
+from dimred_core.errors import DimredError
+from dimred_core.parameters import refuse_unknown
 
-
-@dataclass(frozen=True)
-class Reading(Settings):
-    sheet: str | None = setting(None, label="Sheet", help="The sheet of a workbook to read.")
+__all__ = ["Reading", "load", "load_upload"]
 
 
 def load(source: Any, **options: Any) -> Table:
-    """Read a path, `sample:NAME`, a DataFrame or an array. Options are `Reading`'s."""
+    """Read a file, a folder of Parquet files, `sample:NAME`, a DataFrame or an array.
+
+    Options are `Reading`'s, such as `sheet="Data"` or `input="correlation", n=145`.
+    """
+    refuse_unknown(options, Reading.parameters())
+    reading = Reading(**options)
     if isinstance(source, Table):
-        return source
+        return _read_again(source, reading) if reading.input or reading.n else source
     if isinstance(source, str) and source.startswith("sample:"):
-        sample = find_sample(source.removeprefix("sample:"))
-        return _table(sample.make(), sample.name, sample.roles)
-    if isinstance(source, str | Path):
-        return load_upload(Path(source).read_bytes(), Path(source).name, Reading(**options))
-    return _table(pd.DataFrame(source).rename(columns=str), "data", {})
+        return _sample(source.removeprefix("sample:"), reading)
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        if not path.is_dir():
+            return _table(read_source(source_at(path), reading), path.name, reading)
+        with explained(name := path.resolve().name):
+            cells = read_parquet(parquet_parts(path), name)
+        return assemble(cells, name, reading)
+    return _table(_in_memory(source), "data", reading)
 
 
 def load_upload(content: bytes, name: str, reading: Reading) -> Table:
     """Read bytes. The name is only a name: no path is ever opened."""
-    return _table(pd.read_csv(BytesIO(content)), name, {})
+    return _table(read_source(source_of(content, name), reading), name, reading)
 
 
-def _table(frame: pd.DataFrame, name: str, roles: Any) -> Table:
-    columns = tuple(
-        Column(header, "number", Role(roles.get(header, "input")))
-        if frame[header].dtype.kind in "fiub"
-        else Column(header, "date", Role.DATE)
-        if frame[header].dtype.kind == "M"
-        else Column(header, "text", Role(roles.get(header, "label")))
-        for header in frame
-    )
-    return Table(name, frame, columns, digest(frame))
+def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
+    if isinstance(found, Cells):
+        return assemble(found, name, reading)
+    if reading.input not in (None, "rows"):
+        raise DimredError(f"A sparse matrix is read as rows. Save a {reading.input} matrix dense.")
+    return found
+
+
+def _in_memory(data: Any) -> Cells | Table:
+    if hasattr(data, "tocsr"):
+        return sparse_table(data, "data")
+    if isinstance(data, pd.DataFrame | pd.Series | dict):
+        return frame_cells(pd.DataFrame(data), "data")
+    if hasattr(data, "__arrow_c_stream__"):
+        return arrow_cells(pa.table(data), "data")
+    if isinstance(data, list | tuple) and data and isinstance(data[0], dict):
+        return frame_cells(pd.DataFrame(data), "data")
+    if isinstance(data, np.ma.MaskedArray):
+        data = data.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise DimredError("The rows differ in length. Give a table of rows by columns.") from None
+    return array_cells(array, "data")
+
+
+def _sample(name: str, reading: Reading) -> Table:
+    sample = find_sample(name)
+    cells = frame_cells(sample.make(), sample.name)
+    for column in cells.columns:
+        if column.name in sample.roles:
+            column.role = Role(sample.roles[column.name])
+    return assemble(cells, sample.name, reading)
+
+
+def _read_again(table: Table, reading: Reading) -> Table:
+    """A loaded table, under the user's word on what it holds."""
+    if (reading.input or "correlation") == (table.matrix or "rows"):
+        return replace(table, observations=reading.n or table.observations)
+    return assemble(frame_cells(table.frame, table.name), table.name, reading)

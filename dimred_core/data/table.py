@@ -33,8 +33,11 @@ class Column:
     reason: str = ""  # why the role is not the obvious one
     description: str = ""  # a variable label or question text from the file
     words: tuple[tuple[str, float], ...] = ()  # answers or value labels, each with its number
-    decimal: str = ""  # the mark that its numbers were written with, if the file shows it
+    decimal: str = ""  # the mark that its numbers were read with, if they were text
+    decimal_guessed: bool = False  # from custom, since no cell shows it
+    unit: str = ""  # written after its numbers, in lower case
     missing_codes: tuple[float, ...] = ()  # still in the cells; preparing makes them missing
+    possible_codes: tuple[float, ...] = ()  # not clear enough to act on unasked
     is_item: bool = False  # whole numbers on a short scale, such as 1 to 5
     doubt: str = ""  # why its numbers cannot be read without the user's word
 

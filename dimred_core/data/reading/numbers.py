@@ -87,27 +87,25 @@ def is_missing(cells: Text) -> np.ndarray:
     return np.array([means_missing(level) for level in levels], bool)[positions]
 
 
-def parse_numbers(cells: Text, mark: str) -> np.ndarray:
+def parse_numbers(cells: Text, mark: str, unit: str = "") -> np.ndarray:
     """Every cell's value, or NaN. `mark` settles the cells that could be read in two ways."""
-    return parse_with_units(cells, mark)[0]
-
-
-def parse_with_units(cells: Text, mark: str) -> tuple[np.ndarray, np.ndarray]:
-    """As `parse_numbers`, with the unit written after each number."""
     swapped = cells
     if mark == ",":
         swapped = pc.replace_substring(pc.replace_substring(cells, ".", "!"), ",", ".")
     plain = pc.fill_null(pc.match_substring_regex(swapped, PLAIN), False)
-    values = np.array(pc.cast(pc.if_else(plain, swapped, None), pa.float64()), float)
-    units = np.full(len(values), "", object)
+    values = np.asarray(pc.cast(pc.if_else(plain, swapped, None), pa.float64())).copy()
     if (rest := ~np.asarray(plain)).any():
         levels, positions = distinct(pc.filter(cells, pa.array(rest)))
         read = [readings(level) or (np.nan, np.nan, "") for level in levels]
         both = np.array([pair[:2] for pair in read])[:, :: 1 if mark == "." else -1]
-        values[rest] = np.where(np.isnan(both[:, 0]), both[:, 1], both[:, 0])[positions]
-        units[rest] = np.array([unit for *_, unit in read], object)[positions]
+        found = np.where(np.isnan(both[:, 0]), both[:, 1], both[:, 0])
+        found[[own.lower() not in ("", "%", unit) for *_, own in read]] = np.nan  # 5k is not 5
+        # 42% among 0.38 and 0.45 is a share like them. Otherwise it is read as it is shown.
+        if 0 < np.fmax.reduce(np.abs(values), initial=0) <= 1:
+            found[[own == "%" for *_, own in read]] /= 100
+        values[rest] = found[positions]
     values[np.isinf(values)] = np.nan
-    return values, units
+    return values
 
 
 def score_words(cells: Text, words: Iterable[tuple[str, float]]) -> np.ndarray:

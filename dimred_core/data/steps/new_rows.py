@@ -40,13 +40,14 @@ def numbers_like(trained: Column, table: Table, name: str) -> tuple[np.ndarray, 
         raise DimredError(f"{name} holds dates, and the model needs numbers. Check that column.")
     if column.doubt and not trained.decimal:
         raise DimredError(column.doubt)
-    text = table.frame[name] if column.kind == "text" else None
-    if name in table.written and (column.kind == "text" or trained.words or not column.decimal):
-        text = table.written[name]
-    if text is None:
+    unsure = column.decimal_guessed or column.words != trained.words or column.unit != trained.unit
+    if column.kind == "number" and not (name in table.written and (unsure or trained.words)):
         return table.frame[name].to_numpy(float), []
+    text = table.written.get(name, table.frame[name])
     cells = pa.array(text, pa.string())
-    values = parse_numbers(cells, trained.decimal or column.decimal or _mark_used(table, name))
+    marks = (trained.decimal, column.decimal)
+    mark = next(filter(None, marks if column.decimal_guessed else marks[::-1]), ".")
+    values = parse_numbers(cells, mark, trained.unit or column.unit)
     if trained.words:
         scores = score_words(cells, trained.words)
         values = np.where(np.isnan(scores), values, scores)
@@ -57,14 +58,6 @@ def numbers_like(trained: Column, table: Table, name: str) -> tuple[np.ndarray, 
     if len(unread) > 2 and np.isnan(values).all():
         raise DimredError(f"The model needs numbers, and cannot read {what}. Check that column.")
     return values, [warning(f"Could not read {what}: counted as missing.")]
-
-
-def _mark_used(table: Table, name: str) -> str:
-    """The decimal mark that the reader settled on, where nothing in training says otherwise."""
-    if table.by_name[name].kind == "text":
-        return "."
-    by_point = parse_numbers(pa.array(table.written[name], pa.string()), ".")
-    return "," if (np.abs(by_point - table.frame[name].to_numpy(float)) > 0).any() else "."
 
 
 def codes_like(trained: Categories, table: Table, name: str) -> tuple[np.ndarray, list[Note]]:

@@ -1,0 +1,111 @@
+"""A file of any length, as a series of tables that are typed alike."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dimred_core.data.loading import Reading, load
+from dimred_core.data.reading import assembly, text_columns
+from dimred_core.data.reading.columnar import parquet_chunks
+from dimred_core.data.reading.dates import dates_from_numbers
+from dimred_core.data.reading.delimited import delimited_chunks
+from dimred_core.data.reading.formats import format_of, parquet_parts
+from dimred_core.data.reading.marks import Conventions
+from dimred_core.data.reading.numbers import parse_numbers
+from dimred_core.data.reading.objects import cell_text
+from dimred_core.data.reading.roles import role_by_kind
+from dimred_core.data.reading.source import Cells, RawColumn, explained, source_at
+from dimred_core.data.table import Column, Table
+from dimred_core.errors import DimredError
+
+CHUNK_CELLS = 2**21
+
+
+def read_chunks(source: Any, reading: Reading, chunk_cells: int | None = None) -> Iterator[Table]:
+    """CSV, Parquet and folders of Parquet come in parts; whatever else `load` takes comes whole.
+
+    Each frame's index continues the one before. Names, types and roles are the first chunk's,
+    except that a column is typed where it first has a value.
+    """
+    is_path = isinstance(source, str | os.PathLike) and not str(source).startswith("sample:")
+    path = Path(source).expanduser() if is_path else None
+    parts = path and _parts(path, reading, chunk_cells or CHUNK_CELLS)
+    if path is None or parts is None:
+        yield load(source, **reading.changed())
+        return
+    name = path.resolve().name
+    with explained(name):
+        yield from _typed_alike(parts, name, reading)
+
+
+def _parts(path: Path, reading: Reading, chunk_cells: int) -> Iterator[Cells] | None:
+    if path.is_dir():
+        return parquet_chunks(parquet_parts(path), chunk_cells)
+    source = source_at(path)
+    if (kind := format_of(source)) == "text":
+        return delimited_chunks(source, reading, chunk_cells)
+    return parquet_chunks([source], chunk_cells) if kind == "parquet" else None
+
+
+def _typed_alike(parts: Iterator[Cells], name: str, reading: Reading) -> Iterator[Table]:
+    first = next(parts, Cells([]))
+    table = assembly.assemble(first, name, reading)
+    yield table
+    conventions = assembly.conventions_of(first, reading)
+    width, start, has_header = len(first.columns), first.rows, first.has_header
+    positions = [at for at, column in enumerate(first.columns) if column.name.strip()]
+    columns = list(table.columns)
+    untyped = {at for at, column in enumerate(columns) if not table.frame[column.name].count()}
+    del first, table
+
+    for cells in parts:
+        if len(cells.columns) != width:
+            raise DimredError(f"The columns of {name} change after row {start:,}. Export it again.")
+        typed = []
+        for at, raw in enumerate(cells.columns[position] for position in positions):
+            if at in untyped:
+                item = assembly.type_column(replace(raw, name=columns[at].name), conventions)
+                item.column = columns[at] = role_by_kind(item.column)
+                if item.column.kind != "number" or not np.isnan(item.values).all():
+                    untyped.remove(at)
+            else:
+                item = _typed_like(columns[at], raw, conventions)
+            typed.append(item)
+        table = assembly.table_of(typed, name, pd.RangeIndex(start, start := start + cells.rows))
+        notes = (*cells.notes, *assembly.typing_notes(typed))
+        yield replace(table, notes=notes, has_header=has_header)
+
+
+def _typed_like(column: Column, raw: RawColumn, conventions: Conventions) -> text_columns.Typed:
+    cells = raw.cells
+    if isinstance(cells, np.ndarray):
+        if column.kind == "date" and cells.dtype.kind != "M":
+            return _serial_dates(column, cells)
+        if column.kind != "text":
+            return replace(assembly.type_column(raw, conventions), column=column)
+        cells = pa.array([cell_text(cell) for cell in cells], pa.string())
+    cells = text_columns.trimmed(cells)
+    if column.doubt:
+        return text_columns.Typed(column, cells, cells)
+    if column.kind == "text":
+        return text_columns.as_text(column, cells)
+    if column.kind == "date":
+        if not np.isnan(serials := parse_numbers(cells, ".")).all():
+            return _serial_dates(column, serials)
+        return text_columns.as_dates(column, cells, conventions)
+    if column.words:
+        return text_columns.as_scores(column, cells, column.words)
+    return text_columns.as_numbers(column, cells)
+
+
+def _serial_dates(column: Column, values: np.ndarray) -> text_columns.Typed:
+    dates = dates_from_numbers(values, np.fmin.reduce(values), np.fmax.reduce(values))
+    return text_columns.Typed(
+        column, np.full(len(values), "NaT", "M8[us]") if dates is None else dates
+    )

@@ -1,0 +1,192 @@
+"""From any format's cells to a `Table`: names, types, roles and the digest."""
+
+import hashlib
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dimred_core.data.reading import roles
+from dimred_core.data.reading.codes import Codes, find_codes
+from dimred_core.data.reading.dates import dates_from_numbers
+from dimred_core.data.reading.marks import Conventions
+from dimred_core.data.reading.matrices import as_matrix
+from dimred_core.data.reading.numbers import means_missing, votes
+from dimred_core.data.reading.options import MARKS, Reading
+from dimred_core.data.reading.source import Cells, RawColumn
+from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
+from dimred_core.data.reading.words import MOST_ANSWERS, is_answer, score_answers
+from dimred_core.data.table import Column, Role, Table
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, counted, info, listing, warning
+
+
+def assemble(cells: Cells, name: str, reading: Reading) -> Table:
+    raw = [column for column in cells.columns if column.name.strip() or not is_blank(column)]
+    if not raw or not cells.rows:
+        raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+    notes = [*cells.notes, *name_columns(raw, cells.has_header)]
+    conventions = conventions_of(cells, reading)
+    typed = [type_column(column, conventions) for column in raw]
+    notes += _score_answers(typed) + typing_notes(typed)
+    kind = None
+    if matrix := as_matrix(typed, cells.index, reading, f"{name} {cells.title}"):
+        typed, kind, matrix_notes = matrix
+        notes += matrix_notes
+    else:
+        _guess_roles(typed, raw)
+    return replace(
+        table_of(typed, name, None if kind else cells.index),
+        notes=tuple(notes),
+        matrix=kind,
+        observations=reading.n,
+        sheets=cells.sheets,
+        sheet=cells.sheet,
+        has_header=cells.has_header,
+    )
+
+
+def is_blank(column: RawColumn) -> bool:
+    if isinstance(column.cells, np.ndarray):
+        return bool(np.isnan(column.cells).all())
+    return not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column.cells), "")).as_py()
+
+
+def name_columns(raw: Sequence[RawColumn], has_header: bool) -> list[Note]:
+    """Give each column a tidy name of its own."""
+    for at, column in enumerate(raw):
+        column.name = " ".join(unicodedata.normalize("NFC", column.name).lstrip("\ufeff").split())
+        unnamed = roles.ROW_NAMES if has_header and (at == 0 or column.role) else f"column{at + 1}"
+        column.name = column.name or unnamed
+    taken, seen, renamed = {column.name for column in raw}, Counter[str](), []
+    for column in raw:
+        seen[name := column.name] += 1
+        if seen[name] > 1:
+            while (fresh := f"{name}_{seen[name]}") in taken:
+                seen[name] += 1
+            taken.add(fresh)
+            renamed.append(fresh)
+            column.name = fresh
+    return [info(f"Repeated headers were numbered: {listing(renamed)}.")] if renamed else []
+
+
+def conventions_of(cells: Cells, reading: Reading) -> Conventions:
+    counted_votes = cells.votes
+    if counted_votes is None:
+        texts = [x.cells for x in cells.columns if not isinstance(x.cells, np.ndarray)][:50]
+        counted_votes = votes(level for text in texts for level in probe(text)[:100])
+    day_first = None if reading.dates is None else reading.dates == "day-first"
+    stores_numbers = not cells.separator and any(
+        isinstance(column.cells, np.ndarray) for column in cells.columns
+    )
+    mark = MARKS.get(reading.decimal or "")
+    return Conventions(mark, day_first, cells.separator, counted_votes, stores_numbers)
+
+
+def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
+    column = Column(
+        raw.name, "number", raw.role or Role.INPUT, raw.reason, raw.description, raw.words
+    )
+    if not isinstance(raw.cells, np.ndarray):
+        return type_text(column, raw.cells, conventions)
+    if raw.cells.dtype.kind == "M":
+        return Typed(replace(column, kind="date"), raw.cells)
+    if conventions.separator and conventions.votes["."]:
+        column = replace(column, decimal=".")
+    infinite = np.isinf(raw.cells)
+    if errors := int(np.count_nonzero(infinite)):
+        return Typed(column, np.where(infinite, np.nan, raw.cells), errors=errors)
+    return Typed(column, raw.cells)
+
+
+def typing_notes(typed: Sequence[Typed]) -> list[Note]:
+    notes = [note for item in typed for note in item.notes]
+    if len(notes) > 8:
+        notes[6:] = [warning(f"{len(notes) - 6:,} more columns were read with such remarks.")]
+    if faulty := [item for item in typed if item.errors]:
+        cells = counted(sum(item.errors for item in faulty), "cell")
+        names = listing((item.column.name for item in faulty), most=10)
+        notes.append(
+            warning(f"Infinities and spreadsheet errors count as missing: {cells} in {names}.")
+        )
+    return notes
+
+
+def _score_answers(typed: list[Typed]) -> list[Note]:
+    answers = {}
+    for at, item in enumerate(typed):
+        if item.column.kind == "text" and any(map(is_answer, probe(item.values)[:MOST_ANSWERS])):
+            counts = pc.value_counts(item.values.drop_null())
+            if len(counts) <= MOST_ANSWERS:
+                pairs = (entry.values() for entry in counts.to_pylist())
+                answers[at] = {cell: count for cell, count in pairs if not means_missing(cell)}
+    by_scale: dict[str, list[str]] = {}
+    for at, scores in score_answers(answers).items():
+        typed[at] = as_scores(typed[at].column, pc.fill_null(typed[at].values, ""), scores)
+        top = next(word for word, score in scores if score == scores[-1][1])
+        scale = f"from 1 ({scores[0][0]}) to {scores[-1][1]:g} ({top})"
+        by_scale.setdefault(scale, []).append(typed[at].column.name)
+    return [info(f"Scored answers {scale}: {listing(x, most=8)}.") for scale, x in by_scale.items()]
+
+
+def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn]) -> None:
+    found = []
+    for item, source in zip(typed, raw, strict=True):
+        codes = Codes()
+        if item.column.kind == "number":
+            low, high = float(np.fmin.reduce(item.values)), float(np.fmax.reduce(item.values))
+            dated = source.role is None and roles.is_named_as_date(item.column.name)
+            if dated and (dates := dates_from_numbers(item.values, low, high)) is not None:
+                item.column, item.values = replace(item.column, kind="date"), dates
+            else:
+                codes = find_codes(item.values, low, high)
+                if source.role is None:
+                    item.column = roles.number_role(item.column, item.values, low, high)
+        item.column = roles.role_by_kind(item.column)
+        found.append(codes)
+    columns = roles.with_missing_codes([item.column for item in typed], found)
+    for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):
+        item.column = column
+
+
+def table_of(typed: Sequence[Typed], name: str, index: pd.Index | None) -> Table:
+    hasher, cells = hashlib.sha256(), {}
+    for item in typed:
+        hasher.update(repr((item.column.name, item.column.kind, len(item.values))).encode())
+        if isinstance(item.values, np.ndarray):
+            hasher.update(np.ascontiguousarray(item.values).view(np.uint8))
+            cells[item.column.name] = _whole_if_so(item.values)
+        else:
+            _hash_text(hasher, item.values)
+            cells[item.column.name] = pd.array(item.values, "str")
+    # Joining columns into one block costs a copy, which only a wide table repays.
+    frame = pd.DataFrame(cells, index=index, copy=len(cells) > 100)
+    written = {
+        item.column.name: pd.Series(pd.array(item.written, "str"))
+        for item in typed
+        if item.written is not None
+    }
+    columns = tuple(item.column for item in typed)
+    return Table(name, frame, columns, hasher.hexdigest(), written=written)
+
+
+def _whole_if_so(values: np.ndarray) -> np.ndarray:
+    """Whole numbers are shown and exported without a decimal point."""
+    if values.dtype.kind != "f" or not (values[:32] == np.rint(values[:32])).all():
+        return values
+    with np.errstate(invalid="ignore"):
+        whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values
+
+
+def _hash_text(hasher: "hashlib._Hash", text: pa.Array) -> None:
+    hasher.update(np.asarray(pc.fill_null(pc.binary_length(text), -1)).astype(np.int32))
+    for chunk in pa.chunked_array(text.drop_null()).chunks:
+        if len(chunk):
+            ends = np.frombuffer(chunk.buffers()[1], np.int32)
+            hasher.update(chunk.buffers()[2][ends[chunk.offset] : ends[chunk.offset + len(chunk)]])

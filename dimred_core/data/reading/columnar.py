@@ -1,0 +1,152 @@
+"""Parquet, Feather and JSON Lines."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from dimred_core.data.reading import decoding, limits
+from dimred_core.data.reading.objects import arrow_cells, frame_cells
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.source import Cells, Source, explained
+from dimred_core.errors import DimredError
+from dimred_core.notes import listing
+from dimred_core.work import progress
+
+
+def read_parquet(sources: Sequence[Source], name: str) -> Cells:
+    """One file, or the parts of one table."""
+    rows = values = size = 0
+    for part in _parquet_files(sources):
+        rows += part.metadata.num_rows
+        for group in map(part.metadata.row_group, range(part.num_row_groups)):
+            size += group.total_byte_size
+            values += sum(group.column(at).num_values for at in range(group.num_columns))
+        limits.check_shape(name, rows, -(-values // max(rows, 1)))
+        limits.check_bytes(name, size, verb="unpacks to")
+    tables, size = [], 0
+    # Repeated text is stored once, so only reading shows its true size.
+    for table in _parquet_tables(sources, 2**22):
+        limits.check_bytes(name, size := size + _unpacked_bytes(table), verb="unpacks to")
+        tables.append(table)
+    if not tables:
+        raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+    return arrow_cells(_as_text(pa.concat_tables(tables, promote_options="permissive")), name)
+
+
+def parquet_chunks(sources: Sequence[Source], chunk_cells: int) -> Iterator[Cells]:
+    name = sources[0].name
+    for table in _parquet_tables(sources, chunk_cells):
+        limits.check_bytes(name, _unpacked_bytes(table), verb="unpacks to")
+        yield arrow_cells(_as_text(table), name)
+
+
+def _parquet_files(sources: Sequence[Source]) -> Iterator[Any]:
+    from pyarrow import parquet
+
+    for source in sources:
+        with explained(source.name), (source.whole() if source.packed else source).open() as stream:
+            schema = parquet.read_schema(stream)
+            text = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
+            yield parquet.ParquetFile(
+                stream, read_dictionary=text, pre_buffer=False, buffer_size=2**16
+            )
+
+
+def _parquet_tables(sources: Sequence[Source], chunk_cells: int) -> Iterator[pa.Table]:
+    names: list[str] = []
+    for number, part in enumerate(_parquet_files(sources)):
+        own = part.schema_arrow.names
+        if differing := set(names := names or own) ^ set(own):
+            raise DimredError(
+                f"{sources[number].name} and {sources[0].name} differ in the columns "
+                f"{listing(sorted(differing))}. Keep only the parts of one table in the folder."
+            )
+        if not part.metadata.num_rows:
+            continue
+        first, done = part.metadata.row_group(0), 0
+        values = sum(first.column(at).num_values for at in range(first.num_columns))
+        step = max(1, chunk_cells * max(1, first.num_rows) // max(values, len(own)))
+        for batch in part.iter_batches(step):
+            progress((number + done / part.metadata.num_rows) / len(sources), "Reading")
+            done += len(batch)
+            yield pa.table(batch if own == names else batch.select(names))
+
+
+def _is_coded_text(kind: pa.DataType) -> bool:
+    return pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
+
+
+def _unpacked_bytes(table: pa.Table) -> int:
+    import pyarrow.compute as pc
+
+    size = table.nbytes
+    for column in table.itercolumns():
+        for chunk in column.chunks if _is_coded_text(column.type) else ():
+            size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+    return size
+
+
+def _as_text(table: pa.Table) -> pa.Table:
+    fields = [f.with_type(pa.string()) if _is_coded_text(f.type) else f for f in table.schema]
+    return table.cast(pa.schema(fields, table.schema.metadata))
+
+
+def read_feather(source: Source, _: Reading) -> Cells:
+    from pyarrow import dataset
+
+    with source.open() as stream:
+        fragment = dataset.IpcFileFormat().make_fragment(pa.py_buffer(stream.read()))
+    limits.check_shape(source.name, fragment.count_rows(), len(fragment.physical_schema))
+    batches, size = [], 0
+    for batch in fragment.to_batches(batch_readahead=0):
+        size += _unpacked_bytes(pa.table(batch))
+        limits.check_bytes(source.name, size, verb="unpacks to")
+        batches.append(batch)
+    table = pa.Table.from_batches(batches, fragment.physical_schema)
+    return arrow_cells(_as_text(table), source.name)
+
+
+def read_json(source: Source, reading: Reading) -> Cells:
+    from pyarrow import json as arrow_json
+
+    encoding, _ = decoding.survey(source, reading.encoding, in_memory=False)
+    content = b"".join(decoding.record_blocks(source, encoding, decoding.BLOCK_BYTES)).strip()
+    first_line = content[: content.find(b"\n") + 1 or None].strip()
+    is_lines = first_line.startswith(b"{") and first_line.endswith(b"}")
+    if is_lines and (b"\n" in content or source.suffix != ".json"):
+        limits.check_shape(source.name, decoding.count_lines(content), first_line.count(b",") + 1)
+        try:
+            options = arrow_json.ReadOptions(block_size=max(2**22, 4 * len(first_line)))
+            return arrow_cells(arrow_json.read_json(pa.BufferReader(content), options), source.name)
+        except pa.ArrowInvalid:  # a field has two types, as with "n/a" among numbers
+            records = [
+                _parsed(line, source, at)
+                for at, line in enumerate(content.splitlines())
+                if line.strip()
+            ]
+    else:
+        limits.check_bytes(source.name, len(content), limits.WORKBOOK_BYTES)
+        records = _parsed(content, source, 0)
+    if isinstance(records, dict):
+        records = next((x for x in records.values() if _are_records(x)), records)
+    frame = pd.json_normalize(records) if _are_records(records) else pd.DataFrame(records)
+    cells = frame_cells(frame, source.name)
+    cells.index = None
+    return cells
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _parsed(text: bytes, source: Source, lines_before: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise DimredError(
+            f"Line {lines_before + error.lineno:,} of {source.name} is not valid JSON "
+            f"({error.msg}). The file may be cut off. Correct the line, or export it again."
+        ) from None

@@ -1,0 +1,68 @@
+"""Dates in text, and in the numbers that spreadsheets and databases keep them as."""
+
+import re
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+_TIME = r"(?:,?[T ]\d{1,2}:\d\d.{0,24})?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_ISO = re.compile(rf"(?:1[6-9]|2[01])\d\d-[01]\d(?:-\d\d{_TIME})?")
+_EITHER_WAY = re.compile(rf"(\d\d?)(?:[./-](\d\d?)[./-]\d{{4}}|/(\d\d?)/\d\d){_TIME}")
+_SPELLED = re.compile(
+    rf"(?:\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} (?:\d\d?,? )?\d{{4}}){_TIME}",
+    re.IGNORECASE,
+)
+_UNIT = "datetime64[us]"
+
+
+def is_date(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in (_ISO, _EITHER_WAY, _SPELLED))
+
+
+def day_first(levels: Sequence[str]) -> bool | None:
+    """Whether these dates put the day first; None if they could be read in two ways."""
+    pairs = [
+        (int(parts[1]), int(parts[2] or parts[3]))
+        for level in levels
+        if (parts := _EITHER_WAY.fullmatch(level))
+    ]
+    if any(second > 12 for _, second in pairs) or all(first == second for first, second in pairs):
+        return False
+    return True if any(first > 12 for first, _ in pairs) or "." in levels[0][:3] else None
+
+
+def parse_dates(levels: Sequence[str], dayfirst: bool) -> np.ndarray:
+    text = pd.Series(levels, dtype="str")
+    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    with warnings.catch_warnings(action="ignore"):
+        for form in (None, "mixed"):  # one format for all is far quicker, where it fits
+            rest = text[dates.isna()]
+            if (rest := rest[[is_date(cell) for cell in rest]]).empty:
+                break
+            dates[rest.index] = pd.to_datetime(
+                rest, format=form, dayfirst=dayfirst, errors="coerce", utc=True
+            ).dt.as_unit("us")
+    return plain_dates(dates)
+
+
+def plain_dates(dates: pd.Series) -> np.ndarray:
+    """In UTC where they have a time zone, so that every date column compares with every other."""
+    return (dates.dt.tz_convert(None) if dates.dt.tz else dates).to_numpy().astype(_UNIT)
+
+
+def dates_from_numbers(values: np.ndarray, low: float, high: float) -> np.ndarray | None:
+    """For a column that is named as a date: spreadsheet days, 20250131, or Unix time."""
+    if 15_000 < low <= high < 80_000:
+        dates = pd.to_datetime(pd.Series(values), unit="D", origin="1899-12-30").dt.round("s")
+    elif (values % 1 > 0).any():
+        return None
+    elif 19_000_101 <= low <= high <= 21_001_231:
+        dates = pd.to_datetime(pd.Series(values), format="%Y%m%d", errors="coerce")
+    elif 3e8 < low <= high < 4e9 or 3e11 < low <= high < 4e12:
+        dates = pd.to_datetime(pd.Series(values), unit="s" if high < 4e9 else "ms")
+    else:
+        return None
+    return plain_dates(dates) if dates.count() == np.count_nonzero(~np.isnan(values)) else None

@@ -1,0 +1,125 @@
+"""The bytes of a text file as UTF-8, in blocks of whole records."""
+
+import codecs
+from collections.abc import Iterator
+
+import numpy as np
+
+from dimred_core.data.reading import limits
+from dimred_core.data.reading.source import Source
+from dimred_core.errors import DimredError
+
+BLOCK_BYTES = 8 * 2**20
+# What spreadsheets save. With every encoding allowed, a few accents pass for an exotic one.
+_USUAL = ["utf_8", "cp1252", "utf_16", "utf_16_le", "cp1251", "cp932", "gb18030", "cp949"]
+_CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
+
+
+def survey(source: Source, encoding: str | None, in_memory: bool) -> tuple[str, int]:
+    """The encoding and the number of lines, from one pass that keeps nothing."""
+    size, lines, telling = 0, 0, b""
+    if in_memory:
+        limits.check_bytes(source.name, source.size)
+    for block in source.blocks():
+        if size == 0 and (b"\0" in block[:200] or not block[:4].isascii()):
+            telling = block[: 2**16]
+        elif not telling and not block.isascii():
+            telling = b"\n".join([x for x in block.splitlines()[:-1] if not x.isascii()][:300])
+            telling = telling or block
+        size, lines = size + len(block), lines + count_lines(block)
+        if size > limits.LINE_BYTES * (lines + 1):
+            raise _endless_line(source)
+        if in_memory:
+            limits.check_bytes(source.name, size, verb="unpacks to")
+            limits.check_shape(source.name, lines - 1, 1)
+    return encoding or _encoding_of(telling, source), lines
+
+
+def count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10)) or block.count(b"\r")
+
+
+def _encoding_of(sample: bytes, source: Source) -> str:
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    whole_lines = sample if b"\0" in sample[:200] else sample[: sample.rfind(b"\n") + 1] or sample
+    matches = from_bytes(whole_lines, cp_isolation=_USUAL, threshold=1.0)
+    able = [name for match in matches for name in match.could_be_from_charset]
+    if not able:
+        raise _not_text(source)
+    if "utf_8" in able and sample.count(0) < len(sample) / 4:
+        return "utf_8"
+    # Accents stand alone among plain letters, where other scripts come in runs.
+    high = np.frombuffer(sample, np.uint8) > 127
+    runs = np.count_nonzero(high[2:] & high[1:-1] & high[:-2])
+    western = "cp1252" in able and 0 not in sample[:200] and runs <= np.count_nonzero(high) / 20
+    return "cp1252" if western else able[0]
+
+
+def record_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:
+    carried, first = b"", True
+    for block in _as_utf8(source, encoding, size):
+        if first:
+            block, first = block.removeprefix(codecs.BOM_UTF8), False
+            start = block[:4096]
+            if len(start) - len(start.translate(None, _CONTROL)) > 2 + len(start) / 50:
+                raise _not_text(source)
+        if b"\0" in block:
+            block = block.replace(b"\0", b"")
+        carried += block
+        if len(block) >= size / 2 and (end := _last_record_end(carried)):
+            yield carried[:end]
+            carried = carried[end:]
+        elif len(carried) > limits.LINE_BYTES + size:
+            raise _endless_line(source)
+    if carried := carried.rstrip(b"\x1a"):
+        yield carried
+
+
+def _as_utf8(source: Source, encoding: str, size: int) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except LookupError:
+        raise DimredError(
+            f"There is no encoding called {encoding!r}. Try utf-8 or cp1252."
+        ) from None
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    try:
+        for block in source.blocks(size):
+            yield block if is_utf8 and block.isascii() else decoder.decode(block).encode()
+        decoder.decode(b"", final=True)
+    except UnicodeError:
+        raise DimredError(
+            f"{source.name} is not {encoding} text throughout: it may be binary or cut off. "
+            "Save it as CSV in UTF-8, or set encoding."
+        ) from None
+
+
+def _last_record_end(text: bytes) -> int:
+    """The last line end outside quotes. A stray quote, as in 5'11", must not hide them all."""
+    newline = b"\n" if b"\n" in text else b"\r"
+    end = last = text.rfind(newline) + 1
+    quotes = text.count(b'"', 0, end) if b'"' in text else 0
+    for _ in range(500):
+        if quotes % 2 == 0:
+            return end or last
+        earlier = text.rfind(newline, 0, end - 1) + 1
+        quotes, end = quotes - text.count(b'"', earlier, end), earlier
+    return last
+
+
+def _not_text(source: Source) -> DimredError:
+    return DimredError(
+        f"{source.name} is a binary file, not a table in a format that Dimred reads. "
+        "Save it as CSV, Excel or Parquet."
+    )
+
+
+def _endless_line(source: Source) -> DimredError:
+    return DimredError(
+        f"{source.name} has a line longer than the limit of {limits.LINE_BYTES // 2**20} MB, so it "
+        "is not a table of text. Save it as CSV, with one row to a line."
+    )

@@ -1,0 +1,168 @@
+"""CSV and its relatives, a block at a time. Arrow parses every block that is regular."""
+
+import csv
+from collections.abc import Iterator
+from io import StringIO
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from dimred_core.data.reading import decoding, limits
+from dimred_core.data.reading.body import (
+    blank_rows,
+    raw_columns,
+    text_grid,
+    without_fillers,
+    without_footer,
+)
+from dimred_core.data.reading.dialect import Dialect, find_dialect, split_records
+from dimred_core.data.reading.header import is_value
+from dimred_core.data.reading.numbers import NO_TEXT
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.source import Cells, Source
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, counted, info, warning
+from dimred_core.work import progress, threads
+
+
+def read_delimited(source: Source, reading: Reading) -> Cells:
+    return next(delimited_chunks(source, reading, chunk_cells=None))
+
+
+def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) -> Iterator[Cells]:
+    """Parts of at least `chunk_cells` cells, or with None the whole table, held to the limits."""
+    encoding, lines = decoding.survey(source, reading.encoding, in_memory=chunk_cells is None)
+    size = min(decoding.BLOCK_BYTES, max(2**17, 4 * (chunk_cells or limits.CELLS)))
+    blocks = decoding.record_blocks(source, encoding, size)
+    first = next(blocks, b"")
+    while decoding.count_lines(first) < 5 + (reading.header or 0) and (more := next(blocks, b"")):
+        first += more
+    if not first.strip():
+        raise DimredError(f"{source.name} is empty. Export it again.")
+    dialect = find_dialect(first, source.name, reading)
+    if chunk_cells is None:
+        limits.check_shape(source.name, lines - dialect.first_line, dialect.width)
+    notes = list(dialect.header.notes)
+    if encoding != "utf_8" and not reading.encoding:
+        notes.append(info(f"Read as {encoding} text. If letters look wrong, set encoding."))
+
+    parser = _Parser(source.name, dialect)
+    grids: list[pa.Table] = []
+    for block in chain([first[dialect.offset :]], blocks):
+        progress(min(1, parser.line / (lines + 1)), f"Reading {source.name}")
+        grid, skipped = without_fillers(parser.parse(block), dialect.header_row)
+        # A footer is only known at the end, so some rows are always held back to follow.
+        if chunk_cells and len(grid) > 100 and sum(map(len, grids)) * dialect.width >= chunk_cells:
+            yield _cells(_joined(grids), dialect, notes)
+            grids, notes = [], []
+        grids.append(grid)
+        notes += skipped
+    grid, footer = without_footer(_joined(grids))
+    del grids, first, block
+    yield _cells(grid, dialect, notes + parser.notes() + footer)
+
+
+def _cells(grid: pa.Table, dialect: Dialect, notes: list[Note]) -> Cells:
+    header = dialect.header
+    columns = raw_columns(grid, header)
+    return Cells(columns, notes, bool(header.names), header.title, dialect.separator, dialect.votes)
+
+
+def _joined(grids: list[pa.Table]) -> pa.Table:
+    if len({grid.schema for grid in grids}) > 1:
+        grids = [
+            grid.cast(pa.schema((x, pa.string()) for x in grid.column_names)) for grid in grids
+        ]
+    return pa.concat_tables(grids)
+
+
+class _Parser:
+    def __init__(self, name: str, dialect: Dialect) -> None:
+        self.name, self.dialect, self.line = name, dialect, dialect.first_line
+        self.short_lines: list[int] = []
+
+    def parse(self, block: bytes) -> pa.Table:
+        grid = None
+        if not self.dialect.padded:
+            grid = self._by_arrow(block, self.dialect.plain_columns)
+            # As numbers, a row of NA and an empty line look the same, and only one is a row.
+            if self.dialect.plain_columns and (grid is None or len(blank_rows(grid))):
+                grid = self._by_arrow(block, frozenset())
+        if grid is None or self._ends_inside_quotes(grid, block):
+            grid = text_grid(list(self._rows(block)), self.dialect.width)
+        self.line += decoding.count_lines(block)
+        return grid
+
+    def notes(self) -> list[Note]:
+        if not self.short_lines or self.dialect.ragged:
+            return []
+        text = (
+            f"Too few fields in {counted(len(self.short_lines), 'line')}, first in line "
+            f"{self.short_lines[0]:,}. The last columns count as missing there."
+        )
+        return [warning(text)]
+
+    def _by_arrow(self, block: bytes, numbers: frozenset[int]) -> pa.Table | None:
+        width = self.dialect.width
+        types = {str(at): pa.float64() if at in numbers else pa.string() for at in range(width)}
+        part = len(block) // (threads() if width < 500 else 1) + 2**16
+        try:
+            return arrow_csv.read_csv(
+                pa.BufferReader(block),
+                arrow_csv.ReadOptions(
+                    column_names=list(types), block_size=part, use_threads=part < len(block)
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self.dialect.separator, newlines_in_values=b'"' in block
+                ),
+                arrow_csv.ConvertOptions(column_types=types, null_values=NO_TEXT, check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    @staticmethod
+    def _ends_inside_quotes(grid: pa.Table, block: bytes) -> bool:
+        """Arrow lets an unclosed quote in the last column swallow the lines after it."""
+        last = grid.column(grid.num_columns - 1)
+        if not pa.types.is_string(last.type) or b'"' not in block:
+            return False
+        return bool(pc.any(pc.match_substring(last, "\n")).as_py()) and block.count(b'"') % 2 == 1
+
+    def _rows(self, block: bytes) -> Iterator[list[str]]:
+        width, text = self.dialect.width, block.decode()
+        reader = split_records(StringIO(text, newline=""), self.dialect.separator)
+        line, row, is_short = self.line, [""], False
+        for row in reader:
+            is_short = False
+            if len(row) != width and not any(map(is_value, row)) and len(row) not in (0, width - 1):
+                row = [self.dialect.separator.join(row).strip(self.dialect.separator + " ")]
+            elif any(cell.strip() for cell in row[width:]):
+                raise DimredError(
+                    f"Line {line:,} of {self.name} has {len(row)} fields, not {width}. A value may "
+                    f"hold a {self.dialect.separator!r}: put it in quotes, or correct the line."
+                )
+            elif is_short := 1 < len(row) < width or (len(row) < width and any(map(is_value, row))):
+                self.short_lines.append(line)
+            if not (len(row) == 1 < width and row[0].startswith("#")):
+                yield row[:width] + [""] * (width - len(row))
+            begun, line = line, self.line + reader.line_num  # type: ignore[attr-defined]
+        if text.count('"') % 2 and self._has_open_quote(text):
+            raise DimredError(
+                f"A quote that opens in line {begun:,} of {self.name} never closes. "
+                "The file may be cut off. Correct the line, or export it again."
+            )
+        if is_short and len(self.short_lines) == 1 and not text.endswith(("\n", "\r")):
+            raise DimredError(
+                f"{self.name} is cut off: its last line has {len(row)} of {width} fields. "
+                "Export it again, or delete that line."
+            )
+
+    def _has_open_quote(self, text: str) -> bool:
+        try:
+            for _ in split_records(StringIO(text, newline=""), self.dialect.separator, strict=True):
+                pass
+        except csv.Error:
+            return True
+        return False

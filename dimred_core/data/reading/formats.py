@@ -1,0 +1,86 @@
+"""Which reader a file needs. Its first bytes decide, since names are often wrong."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_npz
+from dimred_core.data.reading.columnar import read_feather, read_json, read_parquet
+from dimred_core.data.reading.delimited import read_delimited
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.source import Cells, Source, explained, source_at
+from dimred_core.data.reading.statistical import read_statistical
+from dimred_core.data.reading.workbook import read_workbook
+from dimred_core.data.table import Table
+from dimred_core.errors import DimredError
+
+_SIGNATURES = {
+    rb"PAR1\x15": "parquet",
+    rb"ARROW1": "feather",
+    rb"\x93NUMPY": "npy",
+    rb"%%MatrixMarket": "matrix market",
+    rb"\$FL[23]|<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": "statistical",
+    rb"\xd0\xcf\x11\xe0": "workbook",
+    rb"PK\x03\x04": "zip",
+    rb"\x80[\x02-\x05]": "pickle",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "json",
+}
+_READERS: dict[str, Callable[[Source, Reading], Cells | Table]] = {
+    "feather": read_feather,
+    "npy": read_npy,
+    "npz": read_npz,
+    "matrix market": read_matrix_market,
+    "statistical": read_statistical,
+    "workbook": read_workbook,
+    "json": read_json,
+}
+
+
+def format_of(source: Source) -> str:
+    start = source.start(64)
+    found = next((name for sign, name in _SIGNATURES.items() if re.match(sign, start)), "text")
+    if found == "text" and source.suffix in (".json", ".jsonl", ".ndjson"):
+        return "json"
+    return "parquet" if start.startswith(b"PAR1") and source.suffix == ".parquet" else found
+
+
+def read_source(source: Source, reading: Reading) -> Cells | Table:
+    with explained(source.name):
+        kind = format_of(source)
+        if kind == "text":
+            return read_delimited(source, reading)
+        if kind == "parquet":
+            return read_parquet([source], source.name)
+        if kind == "pickle":
+            raise DimredError(
+                f"{source.name} is a pickle, which could run code and is never loaded. "
+                "Save the table as Parquet or CSV."
+            )
+        source = source.whole()
+        return _READERS[_zipped_format(source) if kind == "zip" else kind](source, reading)
+
+
+def _zipped_format(source: Source) -> str:
+    with source.open() as stream, zipfile.ZipFile(stream) as archive:
+        members = archive.namelist()
+    if all(member.endswith(".npy") for member in members):
+        return "npz"
+    if any(member.startswith("xl/") or member == "content.xml" for member in members):
+        return "workbook"
+    raise DimredError(f"{source.name} is a zip archive, not a table. Open the table that is in it.")
+
+
+def parquet_parts(folder: Path) -> list[Source]:
+    """In natural order, so that part-2 comes before part-10."""
+    paths = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".parquet", ".pq")
+        and path.is_file()
+        and not any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
+    ]
+    if not paths:
+        raise DimredError(f"{folder} is a folder with no Parquet files. Name a file.")
+    paths.sort(key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+    return [source_at(path) for path in paths]

@@ -1,0 +1,187 @@
+"""Where a table starts among the first lines of a file or sheet, and what its columns are called."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from dimred_core.data.reading.dates import is_date
+from dimred_core.data.reading.numbers import means_missing, readings
+from dimred_core.data.reading.words import is_answer
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, counted, info
+
+Row = Sequence[str]
+HEAD_ROWS = 400
+_COLUMNS_JUDGED = 60
+
+
+@dataclass(frozen=True)
+class Header:
+    start: int  # the first row of data
+    names: list[str]  # empty if the table has no header
+    descriptions: list[str]
+    title: str
+    notes: list[Note]
+
+
+def is_value(cell: str) -> bool:
+    return readings(cell) is not None or is_date(cell) or is_answer(cell)
+
+
+def find_header(rows: Sequence[Row], named_row: int | None = None) -> Header:
+    """`named_row` is the user's word on which row holds the names, from 0; -1 for none."""
+    shape = _Shape(rows)
+    if named_row is not None and named_row >= len(rows):
+        raise DimredError("The header line is past the end of the table. Set header lower.")
+    if named_row is None:
+        block = shape.header_rows()
+        start = block[-1] + 1 if block else shape.first_wide
+        named_row = _naming_row(rows, block) if block else -1
+    elif named_row < 0:
+        block, start = [], shape.first_wide
+    else:
+        start = named_row + 1
+        while start < min(len(rows) - 1, named_row + 4) and shape.is_heading(start):
+            start += 1
+        block = list(range(named_row, start))
+
+    above = [row for row in rows[: block[0] if block else start] if any(row)]
+    title = " ".join(cell for row in above for cell in row if cell)
+    others = [rows[at] for at in block if at != named_row]
+    notes = []
+    if above:
+        notes.append(info(f"Skipped {counted(len(above), 'line')} above the table."))
+    if others:
+        notes.append(info(f"Took {counted(len(others), 'more header line')} as description."))
+    if not block:
+        notes.append(info("No header was found, so columns are numbered. Set header to name one."))
+        return Header(start, [], [], title, notes)
+    return Header(start, *_names(rows[named_row], others), title, notes)
+
+
+class _Shape:
+    """Which of the first rows look like data, judged by the columns that hold values lower down."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.filled = [sum(map(bool, row)) for row in rows]
+        self.is_value = lru_cache(maxsize=None)(is_value)
+        usual = np.quantile([count for count in self.filled if count] or [0], 0.75, method="higher")
+        least = max(usual / 2, min(usual, 2))
+        self.wide = [at for at, count in enumerate(self.filled) if count >= max(least, 1)]
+        self.first_wide = self.wide[0] if self.wide else len(rows)
+        lower = [rows[at] for at in self.wide[max(len(self.wide) // 2, len(self.wide) - 30) :]]
+        width = max(map(len, lower), default=0)
+        self.value_columns = [
+            column
+            for column in range(0, width, max(1, width // _COLUMNS_JUDGED))
+            if (kinds := self._kinds(row[column] for row in lower if column < len(row)))[True]
+            > kinds[False]
+        ]
+
+    def _kinds(self, cells: Iterable[str]) -> Counter[bool]:
+        return Counter(self.is_value(x) for x in cells if not means_missing(x))
+
+    def kinds(self, at: int) -> Counter[bool]:
+        row = self.rows[at]
+        return self._kinds(row[column] for column in self.value_columns if column < len(row))
+
+    def is_heading(self, at: int) -> bool:
+        kinds = self.kinds(at)
+        if all(set(cell) <= set("-:=") for cell in self.rows[at]):
+            return self.filled[at] > 1 and any(len(cell) > 2 for cell in self.rows[at])
+        return kinds[False] > kinds[True] and kinds[False] >= len(self.value_columns) / 2
+
+    def header_rows(self) -> list[int]:
+        if not self.value_columns:
+            return self.wide[:1]
+        last = self._last_heading()
+        if last is None:
+            return [self.first_wide] if self._names_are_numbers(self.first_wide) else []
+        below = next((at for at in self.wide if at > last), last)
+        if self.filled[last] < self.filled[below] / 2 and self._names_are_numbers(below):
+            return [below]
+        block = [last]
+        while (at := block[0] - 1) >= 0 and self.filled[at] > 1 and not self._is_detail(at):
+            block.insert(0, at)
+        # A single line of column names can have a second line with few entries, such as units.
+        if last + 2 < len(self.rows) and self._is_sparse_heading(last + 1):
+            block.append(last + 1)
+        return block
+
+    def _last_heading(self) -> int | None:
+        """The last line of headings before the data has clearly begun."""
+        last, run = None, 0
+        for at in (at for at, count in enumerate(self.filled) if count):
+            if self.is_heading(at):
+                if last is not None and self.rows[at] == self.rows[last]:
+                    break
+                last, run = at, 0
+            elif at in self.wide and not self._is_detail(at):
+                run += 1
+                if run >= (1 if last is not None and last in self.wide else 3):
+                    break
+        return last
+
+    def _is_detail(self, at: int) -> bool:
+        """A comment, or a line such as "Exported:, 2025-04-01"."""
+        first, rest = self.rows[at][0], self.rows[at + 1 : at + 12]
+        if first.endswith(":") or (first.startswith("#") and at not in self.wide):
+            return True
+        narrow = self.filled[at] == 2 < max(self.filled[at:]) and all(self.rows[at][:2])
+        return narrow and any(self.is_heading(at + 1 + step) for step in range(len(rest)))
+
+    def _is_sparse_heading(self, at: int) -> bool:
+        kinds, later = self.kinds(at), self.kinds(at + 1)
+        return kinds[False] > 1 and not kinds[True] and not later[False]
+
+    def _names_are_numbers(self, at: int) -> bool:
+        """Whether a row of mostly numbers is a header: years, wavelengths, or 0, 1, 2."""
+        if self.kinds(at)[False]:
+            return True
+        row, below = self.rows[at], [self.rows[x] for x in self.wide if x > at][:20]
+        if not below:
+            return False
+        if not row[0] and all(row[1:]) and all(other[0] for other in below):
+            return True
+        return _is_series(row) and sum(map(_is_series, below)) < len(below) / 4
+
+
+def _is_series(row: Row) -> bool:
+    if sum(map(is_date, row)) > max(2, len(row) / 2):
+        return True
+    numbers = np.array([np.nanmax(read[:2]) for cell in row if (read := readings(cell))])
+    steps = np.diff(numbers)
+    if len(numbers) < 2 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    years = ((numbers > 1800) & (numbers < 2200) & (numbers % 1 == 0)).all()
+    even = np.ptp(steps) <= 1e-6 * abs(steps[0]) and (len(numbers) > 3 or numbers[0] == 0)
+    return bool(years or even or len(numbers) > 9)
+
+
+def _naming_row(rows: Sequence[Row], block: list[int]) -> int:
+    """The first line that tells nearly as many columns apart as any: not groups, not units."""
+    if any("ImportId" in cell for cell in rows[block[-1]][:3]) and len(block) > 2:
+        return block[-3]
+    different = [len(set(rows[at]) - {""}) for at in block]
+    return next(at for at, n in zip(block, different, strict=True) if n >= 0.85 * max(different))
+
+
+def _names(row: Row, others: list[Row]) -> tuple[list[str], list[str]]:
+    width = max(map(len, [row, *others]))
+    names, *lines = ([*line, *[""] * (width - len(line))] for line in (row, *others))
+    lines = [line for line in lines if not any("ImportId" in cell for cell in line)]
+    descriptions = [
+        " ".join(line[at] for line in lines if line[at].strip("-:=")) for at in range(width)
+    ]
+    repeats, group = Counter(names), ""
+    for at, name in enumerate(names):
+        group = descriptions[at] or group  # a merged cell has its text in its first column
+        if not name:
+            names[at] = descriptions[at]
+        elif repeats[name] > 1:
+            names[at] = f"{group} {name}".strip()
+    return names, descriptions

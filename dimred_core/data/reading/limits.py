@@ -1,0 +1,48 @@
+"""How much is read into memory. Each limit is checked before the memory is taken."""
+
+from dimred_core.errors import DimredError
+
+BYTES = 2 * 2**30  # of a file, and of what it unpacks to
+WORKBOOK_BYTES = 512 * 2**20  # unpacked
+ROWS = 20_000_000
+COLUMNS = 100_000
+CELLS = 200_000_000  # for a sparse matrix, those that are stored
+WORKBOOK_CELLS = 20_000_000
+SPARSE_COLUMNS = 1_100_000
+LINE_BYTES = 16 * 2**20
+
+_WAY_OUT = (
+    "Use a part of it. `dimred run --method pca` and `dimred apply` read CSV and Parquet files "
+    "of any length, in chunks."
+)
+
+
+class TooLarge(DimredError):
+    """Too much to hold in memory, though it may still be read in chunks."""
+
+
+def check_bytes(name: str, size: int, most: int | None = None, verb: str = "holds") -> None:
+    most = BYTES if most is None else most
+    if size > most:
+        raise TooLarge(f"{name} {verb} more than the limit of {most / 2**20:,.0f} MB. {_WAY_OUT}")
+
+
+def check_shape(name: str, rows: int, columns: int, most_cells: int | None = None) -> None:
+    most_cells = CELLS if most_cells is None else most_cells
+    if columns > COLUMNS:
+        raise DimredError(
+            f"{name} has {columns:,} columns, and the limit is {COLUMNS:,}. "
+            "Keep fewer, or save it as a sparse matrix."
+        )
+    if rows > ROWS:
+        raise TooLarge(f"{name} has more than the limit of {ROWS:,} rows. {_WAY_OUT}")
+    if rows * columns > most_cells:
+        raise TooLarge(f"{name} has more than the limit of {most_cells:,} cells. {_WAY_OUT}")
+
+
+def check_sparse(name: str, rows: int, columns: int, stored: int) -> None:
+    if rows > ROWS or columns > SPARSE_COLUMNS or stored > CELLS:
+        raise DimredError(
+            f"{name} is {rows:,} by {columns:,} with {stored:,} stored values. The limits are "
+            f"{ROWS:,} rows, {SPARSE_COLUMNS:,} columns and {CELLS:,} values. Use a part of it."
+        )

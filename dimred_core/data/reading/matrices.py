@@ -1,0 +1,199 @@
+"""Square tables of distances, similarities or correlations, whole or triangular."""
+
+import re
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.roles import ROW_NAMES
+from dimred_core.data.reading.text_columns import Typed
+from dimred_core.data.table import Column, MatrixKind, Role
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, counted, info, warning
+
+_ASK = "Set input to dissimilarity, similarity, correlation or rows."
+_HINTS: dict[str, MatrixKind] = {
+    r"dissimilar|distan|\bdist\b|\bkm\b|miles": "dissimilarity",
+    r"(?<!dis)similar": "similarity",
+    r"correl": "correlation",
+}
+_MEANINGS = {
+    "dissimilarity": "distances (larger is farther apart)",
+    "similarity": "similarities (larger is closer)",
+    "correlation": "correlations",
+}
+
+
+def as_matrix(
+    typed: list[Typed], index: pd.Index | None, reading: Reading, hint: str
+) -> tuple[list[Typed], MatrixKind, list[Note]] | None:
+    """The mirrored square after a column of its names, or None if this is a table of rows."""
+    asked = reading.input or ("correlation" if reading.n else None)
+    if asked == "rows":
+        return None
+    square = _named_square(typed, index) or (_bare_square(typed, index) if asked else None)
+    if square is None:
+        if asked:
+            numbers = sum(item.column.kind == "number" for item in typed)
+            raise DimredError(
+                f"A {asked} matrix is square, and this table has {len(typed[0].values):,} rows and "
+                f"{counted(numbers, 'numeric column')}. Check the file, or set input to rows."
+            )
+        return None
+    names, given, label = square
+    values, notes = _mirrored(given)
+    kind = cast(MatrixKind, asked) or _kind(values, f"{hint} {label}")
+    values = _completed(values, kind, notes)
+    told = "" if asked else " Set input to read it in another way."
+    notes.insert(0, info(f"Read as a matrix of {_MEANINGS[kind]} among {len(names)} items.{told}"))
+    if gaps := int(np.isnan(values).sum()) // 2:
+        notes.append(info(f"No value is given for {counted(gaps, 'pair')}."))
+    label = label if label not in (ROW_NAMES, *names) else "name" if "name" not in names else "item"
+    columns = [Typed(Column(label, "text", Role.LABEL), pa.array(names))]
+    columns += [
+        Typed(Column(x, "number", Role.INPUT), line) for x, line in zip(names, values, strict=True)
+    ]
+    return columns, kind, notes
+
+
+def _cells(item: Typed) -> list[Any]:
+    return item.values.to_pylist() if item.column.kind == "text" else item.values.tolist()
+
+
+def _key(name: object) -> str:
+    """R turns "Town A" into Town.A and 12 into X12 in a header."""
+    text = f"{name:g}" if isinstance(name, float) else str(name)
+    return re.sub(r"^x(?=\d)|[\W_]", "", text.casefold())
+
+
+def _named_square(
+    typed: list[Typed], index: pd.Index | None
+) -> tuple[list[str], np.ndarray, str] | None:
+    rows = len(typed[0].values)
+    if rows < 2 or abs(len(typed) - rows) > 3:
+        return None
+    candidates = [(_cells(item), item) for item in typed if item.column.kind == "text"]
+    candidates = candidates or [(_cells(typed[0]), typed[0])]
+    for row_names, label in [*candidates, *([(index.tolist(), None)] if index is not None else [])]:
+        numbers = [
+            x for x in typed if x is not label and (x.column.kind == "number" or x.column.doubt)
+        ]
+        down, across = [_key(x) for x in row_names], [_key(x.column.name) for x in numbers]
+        # A triangle with no diagonal lacks one name along each side.
+        order = list(dict.fromkeys(across + down if down[0] in across else down + across))
+        distinct = len(set(down)) == rows and len(set(across)) == len(across)
+        if not distinct or len(set(down) & set(across)) < max(2, len(order) - 2):
+            continue
+        if len(order) > min(rows, len(across)) + 1:
+            continue
+        if doubt := next((x.column.doubt for x in numbers if x.column.doubt), None):
+            raise DimredError(doubt)
+        place = {key: at for at, key in enumerate(order)}
+        values = np.full((len(order), len(order)), np.nan)
+        spots = np.ix_([place[key] for key in down], [place[key] for key in across])
+        values[spots] = np.column_stack([x.values for x in numbers])
+        numbered = all(key.isdecimal() for key in down)
+        if (numbered or set(down) != set(across)) and not _is_symmetric(values):
+            continue
+        spelled = dict(zip(across, (x.column.name for x in numbers), strict=True))
+        spelled |= {} if numbered else dict(zip(down, map(str, row_names), strict=True))
+        names = [spelled.get(key, key) for key in order]
+        return names, values, label.column.name if label else ROW_NAMES
+    return None
+
+
+def _bare_square(
+    typed: list[Typed], index: pd.Index | None
+) -> tuple[list[str], np.ndarray, str] | None:
+    numbers = [item for item in typed if item.column.kind == "number"]
+    if len(numbers) != len(typed[0].values):
+        return None
+    names, label = [item.column.name for item in numbers], ROW_NAMES
+    if typed[0].column.kind == "text" and len(set(_cells(typed[0])) - {None}) == len(names):
+        names, label = _cells(typed[0]), typed[0].column.name
+    elif index is not None and index.is_unique and index.dtype == "str":
+        names = index.tolist()
+    return names, np.column_stack([item.values for item in numbers]), label
+
+
+def _is_symmetric(values: np.ndarray) -> bool:
+    return not (np.abs(values - values.T) > 1e-6 * np.fmax.reduce(np.abs(values), None)).any()
+
+
+def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
+    notes = []
+    upper = np.triu(np.ones(values.shape, bool), 1)
+    blank = [not np.nan_to_num(side[upper]).any() for side in (values, values.T)]
+    if blank[0] != blank[1]:
+        values = np.where(upper if blank[0] else upper.T, np.nan, values)
+        notes.append(info(f"The {'lower' if blank[0] else 'upper'} triangle was mirrored."))
+    if not _is_symmetric(values):
+        notes.append(warning("The two halves of the matrix differ, so each pair was averaged."))
+    values = np.where(np.isnan(values), values.T, values)
+    return (values + values.T) / 2, notes
+
+
+def _kind(values: np.ndarray, hint: str) -> MatrixKind:
+    diagonal, pairs = np.diag(values), values[np.triu_indices(len(values), 1)]
+    pairs = pairs[~np.isnan(pairs)]
+    if not len(pairs):
+        raise DimredError("This square table has no values off its diagonal. Check the file.")
+    hinted = [
+        kind for sign, kind in _HINTS.items() if re.search(sign, hint.lower().replace("_", " "))
+    ]
+    like_correlations = np.abs(pairs).max() <= 1 and (pairs.min() < 0 or hinted == ["correlation"])
+    if not np.nan_to_num(diagonal).round(6).any():
+        if like_correlations:
+            return "correlation"
+        if len(hinted) == 1:
+            return hinted[0]
+        if not np.isnan(diagonal).all() or _obeys_triangle_inequality(values, pairs):
+            return "dissimilarity"
+        raise DimredError(
+            f"The diagonal of this matrix is empty, so larger could mean closer or farther. {_ASK}"
+        )
+    if like_correlations and np.allclose(diagonal, 1):
+        return "correlation"
+    if (np.fmax.reduce(values, axis=1) <= diagonal + 1e-6).all():
+        return "similarity"
+    raise DimredError(
+        "This square table has a non-zero diagonal, so it does not hold distances, yet it is not "
+        f"largest there, as similarities are. {_ASK} (Covariances count as correlation.)"
+    )
+
+
+def _obeys_triangle_inequality(values: np.ndarray, pairs: np.ndarray) -> bool:
+    """Distances do. Similarities do only if they span a narrow range, and ratings may be either."""
+    if len(values) < 5 or pairs.max() <= 10 or pairs.max() < 4 * pairs.min():
+        return False
+    some = values[:60, :60]
+    detours = some[:, :, None] + some[None, :, :]
+    return bool((some[:, None, :] > 1.05 * detours).mean() < 0.005)
+
+
+def _completed(values: np.ndarray, kind: MatrixKind, notes: list[Note]) -> np.ndarray:
+    diagonal = np.diag(values).copy()
+    unstated = not np.nan_to_num(diagonal).any()
+    if kind == "dissimilarity":
+        size = np.fmax.reduce(np.abs(values), None)
+        if (np.abs(diagonal) > 1e-3 * size).any() or (values < -1e-6 * size).any():
+            raise DimredError(
+                "Distances are zero on the diagonal and never negative, and this matrix has a "
+                "non-zero diagonal or a negative value. If larger is closer, set input to similarity."
+            )
+        values, diagonal[:] = np.maximum(values, 0), 0
+    elif kind == "similarity":
+        top = np.fmax.reduce(values, None)
+        diagonal[np.isnan(diagonal) | unstated] = 1 if 0 < top <= 1 else top
+    else:
+        if not unstated and (diagonal > 0).all() and not np.allclose(diagonal, 1):
+            values = values / np.sqrt(np.outer(diagonal, diagonal))
+            notes.append(warning("The diagonal is not 1: taken as covariances, and rescaled."))
+        if (np.abs(values) > 1 + 1e-6).any():
+            raise DimredError(f"Correlations lie between -1 and 1, and these do not. {_ASK}")
+        diagonal[:] = 1
+    np.fill_diagonal(values, diagonal)
+    return values

@@ -1,0 +1,163 @@
+"""Columns that already have a type, from pandas, NumPy or Arrow."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dimred_core.data.reading import limits
+from dimred_core.data.reading.dates import plain_dates
+from dimred_core.data.reading.source import Cells, RawColumn
+from dimred_core.data.reading.words import TRUTH
+from dimred_core.data.table import Role
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, counted, info
+
+_CLASS_NAMES = {"label", "labels", "class", "category", "cluster", "target", "y", "digit", "split"}
+_LONGEST_EXACT = 10**15
+
+
+def cell_text(cell: Any) -> str:
+    """A typed cell as text that no rule about decimal marks can misread."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell is pd.NA or cell is pd.NaT:
+        return ""
+    if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
+        text = repr(float(cell)).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and text[-3:].isdecimal() else text
+    return str(cell)
+
+
+def frame_cells(frame: pd.DataFrame, name: str) -> Cells:
+    limits.check_shape(name, *frame.shape)
+    cells = Cells(
+        [], index=frame.index, has_header=not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    )
+    for header, series in frame.items():
+        parts = header if isinstance(header, tuple) else (header,)
+        cells.columns += _series_columns(" ".join(map(str, parts)), series, cells.notes)
+    return _with_classes_set_apart(cells, frame.shape[1])
+
+
+def array_cells(array: np.ndarray, name: str) -> Cells:
+    if array.dtype.names:
+        return frame_cells(pd.DataFrame(array.ravel()), name)
+    if array.ndim == 0 or array.size == 0:
+        raise DimredError(f"{name} has no rows or no columns. Give a table of rows by columns.")
+    notes = [info(f"Each row of shape {array.shape[1:]} was flattened.")] if array.ndim > 2 else []
+    array = array.reshape(len(array), -1)
+    limits.check_shape(name, *array.shape)
+    if array.dtype.kind not in "fiu":
+        return frame_cells(pd.DataFrame(array), name)
+    columns = [RawColumn(str(at), line, role=Role.INPUT) for at, line in enumerate(_lines(array))]
+    return Cells(columns, notes, has_header=False)
+
+
+def arrow_cells(table: pa.Table, name: str) -> Cells:
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    stored_index = (table.schema.pandas_metadata or {}).get("index_columns", ())
+    cells = Cells([])
+    for header, column in zip(table.column_names, table.itercolumns(), strict=True):
+        found = _arrow_columns("" if header.startswith("__index_") else header, column, cells.notes)
+        if header in stored_index and found:
+            found[0].role, found[0].reason = Role.LABEL, "row names"
+        cells.columns += found
+    return _with_classes_set_apart(cells, table.num_columns)
+
+
+def _lines(array: np.ndarray) -> np.ndarray:
+    """A private copy with a contiguous line for each column, made in cache-sized pieces."""
+    lines = np.empty(array.shape[::-1])
+    step = max(64, 2**15 // array.shape[1])
+    for start in range(0, len(array), step):
+        lines[:, start : start + step] = array[start : start + step].T
+    return lines
+
+
+def _texts(cells: Iterable[Any]) -> pa.Array:
+    return pa.array([cell_text(cell) for cell in cells], pa.string())
+
+
+def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[RawColumn]:
+    if series.dtype == object:
+        series = series.convert_dtypes(convert_string=False)
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        plain = pd.Series(np.asarray(series)).infer_objects()
+        found = _series_columns(name, plain, notes)
+        if dtype.categories.dtype.kind in "fiub":
+            found[0].role, found[0].reason = Role.LABEL, "categories"
+        return found
+    if dtype.kind == "c":
+        raise DimredError(f"{name} holds complex numbers. Give their real parts or their sizes.")
+    if dtype.kind == "M":
+        return [RawColumn(name, plain_dates(pd.to_datetime(series)))]
+    if dtype.kind == "m":
+        return [RawColumn(name, series.dt.total_seconds().to_numpy(float, na_value=np.nan))]
+    if (
+        dtype.kind in "iu"
+        and series.count()
+        and max(series.max(), -int(series.min())) >= _LONGEST_EXACT
+    ):
+        return [RawColumn(name, _texts(series))]
+    if dtype.kind in "fiub":
+        values = series.to_numpy(float, na_value=np.nan, copy=True)
+        return [RawColumn(name, values, words=TRUTH if dtype.kind == "b" else ())]
+    if isinstance(dtype, pd.StringDtype | pd.ArrowDtype):
+        return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
+    if isinstance(next(iter(series.dropna()), None), list | tuple | np.ndarray):
+        return _arrow_columns(name, pa.chunked_array(pa.array(series, from_pandas=True)), notes)
+    return [RawColumn(name, _texts(series))]
+
+
+def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        stored = pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
+        if pa.types.is_nested(stored.type):
+            return _arrow_columns(name, stored, notes)
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_null(kind):
+        return [RawColumn(name, column.cast(pa.string()))]
+    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        notes.append(info(f"Skipped {name}, which holds raw bytes."))
+        return []
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return [RawColumn(name, column.cast(pa.float64()).to_numpy())]
+    if pa.types.is_nested(kind):
+        return _vector_columns(name, column, notes) or [RawColumn(name, _texts(column.to_pylist()))]
+    return _series_columns(name, column.to_pandas(date_as_object=False), notes)
+
+
+def _vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
+    """A column for each place, if the cells are lists of numbers with one length."""
+    present, flat, width = np.asarray(column.is_valid()), column, 1
+    while hasattr(flat.type, "value_type") and not pa.types.is_dictionary(flat.type):
+        lengths = pc.min_max(pc.list_value_length(flat)).as_py()
+        flat, width = pc.list_flatten(flat), width * (lengths["max"] or 0)
+        if lengths["min"] != lengths["max"]:
+            why = f"its lists have from {lengths['min']} to {lengths['max']} entries"
+            notes.append(info(f"{name} was kept as text, because {why}."))
+            return []
+    if not (width and (pa.types.is_floating(flat.type) or pa.types.is_integer(flat.type))):
+        return []
+    limits.check_shape(name, len(column), width)
+    lines = _lines(flat.to_numpy().reshape(-1, width))
+    if not present.all():
+        lines, given = np.full((width, len(column)), np.nan), lines
+        lines[:, present] = given
+    notes.append(info(f"The vectors in {name} became {counted(width, 'column')}."))
+    return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]
+
+
+def _with_classes_set_apart(cells: Cells, stored_columns: int) -> Cells:
+    if len(cells.columns) > stored_columns:
+        for column in cells.columns:
+            if column.role is None and column.name.lower() in _CLASS_NAMES:
+                column.role, column.reason = Role.LABEL, "describes the vectors"
+    return cells

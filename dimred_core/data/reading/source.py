@@ -1,0 +1,136 @@
+"""Bytes to read, wherever they are, and the untyped cells that every format turns them into."""
+
+import gzip
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path, PurePath
+from typing import Any
+
+import pandas as pd
+
+from dimred_core.data.reading import limits
+from dimred_core.data.table import Role
+from dimred_core.errors import DimredError
+from dimred_core.notes import Note, listing
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    open: Callable[[], Any]  # a new binary stream at each call
+    size: int
+    suffix: str
+    packed: bool = False
+
+    def start(self, count: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(count)
+
+    def blocks(self, size: int = 2**22) -> Iterator[bytes]:
+        with self.open() as stream:
+            while block := stream.read(size):
+                yield block
+
+    def whole(self) -> "Source":
+        """For formats that are not read front to back: checked for size, and unpacked."""
+        limits.check_bytes(self.name, self.size)
+        if not self.packed:
+            return self
+        size = 0
+        for block in self.blocks():
+            limits.check_bytes(self.name, size := size + len(block), verb="unpacks to")
+        content = self.start(size)
+        return Source(self.name, lambda: BytesIO(content), size, self.suffix)
+
+
+def source_at(path: Path) -> Source:
+    if not path.is_file():
+        raise DimredError(f"There is no file at {path}. Check the name and the folder.")
+    return _unwrapped(path.name, lambda: path.open("rb"), path.stat().st_size)
+
+
+def source_of(content: bytes, name: str) -> Source:
+    return _unwrapped(name, lambda: BytesIO(content), len(content))
+
+
+def _unwrapped(name: str, opener: Callable[[], Any], size: int) -> Source:
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    source = Source(name, opener, size, suffix)
+    with explained(name):
+        if source.start(2) == b"\x1f\x8b":
+            source = Source(name, lambda: _inside(opener, gzip.open), size, suffix, packed=True)
+        elif suffix == ".zip":
+            member = _only_member(source)
+            source = Source(
+                name,
+                lambda: _inside(opener, lambda outer: zipfile.ZipFile(outer).open(member)),
+                size,
+                PurePath(member.lower()).suffix,
+                packed=True,
+            )
+        if not source.start(1):
+            raise DimredError(f"{name} is empty. Export it again.")
+    return source
+
+
+@contextmanager
+def _inside(opener: Callable[[], Any], unpack: Callable[[Any], Any]) -> Iterator[Any]:
+    with opener() as outer, unpack(outer) as inner:
+        yield inner
+
+
+def _only_member(source: Source) -> str:
+    with source.open() as stream, zipfile.ZipFile(stream) as archive:
+        names = [x for x in archive.namelist() if not x.endswith("/") and "__MACOSX" not in x]
+    if len(names) != 1:
+        raise DimredError(f"{source.name} holds {listing(names) or 'no file'}. Unzip the table.")
+    return names[0]
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Each format's library has errors of its own for a damaged file. Users get one kind."""
+    try:
+        yield
+    except DimredError:
+        raise
+    except PermissionError:
+        raise DimredError(f"{name} may not be read. Close it, or check its permissions.") from None
+    except MemoryError:
+        raise limits.TooLarge(f"{name} does not fit in memory. Use a part of it.") from None
+    except Exception as error:
+        detail = " ".join(str(error).split())[:160] or type(error).__name__
+        raise DimredError(
+            f"{name} could not be read: it is damaged or cut off ({detail}). Export it again."
+        ) from error
+
+
+@dataclass
+class RawColumn:
+    name: str
+    cells: Any  # an Arrow array of text, or a NumPy array of numbers or dates
+    description: str = ""
+    words: tuple[tuple[str, float], ...] = ()
+    role: Role | None = None  # where the format itself says
+    reason: str = ""
+
+
+@dataclass
+class Cells:
+    columns: list[RawColumn]
+    notes: list[Note] = field(default_factory=list)
+    has_header: bool = True
+    title: str = ""  # any text above the header
+    separator: str = ""
+    votes: Counter[str] | None = None  # on the decimal mark, if the format has counted them
+    index: pd.Index | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0

@@ -1,0 +1,162 @@
+"""What a column of text holds: numbers, dates, answers in words, or just text."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dimred_core.data.reading import dates
+from dimred_core.data.reading.marks import Conventions, settle_mark
+from dimred_core.data.reading.numbers import (
+    NO_TEXT,
+    Text,
+    distinct,
+    is_missing,
+    means_missing,
+    parse_numbers,
+    readings,
+    score_words,
+)
+from dimred_core.data.reading.roles import is_named_as_code
+from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, Scores, numbered_answers
+from dimred_core.data.table import Column, Role
+from dimred_core.notes import Note, counted, info, warning
+
+_PROBE = 400
+_MOST_STRAY = 0.1  # the share of words that a column of numbers may hold
+_ERROR = r"(?i)^(#.*[!?]|[+-]?(inf|infinity|∞)|err:\d+)$"
+
+
+@dataclass
+class Typed:
+    column: Column
+    values: Any  # Arrow text, or a NumPy array of floats or dates
+    written: Text | None = None
+    errors: int = 0  # infinities and spreadsheet errors, now missing
+    notes: list[Note] = field(default_factory=list)
+
+
+def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:
+    cells = trimmed(cells)
+    levels = [level for level in probe(cells) if not means_missing(level)]
+    if not levels and len(cells) > _PROBE:
+        levels = [level for level in distinct(cells)[0] if not means_missing(level)][:_PROBE]
+    if not levels:
+        return Typed(replace(column, kind="number"), np.full(len(cells), np.nan), cells)
+    if sum(map(dates.is_date, levels)) >= 0.8 * len(levels):
+        return as_dates(column, cells, conventions)
+    if all(level.lower() in ("true", "false") for level in levels):
+        return as_scores(column, cells, TRUTH)
+    if len(levels) <= MOST_ANSWERS and (scores := numbered_answers(levels)):
+        return as_scores(column, cells, scores)
+    if conventions.stores_numbers and all(x.isdecimal() or not x for x in probe(cells)):
+        return as_text(column, cells, "digits stored as text")
+    if sum(readings(level) is not None for level in levels) >= 0.3 * len(levels):
+        return _as_numbers_if_so(column, cells, levels, conventions)
+    return as_text(column, cells)
+
+
+def trimmed(cells: Text) -> Text:
+    return pc.fill_null(pc.utf8_trim_whitespace(cells), "")
+
+
+def probe(cells: Text) -> list[str]:
+    """The different cells among a few hundred, spread over the column."""
+    if len(cells) > _PROBE:
+        cells = cells.take(np.linspace(0, len(cells) - 1, _PROBE).astype(int))
+    return [cell for cell in dict.fromkeys(cells.to_pylist()) if cell is not None]
+
+
+def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
+    others = [level for level in probe(cells) if level not in NO_TEXT]
+    # Beside EU and APAC, or beside DE and FR, NA is a place.
+    among_codes = others and all(re.fullmatch(r"[A-Z]{2,5}", level) for level in others)
+    among_codes = among_codes and not {"YES", "TRUE", "MALE", "HIGH"} & set(others)
+    gaps = [token for token in NO_TEXT if not (among_codes and token == "NA")]
+    values = pc.if_else(pc.is_in(cells, pa.array(gaps)), None, cells)
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        levels, positions = distinct(values)
+        tidy = [
+            unicodedata.normalize("NFC", level).replace("\xa0", " ") or None for level in levels
+        ]
+        values = pa.array(tidy, pa.string()).take(positions)
+    column = replace(column, kind="text", reason=column.reason or reason)
+    return Typed(column, values, cells if values.null_count else None)
+
+
+def as_scores(column: Column, cells: Text, scores: Scores) -> Typed:
+    values = score_words(cells, scores)
+    typed = Typed(replace(column, kind="number", words=scores), values, cells)
+    return _with_stray_cells_reported(typed, "is not on its scale")
+
+
+def as_dates(column: Column, cells: Text, conventions: Conventions) -> Typed:
+    column = replace(column, kind="date")
+    if re.match(r"\d{4}-\d\d-", cells[0].as_py()):
+        try:
+            return Typed(column, np.asarray(pc.cast(cells, pa.timestamp("us"))))
+        except pa.ArrowInvalid:
+            pass  # a time zone, a gap or another spelling: pandas takes them all
+    levels, positions = distinct(cells)
+    first = dates.day_first(levels) if conventions.day_first is None else conventions.day_first
+    if first is None:
+        return as_text(column, cells, "dates that could be day-first or month-first; set dates")
+    typed = Typed(column, dates.parse_dates(levels, first)[positions], cells)
+    if np.isnan(typed.values).all():
+        return as_text(column, cells)
+    return _with_stray_cells_reported(typed, "is not a date")
+
+
+def as_numbers(column: Column, cells: Text) -> Typed:
+    values = parse_numbers(cells, column.decimal or ".", column.unit)
+    errors = pc.sum(pc.match_substring_regex(cells.filter(np.isnan(values)), _ERROR)).as_py()
+    typed = Typed(replace(column, kind="number"), values, cells, errors or 0)
+    return _with_stray_cells_reported(typed, "is not a number")
+
+
+def _as_numbers_if_so(
+    column: Column, cells: Text, levels: list[str], conventions: Conventions
+) -> Typed:
+    if all(level.isdecimal() for level in levels[:20]):
+        digits = pc.utf8_is_decimal(cells)
+        lengths = pc.if_else(digits, pc.utf8_length(cells), 0)
+        if pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))).as_py():
+            return as_text(column, cells, "codes with leading zeros")
+        if pc.max(lengths).as_py() > 15:
+            return as_text(replace(column, role=Role.IDENTIFIER), cells, "long codes")
+    column, notes = settle_mark(column, cells, levels, conventions)
+    if column.doubt:
+        return Typed(replace(column, kind="text"), cells, cells)
+    units = Counter(read[2].lower() for level in levels if (read := readings(level)))
+    if (unit := units.most_common(1)[0][0]) not in ("", "%"):
+        column = replace(column, unit=unit)
+        notes.append(info(f"Read {column.name} as numbers, without the unit {unit}."))
+    typed = as_numbers(column, cells)
+    numbers, stray = np.count_nonzero(~np.isnan(typed.values)), _stray_cells(typed)
+    allowed = 0 if is_named_as_code(column.name) else max(_MOST_STRAY * numbers, numbers > 1)
+    if len(stray) > allowed or not numbers:
+        mixed = f"numbers mixed with text, such as {stray[0].as_py()[:30]!r}" if len(stray) else ""
+        return as_text(column, cells, mixed if numbers > len(stray) else "")
+    typed.notes += notes
+    return typed
+
+
+def _stray_cells(typed: Typed) -> Text:
+    assert typed.written is not None
+    unread = typed.written.filter(np.isnan(typed.values))
+    return unread.filter(~is_missing(unread))
+
+
+def _with_stray_cells_reported(typed: Typed, fault: str) -> Typed:
+    if len(stray := _stray_cells(typed)):
+        text = (
+            f"{stray[0].as_py()[:40]!r} in {typed.column.name} {fault}. "
+            f"{counted(len(stray), 'such cell')} counted as missing."
+        )
+        typed.notes.append(warning(text))
+    return typed
