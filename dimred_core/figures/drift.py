@@ -23,8 +23,11 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
     )
     if len(placed.points) > _MOST_DRAWN:
         caption += f" At most {_MOST_DRAWN:,} new rows of each kind are drawn."
+    shown = _within_sight(placed, result.points)
+    if (shown != placed.points[:, :2]).any():
+        caption += " Rows that fall far off the map are drawn at its edge."
     chart = map_chart(
-        [Panel(result.points if len(result.points) else placed.points[:1])],
+        [Panel(result.points if len(result.points) else shown[:1])],
         "New rows over the old map",
         caption,
         axes=axis_titles(result, names),
@@ -45,7 +48,7 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
     for name, chosen, marker in kinds:
         rows = np.flatnonzero(chosen)
         rows = rows[:: max(1, -(-len(rows) // _MOST_DRAWN))]
-        points = placed.points[rows].astype(np.float32)
+        points = shown[rows].astype(np.float32)
         chart.figure.add_scattergl(
             x=points[:, 0],
             y=points[:, 1] if points.shape[1] > 1 else 0 * rows,
@@ -57,6 +60,17 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
             hovertemplate="New row %{customdata}<extra></extra>",
         )
     return chart
+
+
+def _within_sight(placed: Placed, old: np.ndarray) -> np.ndarray:
+    """One wild row must not shrink the map to a dot."""
+    new = placed.points[:, :2]
+    usual = np.vstack([new[~placed.unusual], old[:, :2]]) if len(old) else new[~placed.unusual]
+    if len(usual) < 2:
+        return new
+    low, high = usual.min(axis=0), usual.max(axis=0)
+    margin = (high - low).max() / 2
+    return np.clip(new, low - margin, high + margin)
 
 
 def shift_chart(drift: Drift) -> Chart:

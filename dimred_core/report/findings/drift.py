@@ -22,7 +22,10 @@ _WHOLE_ROW_SIGNS = {
 }
 
 
-def drift_finding(drift: Drift) -> Finding:
+def drift_finding(drift: Drift | None) -> Finding:
+    if drift is None:
+        text = "The rows were placed, but not checked for a shift."
+        return Finding(text, "The model has too few training rows to compare them with.", "caution")
     unusual = _unusual(drift)
     if not drift.shifted:
         text = f"There is no sign of a shift in the {counted(drift.rows, 'new row')}."

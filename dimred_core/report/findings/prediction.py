@@ -1,11 +1,14 @@
 """Whether reducing helps or hurts a model, in words."""
 
+import pandas as pd
+
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.validation.prediction import Prediction, Proxies
 from dimred_core.validation.prediction.clues import VARIANCE_RULE
 from dimred_core.validation.prediction.evidence import METRIC_NAMES, TOLERANCE
 
+_TOO_MUCH_LUCK = 0.3
 _SCALES = {
     "auc": "AUC is 0.5 for a guess and 1 for a perfect ranking.",
     "r2": "R² is 0 for guessing the mean and 1 for a perfect prediction.",
@@ -30,10 +33,13 @@ def prediction_finding(prediction: Prediction) -> Finding:
     best, enough = prediction.best_k, prediction.enough_k
     detail = f"{_how_tested(prediction)} {_SCALES[prediction.metric]}"
     if verdict == "nothing":
-        text = (
-            f"Nothing here predicts {target} better than chance, reduced or not "
-            f"({metric} {full:.2f} on {everything})."
-        )
+        claim = f"Nothing here predicts {target} better than chance, reduced or not"
+        if prediction.luck > _TOO_MUCH_LUCK:
+            claim = f"There are too few rows to show that anything predicts {target}"
+            claim += (
+                f", since luck alone can reach {min(prediction.chance + prediction.luck, 1):.2f}"
+            )
+        text = f"{claim} ({metric} {full:.2f} on {everything})."
         hint = " Boosted trees can find curves that it cannot."
         linear = prediction.settings.predictor == "linear"
         return Finding(text, _how_tested(prediction) + hint * linear, "nothing")
@@ -112,7 +118,7 @@ def coefficient_finding(prediction: Prediction) -> Finding:
 
 
 def proxy_finding(proxies: Proxies) -> Finding:
-    metric, kept = METRIC_NAMES[proxies.metric], dimensions(proxies.method, proxies.k)
+    metric, kept = METRIC_NAMES[proxies.metric], _dimensions(proxies.method, proxies.k)
     score = f"{metric} {proxies.by_k[proxies.k]:.2f}, where chance is {proxies.chance:g}"
     full = f"From all of the other columns, {metric} is {proxies.all_columns:.2f}."
     if not proxies.recovered:
@@ -129,13 +135,22 @@ def proxy_finding(proxies: Proxies) -> Finding:
     )
 
 
-def dimensions(method: str, k: int) -> str:
+def score_table(prediction: Prediction) -> pd.DataFrame:
+    models = {"All columns": prediction.folds_all_columns} | {
+        _kept(prediction, k): folds for k, folds in prediction.folds_by_k.items()
+    }
+    folds = pd.DataFrame(models).T.rename(columns=lambda fold: f"Fold {fold + 1}")
+    means = {METRIC_NAMES[prediction.metric]: folds.mean(axis=1), "Deviation": folds.std(axis=1)}
+    return pd.DataFrame(means).join(folds).round(4).rename_axis("Model")
+
+
+def _dimensions(method: str, k: int) -> str:
     return counted(k, find_method(method).axis.lower() or "map dimension")
 
 
 def _kept(prediction: Prediction, k: int) -> str:
     plus = prediction.settings.plus_columns
-    return dimensions(prediction.method, k) + f" plus {listing(plus, 3)}" * bool(plus)
+    return _dimensions(prediction.method, k) + f" plus {listing(plus, 3)}" * bool(plus)
 
 
 def _how_tested(prediction: Prediction) -> str:

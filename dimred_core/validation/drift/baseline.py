@@ -19,7 +19,7 @@ from dimred_core.validation.copies import record_numbers
 from dimred_core.validation.drift.geometry import Geometry, center_and_spread, fit_geometry
 from dimred_core.validation.drift.yardstick import Yardstick, yardstick
 
-FEWEST_ROWS = 6
+_FEWEST_ROWS = 4
 _MOST_ROWS, _MOST_CELLS = 20_000, 1_000_000
 _MOST_ANCHORS = 2_000
 _MOST_SPARSE_COLUMNS = 2_000
@@ -68,7 +68,7 @@ class Baseline:
 @stage
 def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     """The baseline, or None for a matrix or a handful of rows."""
-    if prepared.matrix or len(prepared.rows) < FEWEST_ROWS:
+    if prepared.matrix or len(prepared.rows) < _FEWEST_ROWS:
         return None
     rng, table, preparer = np.random.default_rng(0), prepared.table, prepared.preparer
     positions = _watched(prepared.values)
@@ -142,7 +142,7 @@ def _watched(values: Any) -> np.ndarray:
 def _without_copies(sample: np.ndarray) -> np.ndarray:
     """Drop repeats of a record. Among coarse columns, equal rows are chance, and they stay."""
     records = sample[np.unique(record_numbers(sample), return_index=True)[1]]
-    if len(records) > 0.95 * len(sample) or len(records) < 4:
+    if len(records) > 0.95 * len(sample) or len(records) < _FEWEST_ROWS:
         return sample
     levels = pd.DataFrame(records).nunique()
     fine = levels.max() >= max(20, len(records) / 2) or levels.median() >= 0.9 * len(records)

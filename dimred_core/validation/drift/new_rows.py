@@ -26,16 +26,28 @@ class Placed:
 @dataclass(frozen=True, eq=False)
 class NewRows:
     placed: Placed
-    drift: Drift
+    drift: Drift | None
 
 
-def place_rows(result: Result, watch: DriftWatch, table: Table) -> Placed:
-    """Place one batch, and count it towards the watch's verdict."""
-    values, notes = result.preparer.apply(table)
-    return Placed(result.model.place(values), watch.add(table), table.notes + notes)
+class Placer:
+    """Places batch after batch, and counts each towards one verdict."""
+
+    def __init__(self, result: Result, baseline: Baseline | None) -> None:
+        self._result = result
+        self._watch = None if baseline is None else DriftWatch(baseline, result.preparer)
+
+    def place(self, table: Table) -> Placed:
+        values, notes = self._result.preparer.apply(table)
+        points = self._result.model.place(values)
+        remoteness = self._watch.add(table) if self._watch else np.full(len(points), np.nan)
+        return Placed(points, remoteness, table.notes + notes)
+
+    def drift(self) -> Drift | None:
+        """None if there is no baseline to compare with."""
+        return self._watch.verdict() if self._watch else None
 
 
 @stage
-def place_new_rows(result: Result, baseline: Baseline, table: Table) -> NewRows:
-    watch = DriftWatch(baseline, result.preparer)
-    return NewRows(place_rows(result, watch, table), watch.verdict())
+def place_new_rows(result: Result, baseline: Baseline | None, table: Table) -> NewRows:
+    placer = Placer(result, baseline)
+    return NewRows(placer.place(table), placer.drift())

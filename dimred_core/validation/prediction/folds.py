@@ -89,12 +89,15 @@ def _periods(times: pd.Series, folds: int) -> np.ndarray:
 def _dealt(units: np.ndarray, outcome: Outcome, settings: PredictionSettings) -> np.ndarray:
     """Deal units like cards, sorted by outcome and size, so that the folds come out alike."""
     sizes, folds = np.bincount(units), settings.folds
-    strata = np.zeros(len(sizes))
     if outcome.classes:
         counts = np.bincount(outcome.values)
         folds = min(folds, max(2, np.sort(counts)[-2]))
-        rarity = np.argsort(np.argsort(-counts))
-        np.maximum.at(strata, units, rarity[outcome.values])
+        levels = np.argsort(np.argsort(-counts))[outcome.values]  # the rarest is the highest
+    else:
+        edges = np.quantile(outcome.values, np.linspace(0, 1, 11 if len(sizes) > 100 else 3))
+        levels = np.searchsorted(edges[1:-1], outcome.values)
+    strata = np.zeros(len(sizes), int)
+    np.maximum.at(strata, units, levels)
     chance = np.random.default_rng(settings.fold_seed).random(len(sizes))
     order = np.lexsort([chance, -np.floor(np.log2(sizes)), strata])
     return (np.argsort(order) % folds)[units]

@@ -89,10 +89,13 @@ def _refitted(
     prepared: Prepared, held_out: np.ndarray, plan: Plan
 ) -> Iterator[tuple[int, Features]]:
     """The method at each k, until it can give no more."""
+    options = plan.method_settings.as_dict()
+    if plan.settings.predictor == "linear":
+        options["rotation"] = "none"  # the slowest step of a fit, and nothing to a linear model
     for k in plan.sizes:
         work.progress(k / plan.sizes[-1], "Reducing the training rows")
         try:
-            chosen = type(plan.method_settings).pick(plan.method_settings.as_dict() | {"k": k})
+            chosen = type(plan.method_settings).pick(options | {"k": k})
             result = fit_method(prepared, plan.method, chosen)
         except DimredError:
             if k == plan.sizes[0]:

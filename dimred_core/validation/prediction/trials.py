@@ -139,4 +139,5 @@ def _luck(tested: Outcome, independent: float) -> float:
     members = np.unique(tested.values, return_counts=True)[1] * independent
     variances = (rows + 1) / (12 * members * (rows - members))
     spread = np.sqrt(variances.mean() / (len(members) - 1))
-    return float(min(3.8 * spread, 0.49))
+    # AUC stops at 1, which thins its tail. Among a dozen rows, even that can be luck.
+    return float(min(3.8 * spread, max(0.49, 2.9 * spread)))

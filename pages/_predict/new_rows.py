@@ -1,0 +1,108 @@
+"""Where do new rows fall, and have they shifted?"""
+
+import streamlit as st
+
+from dimred_core.data.loading import Reading
+from dimred_core.data.table import Table
+from dimred_core.figures.drift import new_rows_chart, shift_chart
+from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.registry import all_methods, find_method
+from dimred_core.notes import listing
+from dimred_core.project.project import Fitted, Source, read_source
+from dimred_core.report.findings.drift import check_table, column_table, drift_finding
+from dimred_core.report.new_rows import describing_columns, placed_table
+from dimred_core.validation.drift import NewRows, drift_baseline, place_new_rows
+from pages._ui import controls, jobs, show, state
+
+_MOST_LISTED = 1_000
+
+
+def draw() -> None:
+    source: Source | None = state.scratch().get("new rows")
+    show.heading("Where do new rows fall?", state.prepared() if state.has_data() else None)
+    with st.sidebar:
+        method = _method_box()
+    if source is None:
+        st.text(
+            "Upload rows that have the same columns as the data that was analysed. They are placed "
+            "without refitting, and checked for a shift."
+        )
+        _upload_box("New rows")
+        held = state.prepared() if state.has_data() else state.project().model(method).result
+        show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
+        return
+    with st.sidebar:
+        _upload_box("Other new rows")
+        show.caption(f"Showing {source.name}.")
+        with st.expander("How to read it"):
+            reading = controls.form("new-rows", Reading, list(Reading.parameters()))
+
+    table, fitted = read_source(source, reading), _fitted(method)
+    new = jobs.run(place_new_rows, fitted.result, fitted.baseline, table, text="Placing the rows")
+    show.finding(drift_finding(new.drift))
+    show.chart(new_rows_chart(fitted.result, new.placed), "new-rows")
+    show.notes(new.placed.notes)
+    _details(fitted, table, new)
+
+
+def _method_box() -> str:
+    if state.has_data():
+        kind = input_kind(state.prepared())
+        names = [method.name for method in all_methods() if kind in method.takes]
+        default = state.recipe().map_method(is_matrix=False)
+    else:
+        default = state.project().model().result.method
+        names = [fitted.result.method for fitted in state.project().fitted]
+    return controls.pick(
+        "predict",
+        "model",
+        "Place them with",
+        names,
+        default=default,
+        format_func=lambda name: find_method(name).title,
+        help="The method is used with the settings that it has on its own page.",
+    )
+
+
+def _fitted(method: str) -> Fitted:
+    if not state.has_data():
+        return state.project().model(method)
+    prepared, mapped_with, _, _ = state.map_setup()
+    if method != mapped_with:
+        prepared = state.prepared(method)
+    result = jobs.fit(prepared, method, state.recipe().method_settings(method))
+    return Fitted(result, jobs.run(drift_baseline, prepared, result, text="Measuring the old rows"))
+
+
+def _upload_box(label: str) -> None:
+    # A new key empties the box, so that the server does not hold the file twice.
+    key = f"new-rows-upload-{state.scratch().get('uploads', 0)}"
+
+    def take() -> None:
+        if upload := st.session_state[key]:
+            state.scratch()["new rows"] = Source(upload.name, upload.getvalue())
+            state.scratch()["uploads"] = state.scratch().get("uploads", 0) + 1
+
+    st.file_uploader(label, key=key, on_change=take)
+
+
+def _details(fitted: Fitted, table: Table, new: NewRows) -> None:
+    described = table.frame[describing_columns(fitted.result, table)]
+    rows = placed_table(described, new.placed)
+    show.download(rows, "new-rows", "Download the new rows' coordinates")
+    if new.drift is None:
+        return
+    match show.tabs("new-rows", ["Columns", "Unusual rows", "Checks"]):
+        case "Columns":
+            show.chart(shift_chart(new.drift), "shifts")
+            show.table(column_table(new.drift), "column-shifts", height=240)
+        case "Unusual rows":
+            show.caption(
+                "The most remote rows. A remoteness above 1 is farther from the training rows than "
+                "nearly any of those is from the others."
+            )
+            show.table(rows.nlargest(_MOST_LISTED, "remoteness"), "unusual-rows", height=300)
+        case "Checks":
+            show.caption("Together, these raise a false alarm in at most 5% of unchanged batches.")
+            p_value = st.column_config.NumberColumn(format="%.4f")
+            show.table(check_table(new.drift), "drift-checks", column_config={"p-value": p_value})
