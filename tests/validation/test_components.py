@@ -124,7 +124,7 @@ def test_reconstruction_is_in_original_units_and_finds_the_odd_cell():
     assert_allclose(by_column["Typical error"], residuals.std())
     assert_allclose(by_column["Standard deviation"], frame.std())
     assert_allclose(by_column["Share kept"], 1 - residuals.var() / frame.var())
-    assert (lost.worst.index[0], lost.worst["Column most off"].iloc[0]) == (77, "c")
+    assert (lost.worst["row"].iloc[0], lost.worst["Column most off"].iloc[0]) == (77, "c")
     assert lost.worst["Value"].iloc[0] == pytest.approx(frame.loc[77, "c"])
 
 

@@ -82,7 +82,8 @@ def test_units_do_not_change_the_count(scaling):
 
 def test_every_test_finds_a_planted_count():
     evidence = how_many(prepared(planted(600, 30, [1, 1, 1, 1])))
-    assert {c.count for c in evidence.criteria if not c.rough} == {4}
+    found = counts(evidence)
+    assert found["parallel"] == found["partials"] == found["held_out"] == 4 <= found["stability"]
     assert criteria_finding(evidence).text == "Every test agrees on 4 components."
 
 

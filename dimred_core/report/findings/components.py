@@ -10,8 +10,14 @@ from dimred_core.validation.components.meaning import Meaning
 from dimred_core.validation.components.reconstruction import Reconstruction
 from dimred_core.validation.how_many import Advice, Criterion, HowMany
 
-_ENOUGH_FOR_A_PICTURE = 0.5
+_ENOUGH_FOR_A_PICTURE, _TOO_LITTLE_FOR_ONE = 0.5, 0.4
 _ENOUGH_SHARED = 0.8
+_TABLE_CAPTIONS = {
+    "loadings": "Each column's correlation with each component, from -1 to 1.",
+    "weights": "What each prepared column is multiplied by to give a row's score.",
+    "contributions": "Each column's part in a component, in per cent.",
+    "cos2": "The share of a column's variance that each component holds.",
+}
 _CRITERIA = {
     "parallel": ("Parallel analysis", "Which components beat the same columns, shuffled?"),
     "partials": ("Velicer's MAP", "When is the least correlation left between columns?"),
@@ -79,12 +85,16 @@ def picture_cautions(advice: Advice) -> list[Finding]:
                 "caution",
             )
         )
-    if advice.held_by(2) < _ENOUGH_FOR_A_PICTURE:
+    if (held := advice.held_by(2)) < _ENOUGH_FOR_A_PICTURE:
+        upshot = (
+            "too little for a 2D view to mean much"
+            if held < _TOO_LITTLE_FOR_ONE or not k
+            else "so a 2D view leaves out more than it shows"
+        )
         hidden = f" It also hides {k - 2} of the {k} advised components." if k > 2 else ""
         cautions.append(
             Finding(
-                f"Two components hold only {_percent(advice.held_by(2))} of the variance, too "
-                "little for a 2D view to mean much.",
+                f"Two components hold only {_percent(held)} of the variance, {upshot}.",
                 f"Rows that look close in it may be far apart.{hidden}",
                 "caution",
             )
@@ -107,11 +117,18 @@ def meaning_findings(meaning: Meaning, advice: Advice) -> list[Finding]:
 
 def _direction(meaning: Meaning, position: int) -> str:
     loadings = meaning.top_columns(position, len(meaning.loadings))
-    strong = loadings[loadings.abs() >= 0.6 * loadings.abs().max()]
+    strong = loadings[loadings.abs() >= 0.5 * loadings.abs().max()]
     sides = {"rises": strong.index[strong > 0], "falls": strong.index[strong < 0]}
     return ", and ".join(
         f"{verb} with {listing(names, most=4)}" for verb, names in sides.items() if len(names)
     )
+
+
+def table_caption(kind: str, meaning: Meaning) -> str:
+    """How to read one of `Meaning`'s tables."""
+    if kind == "loadings" and meaning.is_oblique:
+        return "Pattern loadings: how a column follows a component when the others are held still."
+    return _TABLE_CAPTIONS[kind]
 
 
 def criteria_finding(evidence: HowMany) -> Finding:
@@ -148,6 +165,8 @@ def _title(criterion: Criterion) -> str:
 
 
 def _count(criterion: Criterion) -> str:
+    if criterion.ceiling and criterion.count:
+        return f"up to {criterion.count}"
     return f"{criterion.count}{' or more' if criterion.or_more else ''}"
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.methods.pca import PcaModel
 from dimred_core.validation.components.bootstrap import (
@@ -42,16 +43,27 @@ class AcrossGroups:
 
 
 @stage
-def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGroups:
-    levels, fewest = strata(prepared.frame[column]), max(FEWEST_ROWS, 2 * model.k)
-    members = {
+def comparable_columns(prepared: Prepared) -> list[str]:
+    """Columns that are not inputs, and split the rows into groups of a useful size."""
+    names = prepared.named(Role.LABEL, Role.DATE, Role.PROTECTED) + prepared.named(Role.TARGET)
+    return [name for name in names if len(_members(prepared, name)) > 1]
+
+
+def _members(prepared: Prepared, column: str) -> dict[str, np.ndarray]:
+    levels = strata(prepared.frame[column])
+    return {
         str(name): rows
         for code, name in enumerate(levels.categories)
-        if len(rows := np.flatnonzero(levels.codes == code)) >= fewest
+        if len(rows := np.flatnonzero(levels.codes == code)) >= FEWEST_ROWS
     }
+
+
+@stage
+def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGroups:
+    members = _members(prepared, column)
     if len(members) < 2:
         raise DimredError(
-            f"{column} does not have two groups of at least {fewest} rows, so there is nothing to "
+            f"{column} does not have two groups of at least {FEWEST_ROWS} rows, so there is nothing to "
             "compare. Choose another column."
         )
     outcomes = work.fan_out(
@@ -59,7 +71,9 @@ def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGro
     )
     sizes = tuple(map(len, members.values()))
     found, by_chance = map(np.array, zip(*outcomes, strict=True))
-    return AcrossGroups(column, tuple(members), sizes, len(levels) - sum(sizes), found, by_chance)
+    return AcrossGroups(
+        column, tuple(members), sizes, len(prepared.rows) - sum(sizes), found, by_chance
+    )
 
 
 def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.ndarray, ...]:
@@ -70,7 +84,7 @@ def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.
         anyone = values[rng.choice(len(values), len(own), replace=False)]
         gaps.append(np.log(np.maximum(1 - _congruence(anyone, model), 1e-12)))
     widest = np.exp(np.mean(gaps, axis=0) + 3.5 * np.std(gaps, axis=0, ddof=1))
-    return _congruence(own, model), 1 - widest
+    return _congruence(own, model), 1 - widest - 1e-9
 
 
 def _congruence(values: np.ndarray, model: PcaModel) -> np.ndarray:

@@ -19,7 +19,7 @@ class Reconstruction:
     k: int
     by_column: pd.DataFrame  # errors and deviations in original units, least kept first
     by_row: np.ndarray  # root mean square error over a row's cells, in prepared units
-    worst: pd.DataFrame  # under their positions among the prepared rows, with the cell most off
+    worst: pd.DataFrame  # the rows rebuilt worst, each with the cell that is most off
 
 
 @stage
@@ -57,10 +57,10 @@ def _worst_cells(prepared: Prepared, model: PcaModel, by_row: np.ndarray) -> pd.
     cells = np.arange(len(rows)), np.abs(values - rebuilt).argmax(axis=1)
     return pd.DataFrame(
         {
+            "row": prepared.rows[rows],
             "Error": by_row[rows],
             "Column most off": np.array(prepared.columns)[cells[1]],
             "Value": prepared.preparer.restore(values)[cells],
             "Rebuilt": prepared.preparer.restore(rebuilt)[cells],
-        },
-        rows,
+        }
     )

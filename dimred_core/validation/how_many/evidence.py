@@ -24,7 +24,11 @@ class Criterion:
     count: int
     rough: bool = False  # a rule of thumb, which finds components in pure noise too
     or_more: bool = False  # the search ended at this count
+    ceiling: bool = False  # it allows any count up to its own
     share: float | None = None  # the mark, for variance
+
+    def allows(self, count: int) -> bool:
+        return count == self.count or (self.ceiling and count < self.count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class HowMany:
     @property
     def dissenting(self) -> tuple[Criterion, ...]:
         """The criteria, rules of thumb aside, that give another count."""
-        return tuple(c for c in self.criteria if not c.rough and c.count != self.suggested_k)
+        return tuple(c for c in self.criteria if not c.rough and not c.allows(self.suggested_k))
 
 
 @stage
@@ -67,9 +71,11 @@ def how_many(prepared: Prepared) -> HowMany:
     found = [Criterion("parallel", advice.parallel.count)] if advice.parallel else []
     found.append(searched("partials", int(np.argmin(partials))))
     if held_out is not None and stability is not None:
+        stable = int(np.max(np.flatnonzero(stability >= STABLE) + 1, initial=0))
         found += [
             searched("held_out", int(np.argmax(held_out <= held_out.min() + _NEGLIGIBLE_ERROR))),
-            searched("stability", np.max(np.flatnonzero(stability >= STABLE) + 1, initial=0)),
+            # Given enough rows, any uneven noise stays put too, so this can only set a limit.
+            Criterion("stability", stable, ceiling=True),
         ]
     found += _rules_of_thumb(advice.eigenvalues, footing.model.eigenvalues)
     return HowMany(advice, tuple(found), partials, held_out, stability)

@@ -1,0 +1,44 @@
+"""Several plots in one figure, each with its own axes and heading."""
+
+from typing import Any
+
+from dimred_core.figures.style import plain
+
+
+def on_panel(position: int) -> dict[str, str]:
+    """The keys that put a trace on a panel."""
+    suffix = str(position + 1) if position else ""
+    return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+
+
+def panel_axes(
+    position: int,
+    x: dict[str, Any],
+    y: dict[str, Any],
+    across: tuple[float, float],
+    up: tuple[float, float] = (0, 1),
+) -> dict[str, Any]:
+    """A panel's part of the layout. `across` and `up` are its extent, in shares of the figure."""
+    own, suffix = on_panel(position), str(position + 1) if position else ""
+    common = {"automargin": True, "zeroline": False}
+    return {
+        f"xaxis{suffix}": common | {"domain": across, "anchor": own["yaxis"]} | x,
+        f"yaxis{suffix}": common | {"domain": up, "anchor": own["xaxis"]} | y,
+    }
+
+
+def panel_heading(position: int, text: str) -> dict[str, Any]:
+    own = on_panel(position)
+    place = {"xref": f"{own['xaxis']} domain", "yref": f"{own['yaxis']} domain", "x": 0.5, "y": 1}
+    return {"text": f"<b>{plain(text)}</b>", "yanchor": "bottom", "showarrow": False, **place}
+
+
+def short(name: object, most: int = 22) -> str:
+    """Users' text cut to fit an axis. Both ends stay, since names often differ only at one."""
+    text = str(name)
+    return plain(text if len(text) <= most else f"{text[: most - 8]}…{text[-7:]}")
+
+
+def named_ticks(names: Any, most: int = 22) -> dict[str, Any]:
+    """An axis of names at 0, 1, ..., so that names which look like numbers or repeat stay apart."""
+    return {"tickvals": list(range(len(names))), "ticktext": [short(x, most) for x in names]}

@@ -1,0 +1,78 @@
+"""Components: how many dimensions are there, and what does each mean?"""
+
+import pandas as pd
+import streamlit as st
+
+from dimred_core.figures.components import score_chart, scree_chart
+from dimred_core.methods.fitting import fit_method, input_kind
+from dimred_core.methods.pca import METHOD, PcaModel, PcaSettings
+from dimred_core.report.findings.components import (
+    how_many_finding,
+    meaning_findings,
+    picture_cautions,
+)
+from dimred_core.validation.components.meaning import meaning_of
+from dimred_core.validation.how_many import advise
+from pages._components import sidebar, tabs
+from pages._components.view import View, computed
+from pages._ui import controls, jobs, selection, show, state
+
+MOST_DESCRIBED, MOST_NAMED = 5, 20
+
+prepared = state.prepared()
+show.heading("How many dimensions are there, and what does each mean?", prepared)
+if (kind := input_kind(prepared)) not in METHOD.takes:
+    show.not_applicable(
+        f"Components need a table of rows or a correlation matrix, and this is a {kind} matrix. "
+        "The Map page has the methods that suit it.",
+        "Map",
+        "Draw a map",
+    )
+with st.sidebar:
+    top_of_sidebar = st.container()
+    controls.scaling()
+
+advice = computed(advise, prepared, text="Counting components")
+with top_of_sidebar:
+    settings: PcaSettings = sidebar.components_kept(advice)
+show.finding(how_many_finding(advice))
+show.chart(scree_chart(advice, min(settings.k, len(advice.shares))), "scree")
+for caution in picture_cautions(advice):
+    show.finding(caution, lead=False)
+
+if settings.rotation == "none":
+    computed(fit_method, prepared, "pca", settings, text="Fitting")
+result = jobs.fit(prepared, "pca", settings)
+model = result.model
+assert isinstance(model, PcaModel)
+signatures = pd.DataFrame(model.loadings, index=result.columns)
+meaning = meaning_of(model, result.columns, state.names("pca", signatures))
+with st.sidebar:
+    pair = sidebar.plotted_pair(meaning)
+    coloring = None if prepared.matrix else sidebar.coloring(prepared)
+view = View(prepared, result, model, advice, meaning, pair, coloring)
+
+if prepared.matrix:
+    tabs.loading_table(view)
+else:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        selected = selection.current(prepared)
+        chart = score_chart(prepared, result.points, meaning, pair, coloring, selected)
+        on_lasso = selection.by_lasso(prepared, [result.points[:, list(pair)]])
+        show.chart(chart, "scores", on_lasso=on_lasso if len(pair) == 2 else None)
+    with right:
+        tabs.loading_table(view)
+
+if described := min(model.k, advice.suggested_k, MOST_DESCRIBED):
+    for finding in meaning_findings(meaning, advice)[:described]:
+        show.finding(finding, lead=False)
+    if not state.presenting():
+        defaults = [f"Component {at + 1}" for at in range(min(model.k, MOST_NAMED))]
+        controls.name_boxes("pca", signatures, defaults)
+
+bodies = tabs.available(view)
+if tab := show.tabs("components", list(bodies)):
+    bodies[tab](view)
+show.notes(result.notes)
+show.next_step("Map", "see the rows on a map")

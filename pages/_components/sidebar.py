@@ -1,0 +1,53 @@
+"""The Components page's controls."""
+
+import streamlit as st
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
+from dimred_core.figures.scatter import Coloring
+from dimred_core.methods.pca import PcaSettings
+from dimred_core.validation.components.meaning import Meaning
+from dimred_core.validation.how_many import Advice
+from pages._ui import controls, state
+
+
+def components_kept(advice: Advice) -> PcaSettings:
+    """The k slider starts at the advised count, or at the two that a picture needs."""
+    advised, most = advice.suggested_k, len(advice.shares)
+    if "k" not in state.recipe().choices.get("pca", {}):
+        state.choose("pca", k=min(max(advised, 2), most))
+    if most > 1:
+        controls.form("pca", PcaSettings, ["k"], most={"k": most})
+    if advised and advised != state.settings("pca", PcaSettings).k:
+        st.button(f"Use the advised {advised}", on_click=lambda: state.choose("pca", k=advised))
+    return controls.form("pca", PcaSettings, ["rotation"])
+
+
+def plotted_pair(meaning: Meaning) -> tuple[int, ...]:
+    names = meaning.names
+    if len(names) <= 2:
+        return tuple(range(len(names)))
+
+    def pick(axis: str, label: str, choices: list[int]) -> int:
+        words = {
+            "format_func": names.__getitem__,
+            "help": "The component on this axis of the plots.",
+        }
+        return controls.pick("components", axis, label, choices, **words)
+
+    across = pick("x", "Across", list(range(len(names))))
+    return across, pick("y", "Up", [at for at in range(len(names)) if at != across])
+
+
+def coloring(prepared: Prepared) -> Coloring | None:
+    labels = prepared.named(Role.LABEL)
+    name = controls.pick(
+        "components",
+        "color",
+        "Colour by",
+        ["", *prepared.frame.columns],
+        default=next((x for x in labels if prepared.frame[x].nunique() <= 12), ""),
+        format_func=lambda name: name or "Nothing",
+        help="Colours the rows. It does not change the components.",
+    )
+    return Coloring(name, prepared.frame[name]) if name else None
