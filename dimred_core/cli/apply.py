@@ -1,0 +1,96 @@
+"""`dimred apply`: place new rows with a saved model, a chunk at a time, and check for drift."""
+
+import argparse
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO
+
+from dimred_core import work
+from dimred_core.cli import flags, output
+from dimred_core.data.chunks import read_chunks
+from dimred_core.data.loading import Reading
+from dimred_core.data.table import Table
+from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import Result
+from dimred_core.notes import Note, counted
+from dimred_core.project.archive import open_project, replacing
+from dimred_core.report.exports import write_csv
+from dimred_core.report.findings.drift import drift_finding
+from dimred_core.report.new_rows import describing_columns, placed_table
+from dimred_core.validation.drift import Placer
+
+_WRITES = ("coordinates.csv", "result.json")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="a .dimred file")
+    flags.add_file_and_folder(parser)
+    parser.add_argument("--method", metavar="NAME", help="which model, if the project has several")
+    flags.add_flags(parser, "reading", Reading.parameters().values())
+
+
+def run(arguments: argparse.Namespace) -> None:
+    method = arguments.method and find_method(arguments.method).name
+    fitted, out = open_project(arguments.project).model(method), arguments.out
+    result, placer = fitted.result, Placer(fitted.result, fitted.baseline)
+    output.protect_input(arguments.file, out, _WRITES)
+    with output.working(out):
+        chunks = read_chunks(arguments.file, flags.given(arguments, Reading))
+        out.mkdir(parents=True, exist_ok=True)
+        with replacing(out / "coordinates.csv") as file:
+            log = _place_all(chunks, result, placer, file)
+    drift, notes = placer.drift(), log.notes()
+    summary = {
+        "method": result.method,
+        "settings": result.settings.as_dict(),
+        "rows": {"read": log.rows, "used": log.rows},
+        "columns": result.columns,
+        "drift": drift.summary() if drift else {"shifted": False, "checks": {}},
+        "notes": [vars(note) for note in notes],
+    }
+    output.write_json(out / "result.json", summary)
+    output.announce([drift_finding(drift)], notes, out)
+
+
+@dataclass
+class _Log:
+    """Rows counted, and one note of each kind, so that a long file makes no long list."""
+
+    rows: int = 0
+    chunks: int = 0
+    _first: dict[str, tuple[Note, range]] = field(default_factory=dict)
+    _later: dict[str, int] = field(default_factory=dict)
+
+    def add(self, rows: int, notes: Iterable[Note]) -> None:
+        for note in notes:
+            # Counts, plurals and examples differ from chunk to chunk.
+            kind = re.sub(r"[\d,]+|s\b|\(.*\)|'.*'", "", note.text)
+            self._later[kind] = self._later.get(kind, -1) + 1
+            self._first.setdefault(kind, (note, range(self.rows, self.rows + rows)))
+        self.rows, self.chunks = self.rows + rows, self.chunks + 1
+
+    def notes(self) -> list[Note]:
+        if self.chunks == 1:
+            return [note for note, _ in self._first.values()]
+        return [
+            replace(
+                note,
+                text=f"Rows {rows[0]:,} to {rows[-1]:,}: {note.text}"
+                + f" Likewise in {counted(later, 'later chunk')}." * bool(later),
+            )
+            for (note, rows), later in zip(self._first.values(), self._later.values(), strict=True)
+        ]
+
+
+def _place_all(chunks: Iterable[Table], result: Result, placer: Placer, file: IO[bytes]) -> _Log:
+    log, described = _Log(), None
+    for chunk in chunks:
+        with work.portion(0, 0):
+            placed = placer.place(chunk)
+        described = describing_columns(result, chunk) if described is None else described
+        write_csv(placed_table(chunk.frame[described], placed, log.rows), file, header=not log.rows)
+        log.add(len(chunk.frame), placed.notes)
+        work.progress(0, f"Placed {counted(log.rows, 'row')}")
+    return log
