@@ -9,8 +9,9 @@ from charset_normalizer import from_path
 
 from dimred_core.cli import flags, output
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import prepare
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import library_versions, prepare_for
+from dimred_core.methods.fitting import library_versions
 from dimred_core.report.findings import cfa as findings
 from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
 from dimred_core.validation.cfa.invariance import check_invariance
@@ -41,12 +42,13 @@ def run(arguments: argparse.Namespace) -> None:
     with output.working(out):
         table = flags.load_table(arguments)
         preparation = for_items(table, flags.given(arguments, Preparation), items)
-        prepared = prepare_for("efa", table, preparation)
+        missing = preparation.missing or "drop"
+        prepared = prepare(table, replace(preparation, missing=missing, label=settings.group))
         tested = confirm(prepared, settings)
         across = check_invariance(prepared, settings) if settings.group else None
 
     said = [findings.confirmation_finding(tested), findings.validity_finding(tested)]
-    notes, summary = (*table.notes, *tested.notes), tested.summary()
+    notes, summary = prepared.notes + tested.notes, tested.summary()
     output.write_table(out / "parameters.csv", tested.parameters)
     output.write_table(out / "modification_indices.csv", tested.modifications)
     if across:

@@ -33,9 +33,6 @@ def loadings_chart(result: Result, names: Sequence[str] = (), cutoff: float = SA
     cells = loadings.T.to_numpy()
     heat = go.Heatmap(
         z=cells,
-        text=[[short_number(x) if abs(x) >= cutoff else "" for x in line] for line in cells],
-        texttemplate="%{text}",
-        textfont={"size": 12 if len(loadings) <= 30 else 9},
         hovertext=[[f"{plain(item)} on {plain(f)}" for item in loadings.index] for f in loadings],
         hovertemplate="%{hovertext}: %{z:.2f}<extra></extra>",
         colorscale=DIVERGING,
@@ -45,13 +42,24 @@ def loadings_chart(result: Result, names: Sequence[str] = (), cutoff: float = SA
         xgap=1,
         ygap=2,
     )
+    # A heatmap's own numbers turn white on pale cells. These take the theme's colour.
+    factors, items = np.nonzero(np.abs(cells) >= cutoff)
+    numbers = go.Scatter(
+        x=items,
+        y=factors,
+        text=list(map(short_number, cells[factors, items])),
+        textfont={"size": 12 if len(loadings) <= 30 else 9},
+        mode="text",
+        hoverinfo="skip",
+    )
     longest = min(max(map(len, loadings.index)), _MOST_LETTERS)
     figure = new_figure(
-        [heat],
+        [heat, numbers],
+        showlegend=False,
         height=min(44 * len(cells), max(260, 20 * len(cells))) + 40 + 4 * longest,
         margin={"t": 4},
         xaxis=_labelled_axis(loadings.index) | {"tickangle": 0 if longest <= 3 else -45},
-        yaxis=_labelled_axis(loadings.columns) | {"autorange": "reversed"},
+        yaxis=_labelled_axis(loadings.columns, downwards=True),
     )
     caption = (
         "Each cell is how strongly a factor drives a column: blue with it, orange against it. "
@@ -121,39 +129,44 @@ def path_diagram(loadings: pd.DataFrame, correlations: pd.DataFrame, cutoff: flo
     return Chart("Path diagram", caption, figure)
 
 
-def means_chart(means: pd.DataFrame) -> Chart:
+def means_chart(means: pd.DataFrame, margins: pd.DataFrame) -> Chart:
     """`means` is groups by factors, and the first group is the reference."""
     traces = [
         go.Scatter(
             x=line.to_numpy(),
-            y=np.arange(len(line)),
+            y=np.arange(len(line)) + 0.7 * ((position + 0.5) / len(means) - 0.5),
+            error_x={"array": margins.iloc[position].to_numpy(), "width": 0, "thickness": 1.5},
             name=plain(group),
             mode="markers",
-            marker=category_marker(position) | {"size": 11},
+            marker=category_marker(position) | {"size": 9},
             hovertemplate="%{x:.2f}",
         )
         for position, (group, line) in enumerate(means.iterrows())
     ]
-    reach = 1.15 * max(0.5, float(means.abs().max(axis=None)))
+    reach = 1.15 * max(0.5, float((means.abs() + margins).max(axis=None)))
     figure = new_figure(
         traces,
         x=f"Standard deviations from {means.index[0]}",
-        height=120 + 36 * means.shape[1],
+        height=100 + max(36, 9 * len(means)) * means.shape[1],
         xaxis_range=[-reach, reach],
-        yaxis=_labelled_axis(means.columns) | {"autorange": "reversed", "showgrid": True},
+        yaxis=_labelled_axis(means.columns, downwards=True),
     )
-    caption = "Where each group stands on each factor, allowing for any items that differ."
+    caption = (
+        "Where each group stands, allowing for any items that differ. A 95% interval that covers "
+        "0 shows no difference from the first group."
+    )
     return Chart("Factor means", caption, figure)
 
 
 def _path(level: float, item: int, loading: float, is_main: bool) -> go.Scatter:
-    start, along = _FACTOR_X + _FACTOR_RADIUS, np.array([0, 0.9 if is_main else 0.7, 1])
-    color = ACCENT if loading > 0 else CONTRAST
+    """An item's main loading is written at the arrow's head, and any other along its line."""
+    start, along = _FACTOR_X + _FACTOR_RADIUS, np.array([0, 0.7, 1])
+    color, number = ACCENT if loading > 0 else CONTRAST, short_number(loading)
     return go.Scatter(
-        x=start + (_ITEM_X - start) * along,
+        x=start + (_ITEM_X - 0.035 - start) * along,
         y=level + (item - level) * along,
-        text=["", short_number(loading), ""],
-        textposition="top center",
+        text=["", "", number] if is_main else ["", number, ""],
+        textposition="middle right" if is_main else "top center",
         textfont={"size": 11},
         mode="lines+markers+text",
         line={"color": color, "width": 0.6 + 1.6 * min(abs(loading), 1)}
@@ -185,9 +198,10 @@ def _strongest(loadings: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return loadings.iloc[kept], f" Shown are the strongest {MOST_ITEMS} of {len(loadings):,} items."
 
 
-def _labelled_axis(names: pd.Index) -> dict[str, object]:
+def _labelled_axis(names: pd.Index, downwards: bool = False) -> dict[str, object]:
     ticks = {"tickvals": np.arange(len(names)), "ticktext": list(map(_label, names))}
-    return ticks | {"showgrid": False, "fixedrange": True, "ticks": ""}
+    ends = [-0.5, len(names) - 0.5][:: -1 if downwards else 1]
+    return ticks | {"range": ends, "showgrid": False, "fixedrange": True, "ticklabelstandoff": 4}
 
 
 def _label(name: str) -> str:

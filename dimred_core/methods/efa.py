@@ -130,7 +130,7 @@ def _original_deviations(prepared: Prepared) -> np.ndarray:
 def _rotation_notes(rotated: Rotated, starts: int) -> tuple[Note, ...]:
     if rotated.starts_at_best == starts:
         return ()
-    text = f"{rotated.starts_at_best} of the rotation's {starts} starts reached this, the best solution."
+    text = f"{rotated.starts_at_best} of the rotation's {starts} starts reached the best solution."
     if rotated.starts_at_best > 1:
         return (info(text),)
     return (warning(f"Only {text} It may not have converged: try more starts or fewer factors."),)

@@ -53,7 +53,7 @@ def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
     if suggested and suggested != pattern.shape[1]:
         yield f"Parallel analysis suggests {counted(suggested, 'factor')}, not {pattern.shape[1]}."
     remarks = {
-        "Reverse-keyed, since they load against their factor, and turned round for reliability": (
+        "Reverse-keyed, since they run against their scale, and turned round for reliability": (
             scales.reverse_keyed(pattern)
         ),
         f"Cross-loading, at {scales.SALIENT} or more on two factors": scales.cross_loading(pattern),
@@ -64,6 +64,12 @@ def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
             model.screening.adequacy.item_kmo < LEAST_KMO
         ),
     }
+    for scale in model.scales:
+        if np.any(pattern[scale.items[scale.reversed], scale.factor] > 0):
+            yield (
+                f"Factor {scale.factor + 1} points the way of its reverse-keyed items, so a high "
+                f"score means low answers to {_named(columns, scale.items[~scale.reversed])}."
+            )
     for remark, chosen in remarks.items():
         if chosen.any():
             yield f"{remark}: {_named(columns, chosen)}."

@@ -40,7 +40,7 @@ def reading_order(pattern: np.ndarray) -> np.ndarray:
 
 
 def reverse_keyed(pattern: np.ndarray) -> np.ndarray:
-    """Items that load against most of their scale."""
+    """Items that run against most of their scale. In an even split, the negative ones."""
     homes, against = home_factors(pattern), np.zeros(len(pattern), dtype=bool)
     for factor, loadings in enumerate(pattern.T):
         negative = loadings[homes == factor] < 0

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import combinations
+from typing import Literal
 
 import pandas as pd
 
 from dimred_core.methods.factors.scales import SALIENT
-from dimred_core.methods.factors.tables import FIT_LABELS
-from dimred_core.notes import Finding, Note, info, listing, warning
+from dimred_core.methods.factors.tables import FIT_LABELS, fit_table
+from dimred_core.notes import Finding, Note, info, listing
 from dimred_core.report.findings.factors import RELIABLE, p_value
 from dimred_core.validation.cfa.confirmation import Confirmation
 from dimred_core.validation.cfa.indices import LIMITS, FitIndices
 from dimred_core.validation.cfa.invariance import CFI_DROP, MARKED_GAP, Break, Invariance
+
+Origin = Literal["theory", "other rows", "same rows"]  # what suggested a model
 
 LEAST_AVE, MOST_HTMT = 0.5, 0.85
 INVARIANCE_RULE = (
@@ -24,6 +27,19 @@ MODIFICATION_RULE = (
     "How far chi-square would fall if one more parameter were free. A model changed on this "
     "advice is exploratory again, and needs new rows to confirm it."
 )
+_HEADERS = {
+    "left": "Left",
+    "operator": "Operator",
+    "right": "Right",
+    "estimate": "Estimate",
+    "se": "Standard error",
+    "standardized": "Standardised",
+    "items": "Items",
+    "composite_reliability": "Composite reliability",
+    "ave": "AVE",
+    "modification_index": "Δχ²",
+    "expected_change": "Expected change",
+}
 _PARTS = {"metric": "loading", "scalar": "intercept", "strict": "residual spread"}
 
 
@@ -46,9 +62,9 @@ def _shortfall(fit: FitIndices) -> str:
     )
 
 
-def confirmation_finding(tested: Confirmation, held_out: bool = False) -> Finding:
+def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Finding:
     fit, detail = tested.fit, _fit_sentence(tested.fit)
-    rows = f"{tested.rows:,} {'held-out ' * held_out}rows"
+    rows = f"{tested.rows:,} {'held-out ' * (origin == 'other rows')}rows"
     if not fit.items_related:
         text = "There is nothing to confirm: the items are no more related than chance allows."
         return Finding(text, "Any model fits unrelated items, so the fit means nothing.", "nothing")
@@ -70,20 +86,14 @@ def confirmation_finding(tested: Confirmation, held_out: bool = False) -> Findin
     if fit.misses():
         text = f"The model is not rejected, but {rows} are too few to show that it fits."
         return Finding(text, detail, "caution")
-    return Finding(
-        f"The model fits {rows} {'acceptably' if fit.misses(good=True) else 'well'}.", detail
-    )
+    text = f"The model fits {rows} {'acceptably' if fit.misses(good=True) else 'well'}."
+    if origin == "same rows":
+        return Finding(f"{text} They also suggested it, so it is not confirmed.", detail, "caution")
+    return Finding(text, detail)
 
 
-def split_notes(held_out: bool, unused: Sequence[str]) -> tuple[Note, ...]:
-    """For a model that the exploratory result suggested."""
-    origin = (
-        info("A random half of the rows suggested the model, and the other half tests it.")
-        if held_out
-        else warning("The same rows suggested this model and test it, so it is not confirmed.")
-    )
-    left = info(f"In no factor, and so not in the model: {listing(unused)}.")
-    return (origin, left) if unused else (origin,)
+def unused_notes(unused: Sequence[str]) -> tuple[Note, ...]:
+    return (info(f"In no factor, and so not in the model: {listing(unused)}."),) if unused else ()
 
 
 def validity_finding(tested: Confirmation) -> Finding:
@@ -110,6 +120,28 @@ def validity_finding(tested: Confirmation) -> Finding:
         "strongly two factors correlate; near 1, they are one."
     )
     return Finding(text, detail, "caution" if faults or alike else "found")
+
+
+def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:
+    """Every table of a tested model, under headers for reading."""
+    tables = {
+        "Fit": fit_table(tested.fit),
+        "Estimates": tested.parameters,
+        "Validity": tested.validity,
+        "HTMT": tested.htmt,
+        "Modification indices": tested.modifications,
+    }
+    return {
+        title: table.rename(columns={} if title == "HTMT" else _HEADERS).reset_index(
+            drop=isinstance(table.index, pd.RangeIndex), names="Factor", allow_duplicates=True
+        )
+        for title, table in tables.items()
+    }
+
+
+def group_sizes(tested: Invariance) -> str:
+    sizes = (f"{name} ({rows:,} rows)" for name, rows in tested.groups.items())
+    return f"Compared: {listing(sizes)}."
 
 
 def invariance_finding(tested: Invariance) -> Finding:

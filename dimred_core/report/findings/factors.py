@@ -1,6 +1,7 @@
 """What exploratory factor analysis found, in words."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,10 @@ from dimred_core.notes import Finding, counted, listing
 WHEN_TO_USE = (
     "Use factors when the columns are imperfect measures of a few hidden traits, as survey items "
     "are. Use components when you only want fewer columns that keep most of the variance."
+)
+DETERMINACY = (
+    "Determinacy is the correlation of a score with the factor that it estimates. Above 0.9 the "
+    "score can stand in for the factor; below 0.8 it is a rough guide."
 )
 FAIR_KMO, RELIABLE = 0.6, 0.7
 _KMO_WORDS = {0.9: "excellent", 0.8: "good", 0.7: "fair", FAIR_KMO: "mediocre", 0.0: "poor"}
@@ -75,7 +80,7 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
     model, count = tables.model, len(tables.names)
     if model.screening.suggested_k == 0:
         return no_factors_finding(model.screening)
-    called = f" ({listing(tables.names)})" if any(names) else ""
+    called = f" ({listing(tables.names)})" if names and all(names) else ""
     text = (
         f"{counted(count, 'factor')}{called} explain{'s' * (count == 1)} "
         f"{model.variance_shares().sum():.0%} of the variance in {len(tables.items):,} columns."
@@ -148,14 +153,18 @@ def paper_table(tables: FactorTables, cutoff: float) -> pd.DataFrame:
     return whole.map(short_number)
 
 
-def paper_note(tables: FactorTables, settings: EfaSettings, cutoff: float) -> str:
+def paper_note(result: Result, cutoff: float) -> str:
     """What belongs under that table."""
-    model = tables.model
+    tables, settings = FactorTables.of(result), cast(EfaSettings, result.settings)
+    model, rows = tables.model, len(result.rows)
     size, fit = model.screening.correlations.observations, model.fit
+    sample = f", N = {size:,}" if size else ""
+    if model.mean is not None and size != rows:
+        sample = f", N = {rows:,} with pairwise deletion (harmonic mean {size:,})"
     rotation = f"Rotation: {ROTATIONS[settings.rotation].partition(' (')[0]}."
     parts = [
         f"{EXTRACTIONS[settings.extraction]} extraction from {KINDS[settings.correlation]} "
-        f"correlations{f', N = {size:,}' if size else ''}.",
+        f"correlations{sample}.",
         rotation if len(tables.names) > 1 else "",
         adequacy_sentence(model.screening),
     ]

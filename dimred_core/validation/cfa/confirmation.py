@@ -96,7 +96,7 @@ def confirm(
         htmt=tables.htmt_table(estimate, geometric=False),
         htmt2=tables.htmt_table(estimate, geometric=True),
         proper=not faults,
-        notes=notes + faults,
+        notes=notes + faults + upside_down(estimate),
     )
 
 
@@ -119,3 +119,17 @@ def improper(estimate: Estimate, group: int = 0, where: str = "") -> tuple[Note,
             "Merge the factors that correlate most."
         )
     return tuple(map(warning, notes))
+
+
+def upside_down(estimate: Estimate) -> tuple[Note, ...]:
+    """As in lavaan, a factor points the way of its first item, even a reverse-keyed one."""
+    turned = np.sign(estimate.groups[0].loadings).sum(axis=0) < 0
+    if not turned.any():
+        return ()
+    return (
+        warning(
+            f"Most items load against {listing(np.array(estimate.layout.factors)[turned])}, since "
+            "a factor points the way of its first item. Read its correlations and means with that "
+            "in mind, or list another item first."
+        ),
+    )

@@ -58,6 +58,11 @@ class Estimate:
         scaled, units = self.scaled_information
         return np.linalg.inv(scaled) / np.outer(units, units)
 
+    @property
+    def errors(self) -> np.ndarray:
+        """The standard error of each of `values`: 0 where fixed."""
+        return np.append(np.sqrt(np.diag(self.sampling_covariances)), 0.0)[self.layout.slots]
+
     def undecided(self) -> np.ndarray:
         """The parameters that can change together without changing the fit."""
         eigenvalues, vectors = np.linalg.eigh(self.scaled_information[0])

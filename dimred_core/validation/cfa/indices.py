@@ -32,11 +32,11 @@ class FitIndices:
 
     def misses(self, good: bool = False) -> tuple[str, ...]:
         """The indices that fall short of an acceptable fit, or of a good one."""
-        limits = {name: pair[0 if good else 1] for name, pair in LIMITS.items()}
+        printed = {name: round(getattr(self, name), 3) for name in LIMITS}
         return tuple(
             name
-            for name, limit in limits.items()
-            if (self.cfi < limit if name == "cfi" else getattr(self, name) > limit)
+            for name, limits in LIMITS.items()
+            if (printed[name] - limits[0 if good else 1]) * (-1 if name == "cfi" else 1) > 0
         )
 
     @property

@@ -10,7 +10,7 @@ from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.factors.fit_statistics import ChiSquare, chi_square
 from dimred_core.notes import Note
-from dimred_core.validation.cfa.confirmation import CfaSettings, improper
+from dimred_core.validation.cfa.confirmation import CfaSettings, improper, upside_down
 from dimred_core.validation.cfa.constraints import LEVELS, Constraints
 from dimred_core.validation.cfa.estimation import Estimate
 from dimred_core.validation.cfa.indices import FitIndices, fit_indices
@@ -59,6 +59,7 @@ class Invariance:
     breaks: tuple[Break, ...]
     outcomes: dict[str, str]  # by level: "holds", "partial", "fails" or "not reached"
     means: pd.DataFrame | None  # groups by factors, in the first group's standard deviations
+    margins: pd.DataFrame | None  # half the width of their 95% intervals
     notes: tuple[Note, ...]
 
     def summary(self) -> dict[str, Any]:
@@ -83,12 +84,13 @@ def check_invariance(prepared: Prepared, settings: CfaSettings) -> Invariance:
     with portion(0, 0):
         full = accepted = constraints.fit("configural")
     for at, name in enumerate(names):
-        notes += improper(full, at, f" where {column} is {name}")
+        notes += improper(full, at, f" in the group {name}")
+    notes += upside_down(full)
     steps = [Step("configural", fit_indices(full), "baseline")]
     last_full = last_accepted = steps[0]
     freed: list[int] = []
     breaks: list[Break] = []
-    outcomes, means = dict.fromkeys(LEVELS, "not reached"), None
+    outcomes, means, margins = dict.fromkeys(LEVELS, "not reached"), None, None
     for at, level in enumerate(LEVELS):
         with portion(at / 3, (at + 1) / 3):
             full = constraints.fit(level, start=full)
@@ -99,15 +101,16 @@ def check_invariance(prepared: Prepared, settings: CfaSettings) -> Invariance:
             accepted, found, passed = _release(constraints, level, tried, last_accepted, freed)
         breaks += found
         verdict: Verdict = "holds" if passed else "fails"
-        steps.append(last_full := _step(level, full, last_full, "fails" if freed else verdict))
+        in_full: Verdict = "not reached" if tried is not full else "fails" if freed else verdict
+        steps.append(last_full := _step(level, full, last_full, in_full))
         if freed:
             steps.append(_step(f"partial {level}", accepted, last_accepted, verdict))
         last_accepted = steps[-1]
         outcomes[level] = "partial" if passed and freed else verdict
         if level == "scalar" and passed:
-            means = _factor_means(accepted, names)
+            means, margins = _factor_means(accepted, names)
     sizes = {name: sample.rows for name, sample in samples.items()}
-    return Invariance(column, sizes, tuple(steps), tuple(breaks), outcomes, means, notes)
+    return Invariance(column, sizes, tuple(steps), tuple(breaks), outcomes, means, margins, notes)
 
 
 def _step(name: str, estimate: Estimate, before: Step, verdict: Verdict) -> Step:
@@ -168,7 +171,10 @@ def _describe(
     return Break(level, estimate.layout.items[item], fall, gap, *extremes)
 
 
-def _factor_means(estimate: Estimate, names: list[str]) -> pd.DataFrame:
-    deviations = np.sqrt(np.abs(np.diag(estimate.groups[0].covariances)))
-    means = [group.factor_means / deviations for group in estimate.groups]
-    return pd.DataFrame(means, pd.Index(names, name="Group"), estimate.layout.factors)
+def _factor_means(estimate: Estimate, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    layout, deviations = estimate.layout, np.sqrt(np.diag(estimate.groups[0].covariances))
+    chosen, index = layout.of_kind(Kind.MEAN), pd.Index(names, name="Group")
+    return (
+        pd.DataFrame(estimate.values[:, chosen] / deviations, index, layout.factors),
+        pd.DataFrame(1.96 * estimate.errors[:, chosen] / deviations, index, layout.factors),
+    )

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from dimred_core.cache import stage
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
-from dimred_core.data.table import Table
+from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.methods.factors.adequacy import refuse_singular
 from dimred_core.methods.factors.correlations import correlations_of
 from dimred_core.notes import Note, counted, info, listing, warning
-from dimred_core.validation.strata import strata
+from dimred_core.validation.strata import MOST_STRATA, strata
 
 MOST_ITEMS = 250
 
@@ -63,6 +64,21 @@ def whole_moments(
     return Moments(rows, given.matrix[np.ix_(order, order)] * (rows - 1) / rows), given.notes
 
 
+@stage
+def grouping_columns(prepared: Prepared) -> list[str]:
+    """The columns that could divide the rows, with those of few values first."""
+    if prepared.matrix:
+        return []
+    names = prepared.named(*(set(Role) - {Role.INPUT, Role.IDENTIFIER}))
+    counts = prepared.frame[names].nunique()
+    usable = [
+        name
+        for name in names
+        if counts[name] > 1 and (prepared.table.by_name[name].kind != "text" or counts[name] <= 100)
+    ]
+    return sorted(usable, key=lambda name: counts[name] > MOST_STRATA)
+
+
 def group_moments(
     prepared: Prepared, items: tuple[str, ...], column: str
 ) -> tuple[dict[str, Moments], tuple[Note, ...]]:
@@ -72,7 +88,8 @@ def group_moments(
     values, labels, notes = _complete_rows(prepared, items, None, column)
     groups = strata(labels)
     order = groups.categories if labels.dtype.kind in "fiuM" else groups.dropna().unique()
-    members = {str(name): values[groups == name] for name in order}
+    prefix = f"{column} " if labels.dtype.kind in "fiub" else ""  # A bare code names nothing.
+    members = {f"{prefix}{name}": values[groups == name] for name in order}
     kept = {name: rows for name, rows in members.items() if len(rows) > len(items)}
     if len(kept) < 2:
         raise DimredError(
@@ -80,11 +97,11 @@ def group_moments(
             f"{column} has {len(kept)}. Choose another column."
         )
     if small := [name for name in members if name not in kept]:
-        notes += (warning(f"Too few rows to compare, and left out: {column} {listing(small)}."),)
+        notes += (warning(f"Too few rows to compare, and left out: {listing(small)}."),)
     if unplaced := int(groups.isna().sum()):
         notes += (info(f"Left out {counted(unplaced, 'row')} with a missing or rare {column}."),)
     return {
-        name: _moments(rows, items, f" where {column} is {name}") for name, rows in kept.items()
+        name: _moments(rows, items, f" in the group {name}") for name, rows in kept.items()
     }, notes
 
 

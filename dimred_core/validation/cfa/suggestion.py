@@ -10,6 +10,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
+from dimred_core.methods.factors.correlations import pearson
 from dimred_core.methods.factors.screening import name_stem
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.validation.cfa.syntax import write_model
@@ -40,9 +41,9 @@ def suggest_model(prepared: Prepared, settings: EfaSettings, split: bool = True)
             raise DimredError(f"Half of the rows cannot suggest a model. {error}") from None
         shared = [prepared.columns.index(column) for column in explored.columns]
         pattern = _in_order_of(pattern[shared], half)
-    homes, against = scales.home_factors(pattern), scales.reverse_keyed(pattern)
-    # The strongest positively keyed item comes first, since the first sets the factor's scale.
-    order = np.lexsort((-np.abs(pattern).max(axis=1), against))
+    homes = scales.home_factors(pattern)
+    # The first item sets a factor's scale and direction, so it is the strongest positive one.
+    order = np.argsort(-pattern[np.arange(len(pattern)), homes], kind="stable")
     groups = [order[homes[order] == factor] for factor in range(pattern.shape[1])]
     members = tuple(
         tuple(explored.columns[item] for item in items) if len(items) > 1 else ()
@@ -61,12 +62,21 @@ def halves(prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return np.sort(first), np.sort(second)
 
 
-def scales_by_name(columns: Sequence[str]) -> dict[str, tuple[str, ...]]:
+@stage
+def scales_by_name(prepared: Prepared) -> dict[str, tuple[str, ...]]:
     """The scales that names such as trust1, trust2 and trust3 spell out."""
-    stems: dict[str, tuple[str, ...]] = {}
-    for column in columns:
-        stems[name_stem(column)] = (*stems.get(name_stem(column), ()), column)
-    return {stem: items for stem, items in stems.items() if stem and len(items) > 2}
+    names = np.array(prepared.columns)
+    stems, found = np.array([name_stem(name) for name in prepared.columns]), {}
+    for stem in filter(None, dict.fromkeys(stems.tolist())):
+        if len(items := np.flatnonzero(stems == stem)) < 3:
+            continue
+        values = prepared.values[:, items]
+        matrix = values[items] if prepared.matrix else np.nan_to_num(pearson(values)[0])
+        axis = np.linalg.eigh(matrix).eigenvectors[:, -1]
+        # The first item sets the factor's direction, so it should not be a reverse-keyed one.
+        against = axis * (np.sign(axis).sum() or axis[0]) < 0
+        found[stem] = tuple(names[items[np.argsort(against, kind="stable")]].tolist())
+    return found
 
 
 def _in_order_of(whole: np.ndarray, half: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ def parameter_table(estimate: Estimate) -> pd.DataFrame:
     from scipy.special import ndtr
 
     layout, values = estimate.layout, estimate.values[0]
-    errors = np.append(np.sqrt(np.diag(estimate.sampling_covariances)), np.nan)[layout.slots[0]]
+    errors = np.where(layout.slots[0] < 0, np.nan, estimate.errors[0])
     loadings, residuals, correlations = standardized_parts(estimate.groups[0])
     # A residual variance is shown as a share of its item's, and a covariance as a correlation.
     unique = np.diag(residuals)
@@ -38,7 +38,7 @@ def parameter_table(estimate: Estimate) -> pd.DataFrame:
     parts = (loadings, residuals, correlations)
     return pd.DataFrame([layout.describe(cell) for cell in layout.cells], columns=_NAMES).assign(
         estimate=values,
-        se=np.nan_to_num(errors),
+        se=estimate.errors[0],
         z=values / errors,
         p=2 * ndtr(-np.abs(values / errors)),
         standardized=[parts[kind][first, second] for kind, first, second in layout.cells],

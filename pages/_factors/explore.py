@@ -1,0 +1,126 @@
+"""The first step: find the factors."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.figures.factors import loadings_chart, parallel_chart, path_diagram
+from dimred_core.methods.efa import EfaSettings
+from dimred_core.methods.factors.fit_statistics import most_factors
+from dimred_core.methods.factors.scales import SALIENT
+from dimred_core.methods.factors.screening import screen
+from dimred_core.methods.factors.tables import FactorTables, fit_table
+from dimred_core.methods.result import Result
+from dimred_core.parameters import Settings, setting
+from dimred_core.report.exports import original_rows
+from dimred_core.report.findings import factors as findings
+from pages._factors import display, items, model
+from pages._ui import controls, jobs, show, state
+
+
+@dataclass(frozen=True)
+class FactorView(Settings):
+    cutoff: float = setting(
+        SALIENT,
+        label="Hide loadings below",
+        help="Changes only what is shown.",
+        low=0,
+        high=1,
+        slider=(0.0, 0.7, 0.05),
+    )
+
+
+def draw(prepared: Prepared) -> None:
+    with st.sidebar:
+        first = ["k", "rotation"]
+        settings = controls.form(
+            "efa", EfaSettings, first, most={"k": most_factors(len(prepared.columns))}
+        )
+        cutoff = controls.form("factors", FactorView).cutoff
+        with st.expander("More settings"):
+            unused = [*first, "correlation", "scores"] if prepared.matrix else first
+            rest = [name for name in EfaSettings.parameters() if name not in unused]
+            controls.form("efa", EfaSettings, rest)
+
+    with st.container():
+        items.offer_ratings_only(prepared)
+    screening = jobs.run(screen, prepared, settings.correlation, settings.seed, text="Screening")
+    if screening.parallel and screening.suggested_k == 0 and settings.k is None:
+        show.finding(findings.no_factors_finding(screening))
+        show.chart(parallel_chart(screening.parallel), "factors-parallel")
+        show.caption(findings.WHEN_TO_USE)
+        show.next_step("Map", "see whether the rows form groups")
+        return
+
+    result = jobs.fit(prepared, "efa", settings)
+    names = state.names("efa", model.signatures(result))
+    tables = FactorTables.of(result, names)
+    show.finding(findings.factors_finding(result, names))
+    show.chart(loadings_chart(result, names, cutoff), "factors-loadings")
+    if not state.presenting():
+        controls.name_boxes("efa", model.signatures(result), FactorTables.of(result).names)
+        show.caption(findings.WHEN_TO_USE)
+    show.notes(result.notes)
+    _details(prepared, result, tables, cutoff)
+    model.step_button(model.CONFIRM, "test this model")
+
+
+def _details(prepared: Prepared, result: Result, tables: FactorTables, cutoff: float) -> None:
+    labels = ["Loadings", "Reliability", "Path diagram", "How many", "Fit", "Scores", "For a paper"]
+    match show.tabs("factors", labels):
+        case "Loadings":
+            _loadings(tables, cutoff)
+        case "Reliability":
+            show.finding(findings.reliability_finding(tables), lead=False)
+            display.table(tables.reliability(), "reliability")
+            display.table(tables.item_reliability(), "item-reliability")
+        case "Path diagram":
+            pattern = tables.by_item(tables.model.loadings)
+            show.chart(path_diagram(pattern, tables.correlations(), cutoff), "factors-paths")
+        case "How many":
+            if parallel := tables.model.screening.parallel:
+                show.chart(parallel_chart(parallel), "factors-parallel")
+            display.table(tables.factors(), "factors")
+        case "Fit":
+            display.table(fit_table(tables.model.fit), "factor-fit")
+            display.table(tables.largest_residuals(), "largest-residuals", "Largest residuals")
+            show.download(tables.residuals, "residuals", "All residual correlations", index=True)
+        case "Scores":
+            _scores(prepared, result, tables)
+        case "For a paper":
+            _for_a_paper(result, tables, cutoff)
+
+
+def _loadings(tables: FactorTables, cutoff: float) -> None:
+    kinds = ["Pattern", "Structure"]
+    why = "The pattern is each factor's own effect. The structure is the plain correlation."
+    kind = controls.pick(
+        "factors", "matrix", "Show", kinds, widget=st.radio, horizontal=True, help=why
+    )
+    frame = tables.loadings() if kind == "Pattern" else tables.by_item(tables.model.structure)
+    display.table(frame, kind.lower(), hidden_below=dict.fromkeys(tables.names, cutoff))
+    display.table(tables.correlations(), "factor-correlations", "Factor correlations")
+
+
+def _scores(prepared: Prepared, result: Result, tables: FactorTables) -> None:
+    display.table(tables.factors()[["Score determinacy"]], "determinacy")
+    show.caption(findings.DETERMINACY)
+    if prepared.matrix:
+        display.table(tables.by_item(tables.model.weights), "score-weights", "Score weights")
+        return
+    scores = pd.DataFrame(result.points, columns=tables.names)
+    show.download(
+        lambda: original_rows(prepared, added=scores), "factor-scores", "Every row, with its scores"
+    )
+    show.link("Predict", "Score new rows")
+
+
+def _for_a_paper(result: Result, tables: FactorTables, cutoff: float) -> None:
+    table = findings.paper_table(tables, cutoff)
+    note = findings.paper_note(result, cutoff)
+    sheets = {"Table": table.reset_index(), "Note": pd.DataFrame({"Note": [note]})}
+    display.workbook(sheets | {part.title: part.frame for part in tables.details()}, "factors")
+    display.table(table, "factor-table")
+    show.caption(f"Note. {note}")

@@ -1,0 +1,41 @@
+"""Choosing which columns are items."""
+
+import streamlit as st
+
+from dimred_core.data.loading import Reading
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.factors.screening import find_questionnaire
+from dimred_core.report.findings.factors import questionnaire_finding
+from pages._ui import controls, show, state
+
+
+def number_columns() -> list[str]:
+    return [column.name for column in state.table().columns if column.kind == "number"]
+
+
+def controls_for_items() -> None:
+    if state.table().matrix:
+        controls.form("reading", Reading, ["n"])
+    with st.expander("Choose the items"):
+        names = [column.name for column in state.table().columns]
+        options = {"columns": number_columns(), "exclude": names}
+        controls.form("preparation", Preparation, ["exclude", "columns"], options=options)
+
+
+def offer_ratings_only(prepared: Prepared) -> None:
+    """One click to leave out the likes of age and gender, or to stop being asked."""
+    found = find_questionnaire(prepared)
+    kept = state.recipe().choices.get("factors", {}).get("kept", ())
+    if found is None or set(found.others) <= set(kept) or state.presenting():
+        return
+    exclude = (*prepared.preparation.exclude, *found.others)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="stretch"):
+            show.finding(questionnaire_finding(found), lead=False)
+        st.button(
+            "Use only the ratings",
+            type="primary",
+            on_click=lambda: state.choose("preparation", exclude=exclude),
+        )
+        st.button("Keep all", on_click=lambda: state.choose("factors", kept=found.others))
