@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.validation.groups.gap import NO_GAP, Gap
-from dimred_core.validation.groups.islands import FEWEST_ROWS, Terrain, smallest_group
+from dimred_core.validation.groups.islands import FEWEST_ROWS, Terrain, numbered
 from dimred_core.validation.groups.matching import overlap
 from dimred_core.validation.groups.merging import Separated, gap_between, separate
 from dimred_core.validation.groups.space import Space
@@ -33,34 +33,61 @@ def find_candidates(space: Space, terrain: Terrain) -> list[Candidate]:
     if separated.labels.max() > 0:
         count = separated.labels.max() + 1
         return [_parted(space, terrain, separated, number) for number in range(count)]
-    islands = [terrain.islands == number for number in range(terrain.islands.max() + 1)]
-    if len(islands) < 2:
+    if terrain.islands.max() < 1:
         return []
-    centers = np.array([space.features[island].mean(axis=0) for island in islands])
-    return [_island(space, islands, centers, number) for number in range(len(islands))]
+    labels = _by_discrete_values(space, terrain.islands)
+    sets = [labels == number for number in range(labels.max() + 1)]
+    centers = np.array([space.features[members].mean(axis=0) for members in sets])
+    return [_unparted(space, terrain, sets, centers, number) for number in range(len(sets))]
+
+
+def _by_discrete_values(space: Space, islands: np.ndarray) -> np.ndarray:
+    """Where discrete columns sort the rows into islands, join the islands of equal values."""
+    if not len(space.discrete):
+        return islands
+    width = space.levels.max() + 1
+    counts = np.array(
+        [_level_counts(space.levels[islands == at], width) for at in range(islands.max() + 1)]
+    )
+    totals = counts.sum(axis=0)
+    strays = totals.sum(axis=1) - counts.max(axis=2).sum(axis=0)
+    sorting = strays < 0.05 * (totals.sum(axis=1) - totals.max(axis=1))
+    if not sorting.any():
+        return islands
+    joined = np.unique(counts.argmax(axis=2)[:, sorting], axis=0, return_inverse=True)[1]
+    return numbered(np.where(islands < 0, -1, joined[islands]))
+
+
+def _island_sizes(terrain: Terrain, members: np.ndarray) -> np.ndarray:
+    """How many of the members each island holds, or 0 where it is only a few strays."""
+    sizes = np.bincount(terrain.islands[members])
+    return sizes * (sizes >= min(sizes.max(), max(FEWEST_ROWS, members.sum() / 20)))
 
 
 def _parted(space: Space, terrain: Terrain, separated: Separated, number: int) -> Candidate:
     members = separated.labels == number
     gaps = {sum(pair) - number: gap for pair, gap in separated.gaps.items() if number in pair}
     nearest = min(gaps, key=lambda rival: gaps[rival].separation)
-    shares = np.bincount(terrain.islands[members])
-    islands = np.count_nonzero(shares >= max(smallest_group(len(members)), members.sum() / 10))
+    sizes = _island_sizes(terrain, members)
+    islands = int(np.count_nonzero(sizes))
     columns: tuple[int, ...] = ()
     if islands > 1:
-        columns = defining_columns(space, members & (terrain.islands == shares.argmax()), members)
-    return Candidate(members, True, nearest, gaps[nearest], max(int(islands), 1), columns, False)
+        columns = defining_columns(space, members & (terrain.islands == sizes.argmax()), members)
+    return Candidate(members, True, nearest, gaps[nearest], islands, columns, False)
 
 
-def _island(space: Space, islands: list[np.ndarray], centers: np.ndarray, number: int) -> Candidate:
-    members = islands[number]
+def _unparted(
+    space: Space, terrain: Terrain, sets: list[np.ndarray], centers: np.ndarray, number: int
+) -> Candidate:
+    members = sets[number]
     distances = np.linalg.norm(centers - centers[number], axis=1)
     distances[number] = np.inf
     nearest = int(distances.argmin())
     copies = bool(space.counted[members].sum() < min(FEWEST_ROWS, members.sum() / 2))
     columns = () if copies else defining_columns(space, members, np.ones_like(members))
-    gap = NO_GAP if copies else gap_between(space, members, islands[nearest])
-    return Candidate(members, False, nearest, gap, 1, columns, copies)
+    gap = NO_GAP if copies else gap_between(space, members, sets[nearest])
+    islands = int(np.count_nonzero(_island_sizes(terrain, members)))
+    return Candidate(members, False, nearest, gap, islands, columns, copies)
 
 
 def defining_columns(space: Space, members: np.ndarray, among: np.ndarray) -> tuple[int, ...]:

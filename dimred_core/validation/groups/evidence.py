@@ -7,6 +7,7 @@ import numpy as np
 
 from dimred_core.notes import Note
 from dimred_core.validation.groups.gap import Gap
+from dimred_core.validation.groups.islands import FEWEST_ROWS
 
 Verdict = Literal["holds", "one-column", "slice", "fragile"]
 VERDICTS: tuple[Verdict, ...] = ("holds", "one-column", "slice", "fragile")
@@ -56,6 +57,10 @@ class Groups:
     def labels(self) -> np.ndarray:
         """Each prepared row's group in the first map, or -1 for none."""
         return self.labels_by_seed[0]
+
+    @property
+    def too_few_rows(self) -> bool:
+        return self.rows_judged < 2 * FEWEST_ROWS
 
     def having(self, verdict: Verdict) -> list[Group]:
         return [group for group in self.groups if group.verdict == verdict]

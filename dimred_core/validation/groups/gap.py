@@ -5,19 +5,28 @@ line fitted without it, so a line cannot make the gap that it is then credited w
 stretch of that line with clearly fewer rows than a stretch as long on either side of it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 # The hypothesis to reject: the valley is at least this dense, against the lower of the two peaks.
 _SHALLOW = 0.75
-_STRENGTH = 2.5
-# A second look, along a line fitted close up, is a second chance to be fooled.
-_STRENGTH_OF_SECOND_LOOK = 4.0
-_AGREEMENT = 0.75
-_PENALTIES = np.array([0.02, 0.3, 5.0])
-_BINS = 64
-_WIDTHS = (4, 6, 9, 13, 18)
+# Evidence is on the scale of a z score. The cut and the stretch are both chosen, so it runs high.
+_STRENGTH = 3.2
+_STRENGTH_TO_CONFIRM = 1.8  # close up, once the whole sets have shown a valley
+_STRENGTH_ALONE = 4.4  # close up, whatever the whole sets show
+# Two halves of one hump are never this many deviations apart, so less is asked of the valley.
+_FAR, _STRENGTH_IF_FAR = 5.0, 2.2
+# An even thread is the easiest thing to cut by chance, and a map finds its widest break.
+_THREAD, _FAR_ON_A_THREAD = 2.0, 6.0
+_POINTING = 0.55
+_TRAILING = 0.4  # squared distances from where the sets meet: close rows against the others
+_AGREEMENT = 0.75  # of each set must lie on its own side of the valley
+_PENALTIES = np.array([0.003, 0.05, 0.5, 5.0])
+_BINS = 96
+_WIDTHS = np.array(
+    [0.2, 0.27, 0.35, 0.43]
+)  # of a stretch, against the distance between the centres
 
 
 @dataclass(frozen=True)
@@ -36,33 +45,48 @@ def measure_gap(features: np.ndarray, second: np.ndarray) -> Gap:
     if min(second.sum(), (~second).sum()) < 3 or not np.ptp(features, axis=0).any():
         return NO_GAP
     places = held_out_places(features, second)
-    whole = _valley(places, second, _STRENGTH)
+    whole = _valley(places, second)
     if whole.separation < 1.5:
         return whole
     # From afar, the two halves of an arc also heap up at the ends of a line. Where they meet,
     # they do not.
-    close = _near_contact(features, second)
-    if whole.found and (local := _valley(places[close], second[close], _STRENGTH)).found:
-        return whole
-    if close.all():
-        return whole
-    # Groups that curl round each other have a gap that no single line shows.
-    places = held_out_places(features[close], second[close])
-    local = _valley(places, second[close], _STRENGTH_OF_SECOND_LOOK)
-    return whole if not (local.found or whole.found) else local
+    close, trailing = _near_contact(features, second)
+    same_line = _valley(places[close], second[close])
+    own_line = _valley(held_out_places(features[close], second[close]), second[close])
+    pointing, slenderness = _shapes(features[close], second[close])
+    if slenderness > _THREAD:
+        confirmed = own_line.found and own_line.separation >= _FAR_ON_A_THREAD
+    elif trailing or pointing > _POINTING:
+        confirmed = same_line.found and own_line.found
+    else:
+        confirmed = max(same_line.strength, own_line.strength) >= _STRENGTH_TO_CONFIRM
+    # Groups that curl round each other have a gap that shows only close up.
+    found = (whole.found and confirmed) or own_line.strength >= _STRENGTH_ALONE
+    return whole if found == whole.found else replace(own_line, found=found)
 
 
 def held_out_places(features: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Each row's place on a ridge discriminant fitted to all the other rows, in closed form."""
-    rows = len(features)
-    centered, wanted = features - features.mean(axis=0), second - second.mean()
+    centered = features - features.mean(axis=0)
     variances, axes = np.linalg.eigh(centered.T @ centered)
     scores = centered @ axes
     shrink = 1 / (np.maximum(variances, 0)[:, None] + _PENALTIES * variances.mean())
-    fitted = scores @ (shrink * (wanted @ scores)[:, None])
-    leverage = scores**2 @ shrink + 1 / rows
-    held_out = (fitted - leverage * wanted[:, None]) / (1 - leverage)
-    return max(held_out.T, key=lambda places: _separation(places, second))
+    leverage = scores**2 @ shrink + 1 / len(features)
+
+    def fit(marked: np.ndarray) -> np.ndarray:
+        wanted = marked - marked.mean()
+        fitted = scores @ (shrink * (wanted @ scores)[:, None])
+        held_out = (fitted - leverage * wanted[:, None]) / (1 - leverage)
+        return max(held_out.T, key=lambda places: _separation(places, marked))
+
+    # A map puts a few rows on the wrong side, and they would tilt the line.
+    places = fit(second)
+    mended = places > (np.median(places[second]) + np.median(places[~second])) / 2
+    return (
+        fit(mended)
+        if 0 < np.sum(mended != second) < 0.25 * min(second.sum(), (~second).sum())
+        else places
+    )
 
 
 def _separation(places: np.ndarray, second: np.ndarray) -> float:
@@ -70,8 +94,11 @@ def _separation(places: np.ndarray, second: np.ndarray) -> float:
     return float((places[second].mean() - places[~second].mean()) / max(spread, 1e-12))
 
 
-def _near_contact(features: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Mark the rows in a ball around the place where the sets come closest."""
+def _near_contact(features: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Mark the rows in a ball around the place where the sets come closest.
+
+    Also say whether the other rows trail far away from it, as those of two round clouds do not.
+    """
     from scipy.spatial.distance import cdist
 
     sides = [np.flatnonzero(~second), np.flatnonzero(second)]
@@ -81,10 +108,29 @@ def _near_contact(features: np.ndarray, second: np.ndarray) -> np.ndarray:
     reach = cdist(features, [(one[here] + other[there]) / 2], "sqeuclidean")[:, 0]
     fewer = min(map(len, sides))
     wanted = min(fewer, max(45, fewer // 4))
-    return reach <= max(np.partition(reach[side], wanted - 1)[wanted - 1] for side in sides)
+    close = reach <= max(np.partition(reach[side], wanted - 1)[wanted - 1] for side in sides)
+    return close, not close.all() and np.median(reach[close]) < _TRAILING * np.median(reach[~close])
 
 
-def _valley(places: np.ndarray, second: np.ndarray, needed: float) -> Gap:
+def _shapes(features: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """How much the sets look like two stretches of one thread.
+
+    Gives the mean cosine between their long axes and the line that joins them, and the larger
+    ratio of variance along that line to variance across the set.
+    """
+    line = features[second].mean(axis=0) - features[~second].mean(axis=0)
+    line /= np.linalg.norm(line) or 1
+    if len(line) == 1:
+        return 1.0, np.inf
+    cosines, ratios = [], []
+    for side in (features[second], features[~second]):
+        variances, axes = np.linalg.eigh(np.cov(side.T))
+        cosines.append(abs(axes[:, -1] @ line))
+        ratios.append((side @ line).var() / max(variances[-2], 1e-12))
+    return float(np.mean(cosines)), float(max(ratios))
+
+
+def _valley(places: np.ndarray, second: np.ndarray) -> Gap:
     """The stretch between the sets that is most surely thinner than both of its sides."""
     from scipy.special import xlogy
 
@@ -94,6 +140,7 @@ def _valley(places: np.ndarray, second: np.ndarray, needed: float) -> Gap:
     if between <= 1e-12:
         return NO_GAP
     separation = _separation(places, second)
+    needed = _STRENGTH_IF_FAR if separation >= _FAR else _STRENGTH
     start = np.clip(start, first_middle - 2 * between, first_middle - between / 3)
     end = np.clip(end, second_middle + between / 3, second_middle + 2 * between)
     edges = np.linspace(start, end, _BINS + 1)
@@ -103,7 +150,7 @@ def _valley(places: np.ndarray, second: np.ndarray, needed: float) -> Gap:
         1 - np.searchsorted(np.sort(places[second]), edges) / second.sum(),
     )
     best = Gap(False, 0.0, 1.0, separation)
-    for width in _WIDTHS:
+    for width in np.maximum(1, np.round(_WIDTHS * between / (edges[1] - start))).astype(int):
         counts = below[width:] - below[:-width]
         at = np.arange(width, len(counts) - width)
         at = at[agreement[at + width // 2] >= _AGREEMENT]

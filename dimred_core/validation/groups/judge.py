@@ -9,13 +9,13 @@ from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
+from dimred_core.methods.base import sample_rows
 from dimred_core.methods.fitting import fit_method
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings
 from dimred_core.validation.groups.candidates import Candidate, find_candidates
 from dimred_core.validation.groups.evidence import VERDICTS, Group, Groups, Recurrence, Verdict
 from dimred_core.validation.groups.islands import (
-    FEWEST_ROWS,
     Terrain,
     find_terrain,
     picture,
@@ -23,7 +23,7 @@ from dimred_core.validation.groups.islands import (
 )
 from dimred_core.validation.groups.matching import match, matched_labels, overlap
 from dimred_core.validation.groups.space import gap_space
-from dimred_core.validation.groups.stand_ins import some_rows, stand_in
+from dimred_core.validation.groups.stand_ins import stand_in
 from dimred_core.validation.seeds import across_seeds
 
 ROWS_JUDGED = 5_000
@@ -44,7 +44,7 @@ def judge_groups(prepared: Prepared, method: str, settings: Settings, seeds: int
         )
     with work.portion(0, 0.55):
         maps = [result.points for result in across_seeds(prepared, method, settings, seeds).results]
-    judged = some_rows(len(prepared.rows), ROWS_JUDGED)
+    judged = sample_rows(len(prepared.rows), ROWS_JUDGED, 0)
     notes = _notes(len(prepared.rows), len(judged))
     with work.portion(0.55, 0.7):
         candidates = candidates_in(prepared, maps[0])
@@ -82,7 +82,7 @@ def judge_groups(prepared: Prepared, method: str, settings: Settings, seeds: int
 
 def candidates_in(prepared: Prepared, points: np.ndarray) -> list[Candidate]:
     """The part of the check that needs only one map. No group holds unless it is parted here."""
-    judged = some_rows(len(points), ROWS_JUDGED)
+    judged = sample_rows(len(points), ROWS_JUDGED, 0)
     terrain = find_terrain(points[judged])
     if terrain.hills.max() < 1:
         return []
@@ -96,7 +96,7 @@ def overlaps_in(groups: Groups, points: np.ndarray, rows: np.ndarray | None = No
     """
     rows = np.arange(len(points)) if rows is None else rows
     shared = np.flatnonzero(rows >= 0)
-    shared = shared[some_rows(len(shared), ROWS_JUDGED)]
+    shared = shared[sample_rows(len(shared), ROWS_JUDGED, 0)]
     terrain, labels = find_terrain(points[shared]), groups.labels[rows[shared]]
     return [
         overlap(members, match(members, terrain, group.verdict in ("holds", "one-column")))
@@ -106,8 +106,8 @@ def overlaps_in(groups: Groups, points: np.ndarray, rows: np.ndarray | None = No
 
 
 def _resample(turn: int, prepared: Prepared, method: str, settings: Any) -> Trial:
-    judged = some_rows(len(prepared.rows), ROWS_JUDGED)
-    kept = some_rows(len(judged), round(RESAMPLE_SHARE * len(judged)), seed=turn + 1)
+    judged = sample_rows(len(prepared.rows), ROWS_JUDGED, 0)
+    kept = sample_rows(len(judged), round(RESAMPLE_SHARE * len(judged)), seed=turn + 1)
     part = stand_in(prepared, f"resample {turn}", prepared.values[judged[kept]], judged[kept])
     if hasattr(settings, "seed"):
         settings = replace(settings, seed=settings.seed // 2 + 1_000 + turn)
@@ -173,8 +173,6 @@ def _for_all_rows(labels: np.ndarray, points: np.ndarray, judged: np.ndarray) ->
 
 
 def _notes(rows: int, judged: int) -> tuple[Note, ...]:
-    if rows < 2 * FEWEST_ROWS:
-        return (info(f"Telling groups apart takes at least {2 * FEWEST_ROWS} rows."),)
     if judged == rows:
         return ()
     return (

@@ -8,19 +8,13 @@ import numpy as np
 from dimred_core.cache import digest, stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
+from dimred_core.methods.base import sample_rows
 from dimred_core.methods.neighbors import row_blocks
 
 # Each round of mending brings the twin's correlations nearer to the table's.
 _ROUNDS = 4
 _ROWS_FOR_CORRELATIONS = 10_000
 _WIDEST_MENDED = 300
-
-
-def some_rows(count: int, most: int, seed: int = 0) -> np.ndarray:
-    """All of `count` positions, or a fixed random `most` of them, ascending."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
 def stand_in(prepared: Prepared, name: str, values: Any, positions: np.ndarray) -> Prepared:
@@ -46,7 +40,7 @@ def noise_twin(prepared: Prepared) -> Prepared:
 
 
 def _dense_twin(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    root = _normal_root(values[some_rows(len(values), _ROWS_FOR_CORRELATIONS)], rng)
+    root = _normal_root(values[sample_rows(len(values), _ROWS_FOR_CORRELATIONS, 0)], rng)
     twin = np.empty(values.shape)
     for rows in row_blocks(twin):
         twin[rows] = rng.normal(size=(len(twin[rows]), len(root))) @ root

@@ -1,0 +1,178 @@
+"""Charts of what sets groups apart, and of how labels mix."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dimred_core.figures.style import (
+    ACCENT,
+    CONTRAST,
+    DIVERGING,
+    MUTED,
+    PALETTE,
+    Chart,
+    new_figure,
+    plain,
+)
+from dimred_core.validation.groups.outside import Association
+from dimred_core.validation.groups.profiles import Profile
+from dimred_core.validation.labels import LabelCheck
+
+_MOST_BARS = 12
+_MOST_LINES = 25
+_HATCHES = ("", "/", ".", "\\")
+
+
+def effects_chart(profile: Profile, title: str = "What sets these rows apart") -> Chart:
+    effects = profile.effects["effect"].head(_MOST_BARS)
+    figure = _bars(effects, "Difference from the rest (standard deviations)", "%{x:+.2f}")
+    figure.update_traces(marker_color=np.where(effects > 0, ACCENT, CONTRAST).tolist())
+    caption = (
+        "The columns that differ most. Right is higher than the other rows, and left is lower."
+    )
+    return Chart(title, caption, figure)
+
+
+def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
+    """A pair of boxes for each leading column, each pair on its own scale."""
+    count, traces, layout = len(profile.quantiles), [], {}
+    for at, (column, quantiles) in enumerate(profile.quantiles.items()):
+        suffix = str(at + 1) if at else ""
+        sides = zip((name, "The rest"), quantiles, (ACCENT, MUTED), strict=True)
+        for place, (side, five, color) in enumerate(sides):
+            ends = ("lowerfence", "q1", "median", "q3", "upperfence")
+            box = {end: [value] for end, value in zip(ends, five, strict=True)}
+            traces.append(
+                go.Box(
+                    **box,
+                    y=[-place],
+                    orientation="h",
+                    name=plain(side),
+                    marker_color=color,
+                    line_width=1.5,
+                    width=0.7,
+                    showlegend=at == 0,
+                    legendgroup=str(place),
+                    xaxis=f"x{suffix}",
+                    yaxis=f"y{suffix}",
+                )
+            )
+        layout[f"xaxis{suffix}"] = {"anchor": f"y{suffix}", "zeroline": False, "showgrid": False}
+        layout[f"yaxis{suffix}"] = {
+            "domain": [1 - (at + 0.58) / count, 1 - at / count],
+            "anchor": f"x{suffix}",
+            "tickvals": [-0.5],
+            "ticktext": [_short(column)],
+            "automargin": True,
+            "showgrid": False,
+            "zeroline": False,
+        }
+    caption = "In original units. A box holds the middle half of the rows, and its whiskers 90%."
+    return Chart("How the values are spread", caption, new_figure(traces, height=340, **layout))
+
+
+def drivers_chart(drivers: pd.Series) -> Chart:
+    figure = _bars(drivers.head(_MOST_BARS), "Share of the column that the map tells", "%{x:.0%}")
+    figure.update_xaxes(tickformat=".0%", range=[0, 1])
+    caption = "How well a row's neighbours on the map predict each column."
+    return Chart("Columns that drive the layout", caption, figure)
+
+
+def association_chart(found: Association, names: dict[int, str]) -> Chart:
+    table = found.table.head(_MOST_LINES)
+    groups = [_short(names[number]) for number in table.index]
+    if found.is_measure:
+        low, middle, high = table.to_numpy().T
+        spread = {"array": high - middle, "arrayminus": middle - low}
+        traces = [go.Scatter(x=middle, y=groups, error_x=spread, mode="markers", marker_size=10)]
+        caption, x = "Each group's median, and the range of its middle half.", {}
+    else:
+        traces = [
+            go.Bar(
+                x=shares,
+                y=groups,
+                orientation="h",
+                name=plain(category),
+                marker_color=PALETTE[at % len(PALETTE)],
+                marker_pattern={"shape": _HATCHES[at % len(_HATCHES)], "solidity": 0.12},
+                marker_pattern_fillmode="overlay",
+                texttemplate="%{x:.0%}",
+                textposition="inside",
+                textangle=0,
+                hovertemplate="%{y}: %{x:.1%}",
+            )
+            for at, (category, shares) in enumerate(table.items())
+        ]
+        caption, x = "The share of each group's rows in each category.", {"tickformat": ".0%"}
+    figure = new_figure(
+        traces,
+        x=found.column if found.is_measure else "",
+        height=max(220, 90 + 30 * len(table)),
+        barmode="stack",
+        legend_traceorder="normal",
+        uniformtext={"minsize": 10, "mode": "hide"},
+    )
+    figure.update_xaxes(**x).update_yaxes(autorange="reversed", type="category")
+    return Chart(f"Groups by {found.column}", caption, figure)
+
+
+def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:
+    table = means.head(_MOST_LINES).rename(index=names)
+    figure = _grid(table, "%{z:+.1f}", colorscale=DIVERGING, zmin=-2.5, zmax=2.5)
+    caption = (
+        "Each group's mean score, in standard deviations from the average. The scores come from "
+        "the same columns as the map, so they describe the groups and do not confirm them."
+    )
+    return Chart(f"Groups on the {noun}", caption, figure)
+
+
+def overlap_chart(check: LabelCheck) -> Chart:
+    largest = check.categories["rows"].nlargest(_MOST_LINES).index
+    kept = check.overlap.index[check.overlap.index.isin(largest)]
+    scale = ((0, "rgba(138,148,160,0.06)"), (0.25, "rgba(42,127,193,0.45)"), (1, ACCENT))
+    table = check.overlap.loc[kept, kept]
+    figure = _grid(table.where(table >= 0.005), "%{z:.0%}", colorscale=scale, zmin=0, zmax=1)
+    caption = "Each line shows the labels of a category's neighbours. Off the diagonal is overlap."
+    if len(kept) < len(check.overlap):
+        caption += f" The {len(kept)} largest of {len(check.overlap):,} categories are shown."
+    return Chart("Which categories overlap", caption, figure)
+
+
+def _bars(values: pd.Series, x: str, number: str) -> go.Figure:
+    bars = go.Bar(
+        x=values.to_numpy(),
+        y=np.arange(len(values)),
+        orientation="h",
+        text=[plain(name) for name in values.index],
+        textposition="none",
+        hovertemplate=f"%{{text}}: {number}<extra></extra>",
+    )
+    figure = new_figure([bars], x=x, height=340)
+    return figure.update_yaxes(autorange="reversed", **_ticks(values.index))
+
+
+def _grid(table: pd.DataFrame, number: str, **colors: object) -> go.Figure:
+    cells = go.Heatmap(
+        z=table.to_numpy(),
+        texttemplate=number,
+        hovertemplate=f"{number}<extra></extra>",
+        hoverongaps=False,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        **colors,
+    )
+    figure = new_figure([cells], height=max(220, 90 + 28 * len(table)))
+    figure.update_xaxes(side="top", **_ticks(table.columns))
+    return figure.update_yaxes(autorange="reversed", **_ticks(table.index))
+
+
+def _ticks(names: pd.Index) -> dict[str, object]:
+    """Ticks by position, so that two names which shorten alike keep their own lines."""
+    texts = [_short(name) for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False}
+
+
+def _short(name: object, most: int = 28) -> str:
+    text = str(name)
+    return plain(text if len(text) <= most else f"{text[: most - 1]}…")

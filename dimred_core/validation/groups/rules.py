@@ -1,0 +1,101 @@
+"""A short rule that picks out some rows, found on half of them and scored on the other half."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+MOST_CONDITIONS = 3
+_FEWEST_ROWS = 10
+_COLUMNS_TRIED = 40
+_WORTH_A_CONDITION = 0.015  # in F1
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    above: bool  # at least the limit, or else under it
+    limit: float
+
+    def met_by(self, values: pd.DataFrame) -> np.ndarray:
+        cells = values[self.column].to_numpy()
+        return cells >= self.limit if self.above else cells < self.limit
+
+
+@dataclass(frozen=True)
+class Rule:
+    """All of the conditions together. The scores are from held-out rows."""
+
+    conditions: tuple[Condition, ...]
+    precision: float  # of the rows that it picks, the share that are members
+    recall: float  # of the members, the share that it picks
+    accuracy: float  # balanced between members and the rest, so that chance gives a half
+
+
+def find_rule(values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray) -> Rule | None:
+    """`weights` says how many rows of the table each of these stands for."""
+    if min(inside.sum(), (~inside).sum()) < _FEWEST_ROWS:
+        return None
+    shuffled = np.random.default_rng(0).permutation(len(inside))
+    by_side = shuffled[np.argsort(inside[shuffled], kind="stable")]
+    train, test = by_side[::2], by_side[1::2]
+    conditions = _conditions(values.iloc[train], inside[train], weights[train])
+    if not conditions:
+        return None
+    picked = np.all([condition.met_by(values)[test] for condition in conditions], axis=0)
+    members, weights = inside[test], weights[test]
+    precision = weights[picked & members].sum() / max(weights[picked].sum(), 1)
+    recall = picked[members].mean()
+    accuracy = (recall + 1 - picked[~members].mean()) / 2
+    return Rule(conditions, float(precision), float(recall), float(accuracy))
+
+
+def _conditions(
+    values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray
+) -> tuple[Condition, ...]:
+    """Add the condition that most raises F1, until none is worth reading."""
+    shift = (values[inside].mean() - values[~inside].mean()).abs() / values.std()
+    values = values[shift.fillna(0).nlargest(_COLUMNS_TRIED).index]
+    total = weights[inside].sum()
+    picked, score = np.ones(len(inside), bool), 2 * total / (total + weights.sum())
+    conditions: list[Condition] = []
+    while len(conditions) < MOST_CONDITIONS:
+        hits, counted = (weights * inside)[picked], weights[picked]
+        cuts = (
+            cut
+            for name, cells in values[picked].items()
+            for cut in _best_cuts(str(name), cells.to_numpy(), hits, counted, total)
+        )
+        better, condition = max(cuts, key=lambda cut: cut[0], default=(0.0, None))
+        if condition is None or better < score + _WORTH_A_CONDITION:
+            break
+        # A tighter limit on the same side of a column replaces the looser one.
+        side = (condition.column, condition.above)
+        conditions = [*(old for old in conditions if (old.column, old.above) != side), condition]
+        picked, score = picked & condition.met_by(values), better
+    return tuple(conditions)
+
+
+def _best_cuts(
+    name: str, cells: np.ndarray, hits: np.ndarray, weights: np.ndarray, total: float
+) -> list[tuple[float, Condition]]:
+    """The best limit from below and the best from above, each with its F1."""
+    order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
+    cells, hits, weights = cells[order], hits[order].cumsum(), weights[order].cumsum()
+    steps = np.flatnonzero(cells[:-1] < cells[1:])
+    if not len(steps):
+        return []
+    under = 2 * hits[steps] / (total + weights[steps])
+    over = 2 * (hits[-1] - hits[steps]) / (total + weights[-1] - weights[steps])
+    return [
+        (float(scores.max()), Condition(name, above, _roundest(cells[at], cells[at + 1])))
+        for above, scores in ((False, under), (True, over))
+        for at in [steps[scores.argmax()]]
+    ]
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is above `low` and at most `high`."""
+    middle = (low + high) / 2
+    tried = (float(f"{number:.{digits}g}") for digits in range(1, 17) for number in (middle, high))
+    return next((number for number in tried if low < number <= high), float(high))
