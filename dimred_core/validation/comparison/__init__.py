@@ -1,0 +1,1 @@
+"""Whether a picture survives another method, setting or preparation."""
