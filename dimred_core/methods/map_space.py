@@ -1,6 +1,8 @@
 """The space in which maps measure distance, and the one neighbour search that they share."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -21,6 +23,7 @@ COMPONENTS = 100
 _AXIS_ROWS = 20_000  # rows from which the components are found
 _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 
+_limiting_blas = threading.Lock()  # The limit is the whole process's.
 _searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
@@ -60,8 +63,7 @@ def map_space(prepared: Prepared, metric: str) -> MapSpace:
 def space_of(values: Any, metric: str, notes: tuple[Note, ...] = ()) -> MapSpace:
     """The space of a plain matrix, dense or sparse."""
     progress(0, "Preparing the rows")
-    # BLAS rounds differently on more threads, and a layout would magnify the last digit.
-    with threadpool_limits(1, user_api="blas"):
+    with _one_blas_thread() if _is_reduced(values, metric) else nullcontext():
         projection, reduction_notes = _fit_projection(values, metric)
         projected = projection.apply(values)
     distinct, positions = _distinct_rows(projected)
@@ -81,6 +83,19 @@ def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
             found = nearest(space.values, width, space.metric)
             STORE.put(key, found)
     return found.first(k)
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads, and a layout would magnify the last digit."""
+    with _limiting_blas, threadpool_limits(1, user_api="blas"):
+        yield
+
+
+def _is_reduced(values: Any, metric: str) -> bool:
+    # A rotation would change Manhattan distances.
+    wide = values.shape[1] > WIDEST and metric != "manhattan"
+    return wide or not isinstance(values, np.ndarray)
 
 
 def _turn(values: Any, cosine: bool, mean: np.ndarray | None, axes: np.ndarray | None) -> Any:
@@ -111,7 +126,7 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
             f"The {width:,} sparse columns were reduced to {axes.shape[1]} by truncated SVD "
             "before distances were measured."
         )
-    elif width > WIDEST and metric != "manhattan":  # A rotation would change Manhattan distances.
+    elif _is_reduced(values, metric):
         sample = _turn(_some_rows(values, _AXIS_ROWS), cosine, None, None)
         mean = sample.mean(axis=0)
         axes, share = _leading_axes(sample - mean)

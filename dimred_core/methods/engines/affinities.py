@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from dimred_core.methods.engines.compiling import Mapper
+from dimred_core.methods.engines.compiling import crew
 from dimred_core.methods.neighbors import Neighbors
 from dimred_core.work import progress
 
@@ -42,7 +42,7 @@ def attention(distances: np.ndarray, perplexity: float) -> np.ndarray:
 
 
 def joint_affinities(
-    neighbors: Neighbors, perplexity: float, kept: int | None = None, spread: Mapper = map
+    neighbors: Neighbors, perplexity: float, kept: int | None = None
 ) -> sparse.csr_array:
     """Symmetric, among the `kept` nearest neighbours, with rows that sum to 1 on average."""
     count, width = neighbors.indices.shape
@@ -54,9 +54,10 @@ def joint_affinities(
         block = attention(neighbors.distances[start : start + size], perplexity)[:, :kept]
         shares[start : start + size] = block / (2 * block.sum(axis=1, keepdims=True))
 
-    for done, _ in enumerate(spread(fill, range(0, count, size))):
-        if done % 64 == 63:
-            progress(0, "Weighing neighbours")
+    with crew(count > 4 * size) as spread:
+        for done, _ in enumerate(spread(fill, range(0, count, size))):
+            if done % 64 == 63:
+                progress(0, "Weighing neighbours")
     starts = np.arange(count + 1, dtype=np.int32 if shares.size < 2**30 else np.int64) * kept
     columns = neighbors.indices[:, :kept].ravel()
     directed = sparse.csr_array((shares.ravel(), columns, starts), shape=(count, count))

@@ -19,6 +19,7 @@ EXACT_POINTS = 2_000  # Up to here, visiting every pair is as quick as the mesh.
 
 _START_SPREAD = 1e-4
 _EXAGGERATION = 12
+_ROUGH_EXAGGERATION = 4  # gives about UMAP's balance of attraction and repulsion
 _EASING_STEPS = 25
 # A larger map has farther to spread. Sizes between these take values in between.
 _SIZES = (5_000, 20_000, 70_000)
@@ -59,16 +60,42 @@ def lay_out(
     neighbors: Neighbors, perplexity: float, k: int, seed: int, watch: Watcher
 ) -> np.ndarray:
     count = len(neighbors.indices)
+    # The farther half of the neighbours has little of the weight, but half of the cost.
+    kept = None if count <= EXACT_POINTS else max(15, int(1.5 * perplexity))
+    affinities = joint_affinities(neighbors, perplexity, kept)
+    early, late, rate = (
+        np.interp(count, _SIZES, values) for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES)
+    )
+    schedule = _schedule(int(early), int(late), 1, float(rate))
+    exact = k == 3 or count <= EXACT_POINTS
+    return _optimize(affinities, k, np.random.default_rng(seed), schedule, exact, watch)
+
+
+def rough_layout(
+    affinities: sparse.csr_array, k: int, random: np.random.Generator, watch: Watcher
+) -> np.ndarray:
+    """Only the broad shape of a graph, in one or two dimensions, as a start for UMAP."""
+    count = affinities.shape[0]
+    early = int(np.interp(count, _SIZES, _EARLY_STEPS))
+    schedule = _schedule(early, 2 * _EASING_STEPS, _ROUGH_EXAGGERATION, 1)
+    return _optimize(affinities, k, random, schedule, count <= EXACT_POINTS // 2, watch)
+
+
+def _optimize(
+    affinities: sparse.csr_array,
+    k: int,
+    random: np.random.Generator,
+    schedule: list[tuple[float, float]],
+    exact: bool,
+    watch: Watcher,
+) -> np.ndarray:
+    count = affinities.shape[0]
     points = np.zeros((3, count), np.float32)
     moving = points[:k]
-    moving[:] = np.random.default_rng(seed).normal(0, _START_SPREAD, moving.shape)
+    moving[:] = random.normal(0, _START_SPREAD, moving.shape)
     speeds, gains = np.zeros(moving.size, np.float32), np.ones(moving.size, np.float32)
-    schedule = _schedule(count)
+    forces = Forces(affinities, points, k, exact)
     with crew(count > _THREADED_POINTS) as spread:
-        # The farther half of the neighbours has little of the weight, but half of the cost.
-        kept = None if count <= EXACT_POINTS else max(15, int(1.5 * perplexity))
-        affinities = joint_affinities(neighbors, perplexity, kept, spread)
-        forces = Forces(affinities, points, k, exact=k == 3 or count <= EXACT_POINTS)
         for step, (exaggeration, rate) in enumerate(schedule):
             gradient = forces.gradient(exaggeration, spread)
             descend(moving.ravel(), gradient.ravel(), np.float32(rate), speeds, gains)
@@ -78,13 +105,11 @@ def lay_out(
     return np.ascontiguousarray((moving - moving.mean(axis=1, keepdims=True)).T)
 
 
-def _schedule(count: int) -> list[tuple[float, float]]:
-    """Each step's exaggeration and learning rate."""
-    early, late, rate = (
-        np.interp(count, _SIZES, values) for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES)
-    )
-    eased = np.clip((np.arange(early + late) - early) / _EASING_STEPS, 0, 1).tolist()
-    return [(1 + (_EXAGGERATION - 1) * (1 - share), rate if share == 1 else 1) for share in eased]
+def _schedule(early: int, late: int, final: float, rate: float) -> list[tuple[float, float]]:
+    """Each step's exaggeration and learning rate. `final` and `rate` hold once it has eased."""
+    easing = np.linspace(_EXAGGERATION, final, _EASING_STEPS, endpoint=False).tolist()
+    exaggerated = [(exaggeration, 1.0) for exaggeration in [_EXAGGERATION] * early + easing]
+    return exaggerated + [(final, rate)] * (late - _EASING_STEPS)
 
 
 def _keep_apart(points: np.ndarray) -> None:

@@ -1,24 +1,112 @@
-"""The one adapter to umap-learn."""
+"""The one adapter to umap-learn: its graph and its optimiser, on our neighbours and our start."""
 
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
+
+import numba
 import numpy as np
-from umap import UMAP
+from scipy import sparse
+from umap.layouts import optimize_layout_euclidean
+from umap.umap_ import find_ab_params, fuzzy_simplicial_set, make_epochs_per_sample
 
+from dimred_core.methods.engines.tsne_layout import rough_layout
 from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
+from dimred_core.work import threads
+
+_START_SPREAD = 5
+_START_SHARE = 0.15  # of the progress
+_SIZES, _EPOCHS = (5_000, 20_000), (150, 100)  # Sizes in between take values in between.
+_THREADED_POINTS = 2_000
+
+_one_at_a_time = threading.Lock()
+_curve = lru_cache(find_ab_params)
+
+
+class _EachEpoch(list[int]):
+    """umap-learn has no callback, but after each epoch it asks this list if a copy is wanted."""
+
+    def __init__(self, epochs: int, report: Callable[[float], None]) -> None:
+        super().__init__([epochs])
+        self._report = report
+
+    def __contains__(self, epoch: object) -> bool:
+        self._report(np.divide(epoch, self[0]))  # type: ignore[call-overload]
+        return False
 
 
 def lay_out(neighbors: Neighbors, min_dist: float, k: int, seed: int, watch: Watcher) -> np.ndarray:
     count = len(neighbors.indices)
+    epochs = int(np.interp(count, _SIZES, _EPOCHS))
+    with _numba_threads(threads() if count > _THREADED_POINTS else 1):
+        graph = _fuzzy_graph(neighbors, epochs)
+        points = _start(graph, k, seed, lambda done, so_far: watch(done * _START_SHARE, so_far))
+
+        def report(done: float) -> None:
+            watch(_START_SHARE + done * (1 - _START_SHARE), lambda: points)
+
+        a, b = _curve(1.0, min_dist)
+        return optimize_layout_euclidean(
+            head_embedding=points,
+            tail_embedding=points,
+            head=None,
+            tail=None,
+            n_epochs=_EachEpoch(epochs, report),
+            n_vertices=count,
+            epochs_per_sample=make_epochs_per_sample(graph.data, epochs),
+            a=a,
+            b=b,
+            rng_state=None,
+            csr_indptr=graph.indptr,
+            csr_indices=graph.indices,
+            csr_data=graph.data,
+            optimizer="adam",  # what compatibility_layout=False selects
+            good_initialization=True,
+            random_state=np.random.RandomState(seed),
+        )[-1]
+
+
+def _fuzzy_graph(neighbors: Neighbors, epochs: int) -> sparse.csr_matrix:
+    count, others = neighbors.indices.shape
     indices = np.column_stack([np.arange(count, dtype=np.int32), neighbors.indices])
     distances = np.pad(neighbors.distances, ((0, 0), (1, 0)))
-    points = UMAP(
-        indices.shape[1],
-        k,
-        min_dist=min_dist,
-        init="random",
-        random_state=seed,
-        precomputed_knn=(indices, distances),
+    graph = fuzzy_simplicial_set(
+        distances,
+        others + 1,
+        random_state=None,
+        metric="precomputed",
+        knn_indices=indices,
+        knn_dists=distances,
         compatibility_layout=False,
-    ).fit_transform(distances)
-    watch(1.0, lambda: points)
+    )[0]
+    graph.data[graph.data < 1 / epochs] = 0  # too weak ever to be sampled
+    graph.eliminate_zeros()
+    return graph
+
+
+def _start(graph: sparse.csr_matrix, k: int, seed: int, watch: Watcher) -> np.ndarray:
+    """Random points, untangled on UMAP's own graph.
+
+    umap-learn's start is anchored to PCA, so its seeds would agree whatever the data. From points
+    that are merely random it needs far more epochs, and tears the broad shape.
+    """
+    random = np.random.default_rng([seed, 1])  # not the start that t-SNE has for this seed
+    count = graph.shape[0]
+    points = random.normal(0, 0.1, (count, k)).astype(np.float32)
+    flat = rough_layout(graph * np.float32(count / graph.sum()), min(k, 2), random, watch)
+    points[:, :2] += flat * (_START_SPREAD / (flat.std() or 1))
     return points
+
+
+@contextmanager
+def _numba_threads(count: int) -> Iterator[None]:
+    before = numba.get_num_threads()  # This starts numba's pool, and counts for this thread only.
+    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
+    try:
+        # Without OpenMP or TBB, numba aborts the process if two threads enter its pool.
+        with _one_at_a_time if numba.threading_layer() == "workqueue" else nullcontext():
+            yield
+    finally:
+        numba.set_num_threads(before)
