@@ -12,7 +12,7 @@ from dimred_core.data.preparer import LARGEST, Preparer
 from dimred_core.data.reading.codes import FAR_CODES
 from dimred_core.data.steps import accounts
 from dimred_core.data.steps.categories import fit_categories, level_codes
-from dimred_core.data.steps.choices import Choices, resolve
+from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
 from dimred_core.data.steps.filling import Filling, fit_filling
 from dimred_core.data.steps.lines import extremes, lines_of
 from dimred_core.data.steps.other_inputs import prepare_matrix, prepare_sparse
@@ -30,6 +30,7 @@ __all__ = ["Prepared", "Preparer", "prepare"]
 def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = None) -> Prepared:
     """Fit the preparation, to the rows at the positions `within` if given (a fold, say)."""
     choices = resolve(table, preparation)
+    refuse_unusable_inputs(table, choices)
     selection = RowSelection(len(table.frame))
     selection.apply_users_choices(table, choices)
     if table.matrix:

@@ -26,11 +26,6 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
     preparation = spelled_out(table, preparation)
     roles = _roles(table, preparation)
     inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
-    for column in inputs:
-        if column.doubt:
-            raise DimredError(column.doubt)
-        if column.kind == "date":
-            raise DimredError(f"{column.name} holds dates, so it cannot be an input. Leave it out.")
     asked = set(preparation.categorical)
     categories = tuple(c.name for c in inputs if c.kind == "text" or c.name in asked)
     numbers = tuple(c.name for c in inputs if c.kind == "number" and c.name not in asked)
@@ -41,6 +36,40 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
     codes = _codes(table, preparation, numbers)
     notes = _role_notes(table, preparation, roles)
     return Choices(preparation, roles, numbers, categories, codes, blanks, notes)
+
+
+def refuse_unusable_inputs(table: Table, choices: Choices) -> None:
+    for column in table.columns:
+        if choices.roles[column.name] is Role.INPUT and column.doubt:
+            raise DimredError(column.doubt)
+        if choices.roles[column.name] is Role.INPUT and column.kind == "date":
+            raise DimredError(f"{column.name} holds dates, so it cannot be an input. Leave it out.")
+
+
+def with_roles(table: Table, preparation: Preparation, chosen: Mapping[str, Role]) -> Preparation:
+    """A resolved preparation in which these columns have these roles, whatever it said before."""
+
+    def without(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if name not in chosen)
+
+    before = None if preparation.target in chosen else preparation.target
+    kept = [entry for entry in preparation.roles if entry.rpartition("=")[0] not in chosen]
+    changed = [
+        f"{name}={role}"
+        for name, role in chosen.items()
+        if role not in (Role.TARGET, Role.PROTECTED)
+        and (preparation.columns or role is not table.by_name[name].role)
+    ]
+    protected = (name for name in chosen if chosen[name] is Role.PROTECTED)
+    return replace(
+        preparation,
+        roles=(*kept, *changed),
+        exclude=without(preparation.exclude),
+        categorical=without(preparation.categorical),
+        protected=(*without(preparation.protected), *protected),
+        label=None if preparation.label in chosen else preparation.label,
+        target=next((name for name in chosen if chosen[name] is Role.TARGET), before),
+    )
 
 
 def spelled_out(table: Table, asked: Preparation) -> Preparation:

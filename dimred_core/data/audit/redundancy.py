@@ -1,0 +1,98 @@
+"""Columns that say again what others say: near copies and exact sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+NEAR_COPY = 0.98
+MOST_COLUMNS = 2_000
+_EXACT = 1e-9  # the share of a column's variance that the others leave unexplained
+_ROUNDED = 1e-3  # the same, for a total or mean that was rounded
+
+
+@dataclass(frozen=True)
+class Copy:
+    column: str
+    original: str
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Sum:
+    column: str
+    parts: tuple[str, ...]
+    form: str  # "sum", "mean" or "combination"
+
+
+def correlations(lines: np.ndarray) -> np.ndarray:
+    """Of each pair of columns, over the rows that have both."""
+    centered = lines - np.nanmean(lines, axis=1, keepdims=True)
+    present = ~np.isnan(centered)
+    centered[~present] = 0
+    products = centered @ centered.T
+    squares = np.diag(products)[:, None]
+    if not present.all():
+        weights = present.astype(float)
+        counts, sums = np.maximum(weights @ weights.T, 1), centered @ weights.T
+        products -= sums * sums.T / counts
+        products[counts < 8] = 0
+        squares = np.maximum(centered**2 @ weights.T - sums**2 / counts, 0)
+    spread = np.sqrt(squares)
+    found = np.clip(products / np.maximum(spread * spread.T, np.finfo(float).tiny), -1, 1)
+    np.fill_diagonal(found, 1)
+    return found
+
+
+def near_copies(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:
+    """Each column that follows an earlier one, more closely than any pair would by chance."""
+    rows = lines.shape[1]
+    by_chance = np.sqrt(1 - (100 * len(names) ** 2) ** (-2 / (rows - 2))) if rows > 2 else 2
+    close = np.tril(np.abs(matrix := correlations(lines)) >= max(NEAR_COPY, by_chance), -1)
+    copies = []
+    for at in np.flatnonzero(close.any(axis=1)):
+        if close[at].any() and _agree_without_extremes(lines[[at, first := close[at].argmax()]]):
+            copies.append(Copy(names[at], names[first], float(matrix[at, first])))
+            close[:, at] = False  # it would be left out, so nothing is a copy of it
+    return tuple(copies)
+
+
+def _agree_without_extremes(pair: np.ndarray) -> bool:
+    """One wild row makes any two columns correlate."""
+    low, high = np.nanquantile(pair, [0.02, 0.98], axis=1)[:, :, None]
+    tamed = np.where(low < high, np.clip(pair, low, high), pair)
+    return bool(abs(correlations(tamed)[0, 1]) > 0.9)
+
+
+def exact_sums(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Sum, ...]:
+    complete = lines[:, ~np.isnan(lines).any(axis=0)]
+    if complete.shape[1] < len(names) + 10 or len(names) < 3:
+        return ()
+    spread = complete.std(axis=1)
+    matrix, sums = correlations(complete), []
+    left = matrix.copy()  # the covariance that the columns so far leave unexplained
+    free: list[int] = []
+    for at in np.flatnonzero(spread):
+        if left[at, at] < _ROUNDED and len(sums) < 20:
+            weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
+            members = np.array([*free, at])[
+                used := np.abs(weights) > max(1e-6, left[at, at]) ** 0.5
+            ]
+            found = _as_sum(weights[used] / spread[members], [names[x] for x in members])
+            if len(members) > 2 and (found.form != "combination" or left[at, at] < _EXACT):
+                sums.append(found)
+        if left[at, at] >= _ROUNDED:
+            free.append(at)
+            left[at + 1 :, at + 1 :] -= np.outer(
+                left[at + 1 :, at], left[at, at + 1 :] / left[at, at]
+            )
+    return tuple(sums)
+
+
+def _as_sum(weights: np.ndarray, names: list[str]) -> Sum:
+    """A total may stand before its parts. It is the one column with the opposite sign."""
+    lone = [side[0] for sign in (1, -1) if len(side := np.flatnonzero(sign * weights > 0)) == 1]
+    total = lone[0] if lone else len(names) - 1
+    shares = -np.delete(weights, total) / weights[total]
+    forms = {"sum": 1, "mean": 1 / max(1, len(shares))}
+    form = next((f for f, each in forms.items() if np.allclose(shares, each, 0.03)), "combination")
+    return Sum(names[total], tuple(name for name in names if name != names[total]), form)

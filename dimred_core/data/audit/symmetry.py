@@ -1,0 +1,55 @@
+"""Robust scores for one column, on which a long natural tail does not look like outliers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_RATING_LEVELS = 11
+_NORMAL_REACH = 1.645  # from the median to the 95th percentile
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    center: float = 0.0
+    unit: float = np.inf  # a column with too few values says nothing about any row
+    bend: float = 0.0  # of the shifted logarithm that evens out the tails; negative on the left
+    spike: float = np.nan  # a value that many rows share, such as 0 for no purchase
+
+    @classmethod
+    def of(cls, line: np.ndarray) -> "Symmetry":
+        ordered = np.sort(line[~np.isnan(line)])
+        levels, counts = np.unique(ordered, return_counts=True)
+        is_measure = len(levels) > _RATING_LEVELS
+        if len(levels) < 3:
+            return cls()
+        spike = (
+            levels[counts.argmax()] if is_measure and counts.max() > 0.3 * len(ordered) else np.nan
+        )
+        if is_measure:
+            ordered = _without_far_groups(ordered[ordered != spike])
+        low, center, high = np.quantile(ordered, [0.05, 0.5, 0.95])
+        left, right = center - low, high - center
+        if high == low or (not np.isnan(spike) and len(ordered) < 20):
+            return cls()
+        bend = (right - left) / (left * right) if is_measure and left and right else 0.0
+        reach = np.log1p(abs(bend) * max(left, right)) / abs(bend) if bend else max(left, right)
+        return cls(center, reach / _NORMAL_REACH, bend, spike)
+
+    def scores(self, line: np.ndarray) -> np.ndarray:
+        away = np.where(np.isnan(line) | (line == self.spike), 0, line - self.center)
+        if self.bend:
+            # On the short side the logarithm would explode, so a straight line stands in.
+            along, reach = self.bend * away, abs(self.bend) * self.unit * _NORMAL_REACH
+            long_side = np.log1p(np.maximum(along, 0)) / self.bend
+            away = np.where(along > 0, long_side, away * reach / -np.expm1(-reach))
+        return np.clip(away / self.unit, -1e6, 1e6)
+
+
+def _without_far_groups(ordered: np.ndarray) -> np.ndarray:
+    """Up to a quarter of the values, beyond a wide gap, would otherwise pass for a tail."""
+    quarter, gaps = len(ordered) // 4, np.diff(ordered)
+    middle, spread = ordered[len(ordered) // 2], ordered[-1 - quarter] - ordered[quarter]
+    inner = np.minimum(np.abs(ordered[1:] - middle), np.abs(ordered[:-1] - middle))
+    cuts = np.flatnonzero(gaps > 2 * np.maximum(inner, spread)) + 1
+    first = cuts[cuts <= quarter].max(initial=0)
+    return ordered[first : cuts[cuts >= len(ordered) - quarter].min(initial=len(ordered))]

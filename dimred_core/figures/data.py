@@ -1,0 +1,77 @@
+"""Charts of the table itself: gaps, correlations and distances."""
+
+import plotly.graph_objects as go
+
+from dimred_core.data.audit.relations import Concentration, Correlations, Gaps
+from dimred_core.figures.style import ACCENT, CONTRAST, DIVERGING, MUTED, Chart, new_figure, plain
+
+_LONGEST_TICK = 24
+
+
+def _ticks(names: list[str]) -> dict[str, object]:
+    short = [x if len(x) <= _LONGEST_TICK else f"{x[: _LONGEST_TICK - 1]}…" for x in names]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [plain(name) for name in short],
+        "showgrid": False,
+        "tickfont": {"size": 11},
+    }
+
+
+def gap_chart(gaps: Gaps) -> Chart:
+    names = list(gaps.by_column.index[: gaps.patterns.shape[1]])
+    counts = [f"{count:,} row{'s' * int(count != 1)}" for count in gaps.pattern_rows]
+    cells = go.Heatmap(
+        z=gaps.patterns.astype(int),
+        zmin=0,
+        zmax=1,
+        colorscale=((0, "rgba(138,148,160,0.18)"), (1, CONTRAST)),
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        text=[[plain(name) for name in names]] * len(counts),
+        hovertemplate="%{text}<extra></extra>",
+    )
+    figure = new_figure([cells], height=130 + 20 * len(counts))
+    figure.update_xaxes(_ticks(names)).update_yaxes(_ticks(counts), autorange="reversed")
+    caption = (
+        "Each line is one of the commonest patterns, with its missing cells in orange. Columns that "
+        "go missing together point to a skipped page or a failed merge."
+    )
+    return Chart("Patterns of missing cells", caption, figure)
+
+
+def correlation_chart(found: Correlations) -> Chart:
+    names = list(found.drawn.index)
+    cells = go.Heatmap(
+        z=found.drawn.to_numpy().round(3),
+        zmin=-1,
+        zmax=1,
+        colorscale=DIVERGING,
+        colorbar={"thickness": 12, "title": {"text": "r"}, "outlinewidth": 0},
+        text=[[f"{plain(down)} and {plain(across)}" for across in names] for down in names],
+        hovertemplate="%{text}: %{z:.2f}<extra></extra>",
+        texttemplate="%{z:.2f}" if len(names) <= 12 else None,
+    )
+    figure = new_figure([cells], height=max(380, 150 + 13 * len(names)))
+    figure.update_xaxes(_ticks(names)).update_yaxes(_ticks(names), autorange="reversed")
+    caption = "Like columns are side by side, so each block is a set that moves together."
+    if len(names) < len(found.columns):
+        caption += f" These are the {len(names)} most correlated of {len(found.columns):,} columns."
+    return Chart("Correlations, clustered", caption, figure)
+
+
+def concentration_chart(found: Concentration) -> Chart:
+    bars = [
+        go.Bar(x=found.centers, y=shares, name=name, marker_color=color, opacity=0.75)
+        for shares, name, color in (
+            (found.pair_shares, "To any other row", MUTED),
+            (found.nearest_shares, "To the nearest neighbour", ACCENT),
+        )
+    ]
+    x = "Distance (1 is the median between two rows)"
+    figure = new_figure(bars, x=x, y="Share", height=300, barmode="overlay", bargap=0.05)
+    caption = (
+        f"Among {found.rows:,} rows. The closer the two humps, the less it means to be a neighbour."
+    )
+    return Chart("How far apart rows are", caption, figure.update_yaxes(tickformat=".0%"))

@@ -1,0 +1,139 @@
+"""The detail below the Data page's findings."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from dimred_core.data.audit.checks import Audit
+from dimred_core.data.audit.relations import correlate, describe_gaps, measure_concentration
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
+from dimred_core.figures.data import concentration_chart, correlation_chart, gap_chart
+from dimred_core.notes import counted
+from dimred_core.report.exports import original_rows, with_identity
+from dimred_core.report.findings import data as words
+from pages._data import columns
+from pages._ui import jobs, show, state
+from pages._ui.text import markdown_safe
+
+T = TypeVar("T")
+
+# Up to this size the work takes less time than handing it to a worker, which may be busy.
+_QUICK_CELLS, _QUICK_COLUMNS = 2_000_000, 400
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 500, 200
+
+
+def evidence(function: Callable[[Prepared], T], prepared: Prepared, text: str) -> T:
+    rows, width = prepared.values.shape
+    is_quick = rows * width <= _QUICK_CELLS and width <= _QUICK_COLUMNS
+    return function(prepared) if is_quick else jobs.run(function, prepared, text=text)
+
+
+def bodies_for(prepared: Prepared) -> dict[str, Callable[[Prepared, Audit], None]]:
+    if prepared.table.sparse is not None:
+        return {"Decisions": _decisions}
+    if prepared.matrix:
+        heatmap = {"Correlations": _correlations} if prepared.matrix == "correlation" else {}
+        return {"Matrix": _preview, **heatmap, "Decisions": _decisions}
+    return {
+        "Columns": _columns,
+        "Preview": _preview,
+        "Outliers": _outliers,
+        "Missing cells": _gaps,
+        "Correlations": _correlations,
+        "Distances": _distances,
+        "Decisions": _decisions,
+    }
+
+
+def _columns(prepared: Prepared, _: Audit) -> None:
+    show.notes(note for note in prepared.notes if note.level == "warning")
+    columns.editor(prepared.table, prepared)
+
+
+def _preview(prepared: Prepared, _: Audit) -> None:
+    frame = prepared.table.frame
+    shown = frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].rename_axis("row")
+    days = {
+        str(name): st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, cells in shown.select_dtypes("datetime").items()
+        if cells.equals(cells.dt.normalize())
+    }
+    st.dataframe(
+        shown, hide_index=bool(prepared.matrix), column_config=days, placeholder="", alt="Preview"
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        part = f"{counted(len(shown), 'row')} and {counted(shown.shape[1], 'column')}"
+        show.caption(f"{'All' if shown.shape == frame.shape else 'The first'} {part}, as read.")
+        show.download(lambda: original_rows(prepared), "rows", "Download the rows used")
+
+
+def _outliers(prepared: Prepared, checked: Audit) -> None:
+    show.finding(words.outlier_finding(checked.outliers), lead=False)
+    ranked = words.outlier_table(checked.outliers)
+    if ranked.empty:
+        return
+    rows = ranked.pop("row").to_numpy()
+    naming = (prepared.named(Role.IDENTIFIER) or prepared.named(Role.LABEL))[:1]
+    lines = with_identity(rows, prepared.table.frame[naming].iloc[rows], ranked)
+    distance = st.column_config.NumberColumn(format="%.1f", help="1 is a typical row.")
+    event = st.dataframe(
+        lines,
+        key=f"outliers-{prepared.cache_key[:16]}",
+        on_select="rerun",
+        selection_mode="multi-row",
+        hide_index=True,
+        height=280,
+        column_config={"robust distance": distance},
+        alt="Outliers",
+    )
+    chosen = rows[event["selection"]["rows"]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            f"Set aside {counted(len(chosen), 'row')}" if len(chosen) else "Tick rows to set aside",
+            disabled=not len(chosen),
+            on_click=state.choose,
+            args=("preparation",),
+            kwargs={"drop_rows": (*prepared.preparation.drop_rows, *map(str, chosen))},
+        )
+        show.download(lines, "outliers")
+    if len(chosen):
+        cells = prepared.table.frame.iloc[chosen, :_PREVIEW_COLUMNS].rename_axis("row")
+        st.dataframe(cells, placeholder="", alt="The ticked rows")
+
+
+def _gaps(prepared: Prepared, _: Audit) -> None:
+    gaps = describe_gaps(prepared)
+    show.finding(words.gap_finding(gaps), lead=False)
+    if not gaps.by_column.empty:
+        show.chart(gap_chart(gaps), "gaps")
+
+
+def _correlations(prepared: Prepared, _: Audit) -> None:
+    found = evidence(correlate, prepared, "Correlating columns")
+    show.finding(words.correlation_finding(found), lead=False)
+    if len(found.columns) > 1:
+        show.chart(correlation_chart(found), "correlations")
+        lines: pd.DataFrame = found.columns.sort_values("inflation", ascending=False)
+        config = {
+            "closest": "closest column",
+            "correlation": st.column_config.NumberColumn(format="%.2f"),
+            "inflation": st.column_config.NumberColumn("variance inflation", format="%.1f"),
+        }
+        show.table(lines, "inflation", column_config=config, height=250, placeholder="")
+
+
+def _distances(prepared: Prepared, _: Audit) -> None:
+    found = evidence(measure_concentration, prepared, "Measuring distances")
+    show.finding(words.concentration_finding(found), lead=False)
+    show.chart(concentration_chart(found), "concentration")
+
+
+def _decisions(prepared: Prepared, _: Audit) -> None:
+    show.notes(note for note in prepared.notes if note.level == "warning")
+    if decisions := [note.text for note in prepared.notes if note.level == "info"]:
+        st.markdown("\n".join(f"- {markdown_safe(text)}" for text in decisions))
+    else:
+        show.caption("The table was taken exactly as it stands.")
