@@ -22,6 +22,7 @@ from dimred_core.report.new_rows import describing_columns, placed_table
 from dimred_core.validation.drift import Placer
 
 _WRITES = ("coordinates.csv", "result.json")
+_UNCHECKED = {"shifted": False, "columns": [], "unusual_rows": 0, "checks": {}}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         "settings": result.settings.as_dict(),
         "rows": {"read": log.rows, "used": log.rows},
         "columns": result.columns,
-        "drift": drift.summary() if drift else {"shifted": False, "checks": {}},
+        "drift": drift.summary() if drift else _UNCHECKED,
         "notes": [vars(note) for note in notes],
     }
     output.write_json(out / "result.json", summary)

@@ -92,7 +92,7 @@ def shift_chart(drift: Drift) -> Chart:
             ("No clear change", ~moved, MUTED, "circle"),
         )
     ]
-    figure = by_column(traces, list(columns.index), x="Deviations from the training mean")
+    figure = by_column(traces, list(columns.index), x="Standard deviations from the training mean")
     figure.add_vrect(-1, 1, fillcolor=MUTED, opacity=0.12, line={"width": 0}, layer="below")
     caption = (
         "The new rows' mean, and one deviation either side of it. The training rows' line would "

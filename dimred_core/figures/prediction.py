@@ -91,7 +91,7 @@ def coefficient_chart(prediction: Prediction) -> Chart:
         for key, name, color, symbol, offset in series
     ]
     unit = "log-odds" if prediction.classes else prediction.target
-    figure = by_column(traces, list(table.index), x=f"Change in {unit} for one deviation")
+    figure = by_column(traces, list(table.index), x=f"Change in {unit} for one standard deviation")
     caption = "The weightiest columns. Each line runs from the lowest fold to the highest."
     if len(prediction.classes) == 2:
         caption += f" To the right is {prediction.target} = {prediction.classes[1]}."

@@ -82,6 +82,7 @@ def _upload_box(label: str) -> None:
         if upload := st.session_state[key]:
             state.scratch()["new rows"] = Source(upload.name, upload.getvalue())
             state.scratch()["uploads"] = state.scratch().get("uploads", 0) + 1
+            state.choose("new-rows", **Reading().as_dict())
 
     st.file_uploader(label, key=key, on_change=take)
 
@@ -95,7 +96,8 @@ def _details(fitted: Fitted, table: Table, new: NewRows) -> None:
     match show.tabs("new-rows", ["Columns", "Unusual rows", "Checks"]):
         case "Columns":
             show.chart(shift_chart(new.drift), "shifts")
-            show.table(column_table(new.drift), "column-shifts", height=240)
+            widths = {"Change": st.column_config.TextColumn(width=290)}
+            show.table(column_table(new.drift), "column-shifts", height=240, column_config=widths)
         case "Unusual rows":
             show.caption(
                 "The most remote rows. A remoteness above 1 is farther from the training rows than "

@@ -78,6 +78,7 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
         target,
         lambda name: state.choose("preparation", target=name),
         options=likely + prepared.named(Role.INPUT, Role.IGNORED)[::-1],
+        index=None,
         placeholder="Choose a column",
         help="The outcome to predict. It is then left out of the inputs on every page.",
         **more,

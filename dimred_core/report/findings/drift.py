@@ -88,4 +88,4 @@ def _change(column: pd.Series) -> str:
     if abs(shift) < 0.1:
         return "has a slightly different shape"
     size = f"{abs(shift):.1f}" if abs(shift) < LARGEST_SHIFT - 0.5 else f"{LARGEST_SHIFT} or more"
-    return f"is {size} deviations {'higher' if shift > 0 else 'lower'}"
+    return f"is {size} standard deviations {'higher' if shift > 0 else 'lower'}"

@@ -156,5 +156,6 @@ def _centered(geometry: Geometry) -> Geometry:
 def _remoteness(distances: np.ndarray) -> Remoteness:
     middle, high, top = np.quantile(distances, [0.5, 0.8, 0.995])
     # Among few rows, the top may be an entry error, or may understate what fresh rows reach.
-    edge = min(top, middle + 20 * (high - middle)) if high > middle else top
+    third_highest = np.sort(distances, axis=None)[-3:][0]
+    edge = min(top, max(middle + 20 * (high - middle), third_highest))
     return Remoteness(yardstick(distances), float(edge * (1 + 2 / np.sqrt(len(distances))) + 1e-6))

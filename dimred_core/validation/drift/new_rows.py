@@ -33,6 +33,9 @@ class Placer:
     """Places batch after batch, and counts each towards one verdict."""
 
     def __init__(self, result: Result, baseline: Baseline | None) -> None:
+        if baseline is None:
+            # A model of a matrix refuses here, before anyone is told to add its items as columns.
+            result.model.place(np.zeros((1, len(result.columns))))
         self._result = result
         self._watch = None if baseline is None else DriftWatch(baseline, result.preparer)
 

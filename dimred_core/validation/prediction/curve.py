@@ -40,9 +40,12 @@ def score_by_k(
     sizes = _sizes(setup, declared.name, getattr(method_settings, "k", None))
     scores, folds, notes = run_folds(setup, declared.name, method_settings, sizes)
 
-    prepared, outcome, dense = setup.prepared, setup.outcome, table.sparse is None
+    prepared, outcome = setup.prepared, setup.outcome
     given = list(dict.fromkeys([*prepared.named(Role.INPUT), *settings.plus_columns]))
-    is_pca = dense and declared.name == "pca"
+    discarded = None
+    if declared.name == "pca":
+        records = setup.records.max() + 1
+        discarded = discarded_signal(prepared.values, prepared.columns, outcome, records)
     return Prediction(
         **vars(scores),
         target=target,
@@ -53,11 +56,7 @@ def score_by_k(
         columns=len(prepared.columns) + len(given) - len(prepared.named(Role.INPUT)),
         giveaways=giveaways(prepared.frame.filter(given), outcome, setup.records),
         coefficients=_compared(folds, scores.enough_k or scores.best_k) if declared.axis else None,
-        discarded=discarded_signal(
-            prepared.values, prepared.columns, outcome, setup.records.max() + 1
-        )
-        if is_pca
-        else None,
+        discarded=discarded,
         notes=notes,
     )
 
