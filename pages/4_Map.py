@@ -1,48 +1,78 @@
-"""Map: what does the data look like, under several seeds?"""
+"""Map: what does the data look like, under several seeds? What are these rows?"""
 
 import streamlit as st
 
-from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
-from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import all_methods, find_method
-from dimred_core.report.findings.maps import fidelity_finding, map_caption
+from dimred_core.methods.examination import examine
+from dimred_core.methods.registry import find_method
+from dimred_core.report.findings.groups import groups_finding
+from dimred_core.report.findings.maps import fidelity_finding, fidelity_notes
 from dimred_core.validation.fidelity import measure_fidelity
-from pages._ui import controls, jobs, plot, selection, show, state
-
-with st.sidebar:
-    kind = input_kind(state.prepared())
-    titles = {m.name: m.title for m in all_methods() if kind in m.takes}
-    default = state.recipe().map_method(state.table().matrix is not None)
-    method = controls.pick(
-        "map", "method", "Method", list(titles), default=default, format_func=titles.get
-    )
-    controls.scaling()
-    controls.form(method, find_method(method).settings)
-    color = controls.pick("map", "color", "Colour by", ["Nothing", *state.table().frame.columns])
+from dimred_core.validation.groups import judge_groups
+from dimred_core.validation.seeds import across_seeds
+from pages._map import beside, pictures, sidebar, tabs
+from pages._map.view import View
+from pages._ui import jobs, show, state
 
 prepared, method, settings, seeds = state.map_setup()
+with st.sidebar:
+    color, wants_twin = sidebar.draw(prepared, find_method(method))
 show.heading("What does the data look like?", prepared)
-result = jobs.fit(
-    prepared,
-    method,
-    settings,
-    preview=lambda points: plot.frame(map_chart([Panel(points)], "Map"), "map"),
+lead = st.empty()
+sidebar.first_look_notice(prepared)
+
+has_twin = wants_twin and not state.presenting()
+columns = st.columns(
+    [1] if prepared.matrix else [44, 25, 31] if has_twin else [69, 31], gap="medium"
 )
-fidelity = jobs.run(measure_fidelity, prepared, result, text="Checking the picture")
-if fidelity:
-    show.finding(fidelity_finding(fidelity))
-coloring = None if color == "Nothing" else Coloring(color, prepared.frame[color])
-chart = map_chart(
-    [Panel(result.points, coloring=coloring)],
-    "Map",
-    map_caption(method),
-    prepared=prepared,
-    axes=axis_titles(result),
-    selected=selection.current(prepared),
-    view=result.cache_key,
-)
-show.chart(chart, "map", on_lasso=selection.by_lasso(prepared, [result.points]))
-show.notes(result.notes)
-if show.tabs("map", ["Coordinates", "Other"]) == "Coordinates":
-    show.table(result.coordinates, "coordinates")
-show.next_step("Groups", "what sets the groups apart")
+with columns[0]:
+    stage = st.empty()
+    with stage.container():
+        result = jobs.fit(prepared, method, settings, preview=pictures.settling(method))
+view = View(prepared, result, color)
+question = (prepared, method, settings, seeds)
+is_judged = not prepared.matrix and (seeds > 1 or not find_method(method).varies_by_seed)
+if is_judged and not jobs.is_ready(judge_groups, *question):
+    with stage.container():
+        pictures.main(view, key="map:unjudged")
+
+checking, below = st.container(), st.empty()
+with checking:
+    view.fidelity = jobs.run(measure_fidelity, prepared, result, text="Checking the picture")
+    examination = jobs.run(examine, prepared, result, text="Checking the fit")
+finding = examination.finding or (view.fidelity and fidelity_finding(view.fidelity))
+with columns[-1]:
+    summary = st.empty()
+if is_judged:
+    with summary:
+        beside.scores(view)
+    with lead.container():
+        if seeds > 1:
+            panels = pictures.arriving(below, seeds)
+            view.runs = jobs.run(across_seeds, *question, text="Trying other seeds", preview=panels)
+        view.groups = jobs.run(judge_groups, *question, text="Judging the groups")
+
+with lead:
+    if headline := groups_finding(view.groups) if view.groups else finding:
+        show.finding(headline)
+with stage.container():
+    pictures.main(view, key="map")
+with summary:
+    beside.scores(view)
+with below.container():
+    if view.groups and examination.finding:
+        show.finding(examination.finding, lead=False)
+    beside.selected_rows(view)
+    pictures.seeds(view)
+
+bodies = tabs.available(view, examination)
+if tab := show.tabs("map", list(bodies)):
+    bodies[tab](view)
+measured = fidelity_notes(view.fidelity) if view.fidelity else ()
+show.notes((*result.notes, *measured, *(view.groups.notes if view.groups else ())))
+if prepared.matrix:
+    show.next_step("Report", "hand it over")
+else:
+    show.next_step("Groups", "what sets the groups apart")
+if has_twin:
+    with columns[1]:
+        pictures.twin(view)

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 PATIENCE_MS = 180_000  # UMAP's first compile is the longest honest wait
 
 _IS_SETTLED = """() =>
+    document.querySelector('.st-key-failure') ||
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('.st-key-frame')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .dimred-busy')

@@ -6,45 +6,87 @@ from dataclasses import replace
 from dimred_core.cli import flags, output
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
-from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import NAMES, all_methods, find_method
-from dimred_core.parameters import Parameter
+from dimred_core.notes import Note, info
+from dimred_core.parameters import Parameter, Settings
 from dimred_core.project.archive import save_project
-from dimred_core.project.project import Fitted, Project
-from dimred_core.project.recipe import Recipe
+from dimred_core.project.project import Project
+from dimred_core.project.recipe import MapChoices, Recipe
+from dimred_core.report.checks import fit_and_check
 from dimred_core.report.exports import labelled
+from dimred_core.report.findings.groups import membership
+from dimred_core.validation.prediction import PredictionSettings
+
+_WRITES = ("coordinates.csv", "groups.csv", "result.json", "project.dimred")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_file_and_folder(parser)
-    parser.add_argument("--method", default="pca", metavar="NAME", help=", ".join(NAMES))
+    add_analysis_flags(parser, method="pca", seeds=1)
+
+
+def add_analysis_flags(parser: argparse.ArgumentParser, method: str | None, seeds: int) -> None:
+    parser.add_argument("--method", default=method, metavar="NAME", help=", ".join(NAMES))
+    about_seeds = MapChoices.parameters()["seeds"].help
+    parser.add_argument(
+        "--seeds", default=seeds, metavar="N", help=f"{about_seeds} Default: {seeds}."
+    )
     flags.add_scheduler(parser)
     flags.add_flags(parser, "method settings", _method_parameters().values())
     flags.add_table_flags(parser)
+    flags.add_flags(parser, "predicting, with --target", PredictionSettings.parameters().values())
 
 
 def run(arguments: argparse.Namespace) -> None:
-    method = find_method(arguments.method)
-    settings = flags.given(arguments, method.settings)
-    with output.working(arguments.out, arguments.scheduler):
+    method, out = find_method(arguments.method).name, arguments.out
+    recipe = recipe_from(arguments, method).using(method)
+    if method not in ("pca", "efa"):
+        recipe = recipe.choose("map", method=method)
+    output.protect_input(arguments.file, out, _WRITES)
+    with output.working(out, arguments.scheduler):
         table = flags.load_table(arguments)
-        prepared = prepare_for(method.name, table, flags.given(arguments, Preparation))
-        result = fit_method(prepared, method.name, settings)
-    output.write_table(arguments.out / "coordinates.csv", labelled(prepared, result.coordinates))
-    summary = {
-        "method": method.name,
-        "settings": result.settings.as_dict(),
-        "rows": {"read": result.rows_read, "used": len(result.rows)},
-        "columns": result.columns,
-        "notes": [vars(n) for n in result.notes],
-        **result.model.summary(),
+        prepared = prepare_for(method, table, recipe.preparation)
+        prediction = recipe.prediction if recipe.preparation.target else None
+        settings = recipe.method_settings(method)
+        checked = fit_and_check(prepared, method, settings, recipe.map.seeds, prediction)
+    fitted, ignored = checked.fitted, _ignored_flags(arguments, method)
+    output.write_table(out / "coordinates.csv", labelled(prepared, fitted.result.coordinates))
+    if checked.groups:
+        output.write_table(out / "groups.csv", labelled(prepared, membership(checked.groups)))
+    notes = (*checked.notes, *ignored)
+    output.write_json(out / "result.json", {**fitted.summary, "notes": [vars(n) for n in notes]})
+    project = Project(table.name, recipe, fitted=(fitted,), findings=checked.findings)
+    save_project(project, out / "project.dimred")
+    output.announce(checked.findings, notes, out)
+
+
+def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:
+    """The flags as a recipe. Each value is checked here, before any work is done."""
+    sections: dict[str, type[Settings]] = {
+        "reading": Reading,
+        "preparation": Preparation,
+        "prediction": PredictionSettings,
     }
-    output.write_json(arguments.out / "result.json", summary)
-    recipe = Recipe().choose("reading", **flags.given(arguments, Reading).changed())
-    save_project(
-        Project(table.name, recipe, fitted=(Fitted(result),)), arguments.out / "project.dimred"
-    )
-    output.announce([], result.notes, arguments.out)
+    sections |= {name: find_method(name).settings for name in methods}
+    choices = {
+        section: {
+            name: value
+            for name, value in flags.given(arguments, cls).as_dict().items()
+            if name in arguments
+        }
+        for section, cls in sections.items()
+    }
+    return Recipe(choices).choose("map", seeds=MapChoices(seeds=arguments.seeds).seeds)
+
+
+def _ignored_flags(arguments: argparse.Namespace, method: str) -> list[Note]:
+    declared = find_method(method)
+    return [
+        info(f"{flags.flag(name)} was ignored, because {declared.title} has no such setting.")
+        for name in _method_parameters()
+        if name in arguments and name != "seed" and name not in declared.settings.parameters()
+    ]
 
 
 def _method_parameters() -> dict[str, Parameter]:

@@ -19,14 +19,19 @@ from dimred_core.figures.style import (
     new_figure,
     plain,
 )
+from dimred_core.methods.base import sample_rows
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 
 MOST_DRAWN = 40_000  # over all panels; a lasso still covers every row
 
+_MOST_IN_3D = 10_000
 _MOST_CATEGORIES = 12
 _MOST_ROWS_DESCRIBED = 20_000
 _MOST_HOVER_COLUMNS = 4
+_TARGET_REMARK = (
+    "Coloured by the target as a diagnostic only: a pattern seen here is not a tested prediction."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,7 @@ class Coloring:
     name: str
     values: Any
     absent: str = "Missing"  # what to call rows with no value
+    remark: str = ""  # for the caption
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,13 @@ class Panel:
     points: np.ndarray
     title: str = ""
     coloring: Coloring | None = None
+
+
+def column_coloring(prepared: Prepared, name: str) -> Coloring | None:
+    if not name:
+        return None
+    is_target = prepared.roles[name] is Role.TARGET
+    return Coloring(name, prepared.frame[name], remark=_TARGET_REMARK if is_target else "")
 
 
 def axis_titles(result: Result, names: Sequence[str] = ()) -> list[str] | None:
@@ -83,9 +96,9 @@ def map_chart(
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}
     for at, panel in enumerate(panels):
-        rows = _rows_to_draw(len(panel.points), most)
+        rows = sample_rows(len(panel.points), most, 0)
         suffix = str(at + 1) if at else ""
-        for part, trace in _series(panel.coloring, rows, has_scale=at == 0):
+        for part, trace in colored_series(panel.coloring, rows, has_scale=at == 0):
             trace["marker"] |= _marker_size(len(rows) * across)
             points = panel.points[part].astype(np.float32)
             trace |= {"x": points[:, 0], "y": points[:, 1] if points.shape[1] > 1 else 0 * part}
@@ -102,26 +115,49 @@ def map_chart(
         uirevision=view or None,
         hovermode="closest",
         margin={"l": 2, "r": 2, "t": 26, "b": 2},
-        legend={"y": 0, "yanchor": "top", "yref": "paper"} if axes is None else {},
+        legend={"y": 0, "yanchor": "top", "tracegroupgap": 0} if axes is None else {},
         **layout,
     )
+    if panels[0].coloring and panels[0].coloring.remark:
+        caption += f" {panels[0].coloring.remark}"
     if count > most:
         caption += f" A random {most:,} of the {count:,} rows are drawn; a lasso covers them all."
     return Chart(title, caption.strip(), figure)
 
 
-def _rows_to_draw(count: int, most: int) -> np.ndarray:
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+def space_chart(
+    points: np.ndarray, title: str, coloring: Coloring | None, axes: Sequence[str] | None = None
+) -> Chart:
+    """The first three dimensions, to be turned by hand."""
+    rows = sample_rows(len(points), _MOST_IN_3D, 0)
+    traces = []
+    for part, trace in colored_series(coloring, rows, has_scale=True):
+        trace["marker"] |= {"size": 2.2 if len(rows) > 500 else 4, "symbol": "circle"}
+        place = dict(zip("xyz", points[part, :3].T.astype(np.float32), strict=True))
+        traces.append(go.Scatter3d(trace | place, mode="markers", showlegend="name" in trace))
+    scene: dict[str, Any] = {
+        f"{letter}axis": {
+            "title": {"text": plain(axes[at]) if axes else ""},
+            "showticklabels": bool(axes),
+            "nticks": 5,
+        }
+        for at, letter in enumerate("xyz")
+    }
+    scene |= {"aspectmode": "cube" if axes else "data"}
+    scene |= {"camera": {"eye": {"x": 1.5, "y": 1.5, "z": 0.7}}}
+    caption = "Drag to turn the first three dimensions."
+    if len(rows) < len(points):
+        caption += f" A random {len(rows):,} of the {len(points):,} rows are drawn."
+    figure = new_figure(traces, height=520, scene=scene)
+    return Chart(title, caption, figure.update_traces(hoverinfo="name"))
 
 
 def _marker_size(crowd: int) -> dict[str, float]:
-    size = float(np.clip(42 / crowd**0.27, 2.2, 10))
+    size = float(np.clip(42 / (crowd + 1) ** 0.27, 2.2, 10))
     return {"size": round(size, 1), "opacity": 0.9 if crowd < 500 else 0.75}
 
 
-def _series(
+def colored_series(
     coloring: Coloring | None, rows: np.ndarray, has_scale: bool
 ) -> list[tuple[np.ndarray, dict[str, Any]]]:
     """Split rows into traces: one a category, or one on a colour scale."""
@@ -173,6 +209,7 @@ def _categories(values: pd.Series, rows: np.ndarray) -> list[tuple[np.ndarray, d
     if len(listed) > _MOST_CATEGORIES * (3 if is_declared else 1):
         sizes = np.bincount(labels.codes[labels.codes >= 0], minlength=len(listed))
         listed = np.sort(np.argsort(-sizes, kind="stable")[: _MOST_CATEGORIES - 1])
+        listed = listed[sizes[listed] > 2]  # A key must not become a list of people's names.
     others = {"name": "Others", "marker": {"color": MUTED}, "legendrank": 1_999}
     series: list[tuple[np.ndarray, dict[str, Any]]] = [(rows[~np.isin(codes, listed)], others)]
     for position, code in enumerate(listed):

@@ -13,6 +13,7 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, listing
 from dimred_core.project.names import Name
 from dimred_core.project.recipe import Recipe
+from dimred_core.validation.drift import Baseline
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,9 @@ class WriteUp:
 @dataclass(frozen=True, eq=False)
 class Fitted:
     result: Result
-    baseline: Any = None  # what new rows are compared with
+    baseline: Baseline | None = None  # what new rows are compared with
     summary: Mapping[str, Any] = field(default_factory=dict)  # as in result.json
+    seeds: int = 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,12 @@ from typing import Any, TypeVar
 
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Table
+from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import find_method
 from dimred_core.parameters import Settings, setting
+from dimred_core.validation.prediction.settings import PredictionSettings
 
 S = TypeVar("S", bound=Settings)
 
@@ -28,6 +32,9 @@ class MapChoices(Settings):
     )
     all_rows: bool = setting(
         False, label="Map all rows", help="Slower than the first look at a sample."
+    )
+    twin: bool = setting(
+        True, label="Noise twin", help="Show the same method on a copy that has no groups."
     )
 
 
@@ -61,6 +68,10 @@ class Recipe:
         return self.settings("preparation", Preparation)
 
     @property
+    def prediction(self) -> PredictionSettings:
+        return self.settings("prediction", PredictionSettings)
+
+    @property
     def map(self) -> MapChoices:
         return self.settings("map", MapChoices)
 
@@ -72,3 +83,13 @@ class Recipe:
         if rows <= FIRST_LOOK_ABOVE or self.map.all_rows or self.preparation.sample:
             return self.preparation
         return replace(self.preparation, sample=FIRST_LOOK_ROWS)
+
+
+def map_setup_of(table: Table, recipe: Recipe) -> tuple[Prepared, str, Settings, int]:
+    """The map's data, method, settings and number of seeds."""
+    method = find_method(recipe.map_method(is_matrix=table.matrix is not None))
+    if (table.matrix or "rows") not in method.takes:  # The file is now read in another way.
+        method = find_method(Recipe().map_method(is_matrix=table.matrix is not None))
+    prepared = prepare_for(method.name, table, recipe.map_preparation(len(table.frame)))
+    seeds = recipe.map.seeds if method.varies_by_seed else 1
+    return prepared, method.name, recipe.method_settings(method.name), seeds

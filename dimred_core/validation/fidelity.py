@@ -47,7 +47,7 @@ def shared_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def true_neighbors(prepared: Prepared, result: Result, position: int) -> np.ndarray:
     """Positions of the rows that are nearest to one row in the table, nearest first."""
-    prepared, metric = _without_gaps(prepared), _metric(result)
+    prepared, metric = _without_gaps(prepared), metric_of(result)
     space = map_space(prepared, metric)
     found = space_neighbors(prepared, metric, NEIGHBORS).indices[space.positions[position]]
     return np.unique(space.positions, return_index=True)[1][found]
@@ -58,7 +58,7 @@ def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
     """Score all of the result's dimensions. None for a matrix, or for under four distinct rows."""
     if prepared.matrix:
         return None
-    prepared, metric = _without_gaps(prepared), _metric(result)
+    prepared, metric = _without_gaps(prepared), metric_of(result)
     space = map_space(prepared, metric)
     distinct = np.unique(space.positions, return_index=True)[1]
     count, points = len(distinct), result.points[distinct]
@@ -92,7 +92,7 @@ def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
     )
 
 
-def _metric(result: Result) -> str:
+def metric_of(result: Result) -> str:
     metric = getattr(result.settings, "metric", "")
     return metric if metric in METRICS else "euclidean"
 

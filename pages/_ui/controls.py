@@ -8,7 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
 from dimred_core.parameters import Settings
+from dimred_core.report.exports import DESCRIBING
 from pages._ui import state
 from pages._ui.text import markdown_safe
 
@@ -85,6 +88,25 @@ def pick(
 
     bound(widget or st.selectbox, label, f"{section}-{name}", value, save, options=choices, **more)
     return value
+
+
+def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> str:
+    """Choose a column, one of the page's `extras` (the first is the default), or "" for none.
+
+    The target is never the default.
+    """
+    frame = prepared.frame
+    labels = (name for name in prepared.named(Role.LABEL) if 1 < frame[name].nunique() <= 12)
+    targets = prepared.named(Role.TARGET)
+    return pick(
+        section,
+        "color",
+        "Colour by",
+        list(dict.fromkeys([*extras, "", *prepared.named(*DESCRIBING), *frame.columns])),
+        default=extras[0] if extras else next(labels, ""),
+        format_func=lambda name: f"{name} (target)" if name in targets else name or "Nothing",
+        help="Only colours the rows. Nothing is refitted.",
+    )
 
 
 def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> list[str]:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _SECONDS_BEFORE_PROGRESS_SHOWS = 0.1
 _SECONDS_BETWEEN_FRAMES = 0.15
+_QUICK_CELLS = 400_000
 _ABSENT: Any = object()
 _ENDINGS = {
     "stopped": "Stopped. Your data and settings are as they were.",
@@ -44,11 +45,7 @@ def run(
     `preview` draws what the work has to show so far, in the place of the result.
     """
     key = call_key(function, *args)
-    # The latest of each kind is held here too, since it may not fit in the shared cache.
-    latest = state.scratch().setdefault("latest", {})
-    held_key, value = latest.get(function.__qualname__, ("", _ABSENT))
-    if held_key != key:
-        value = STORE.get(key, _ABSENT)
+    value = _cached(function, key)
     # One slot in every case, so that what follows keeps its place on the page.
     slot = st.empty()
     if value is _ABSENT:
@@ -56,8 +53,25 @@ def run(
         _watch(job, key, slot, text, preview)
         value = _outcome(job)
         STORE.put(key, value)
-    latest[function.__qualname__] = (key, value)
+    # The latest of each kind is held here too, since it may not fit in the shared cache.
+    state.scratch().setdefault("latest", {})[function.__qualname__] = (key, value)
     return value
+
+
+def quick(function: Callable[..., T], prepared: Prepared, *args: Any, text: str) -> T:
+    """For a cached stage on numpy alone. A small table is done here, while workers warm up."""
+    if prepared.values.size <= _QUICK_CELLS:
+        return function(prepared, *args)
+    return run(function, prepared, *args, text=text)
+
+
+def is_ready(function: Callable[..., Any], *args: Any) -> bool:
+    return _cached(function, call_key(function, *args)) is not _ABSENT
+
+
+def _cached(function: Callable[..., Any], key: str) -> Any:
+    held_key, value = state.scratch().get("latest", {}).get(function.__qualname__, ("", None))
+    return value if held_key == key else STORE.get(key, _ABSENT)
 
 
 def fit(
@@ -69,6 +83,8 @@ def fit(
     """Fit a method, and remember it as one that the saved project should hold."""
     if method == "umap":
         await_umap()
+    elif method == "pca" and getattr(settings, "rotation", "") == "none":
+        quick(fit_method, prepared, method, settings, text="Fitting")
     result = run(fit_method, prepared, method, settings, text="Fitting", preview=preview)
     if state.recipe().methods[:1] != (method,):
         state.update(recipe=state.recipe().using(method))

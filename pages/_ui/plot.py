@@ -61,4 +61,4 @@ def frame(chart: Chart, key: str) -> None:
 def _describe(chart: Chart, figure: str, key: str) -> dict[str, Any]:
     height = chart.figure.layout.height or 380
     words = {"title": chart.title, "caption": chart.caption}
-    return {"slot": key, "figure": figure, "height": height, **words}
+    return {"slot": key.partition(":")[0], "figure": figure, "height": height, **words}

@@ -35,7 +35,7 @@ def run(page: Any) -> None:
             show.link("Data", "Check the columns and their preparation")
     except Exception:
         logging.exception("A page failed")
-        st.error(
+        st.container(key="failure").error(
             "Dimred could not draw this page, through no fault of yours. Your data and settings "
             "are as they were, and the server's log has the details."
         )

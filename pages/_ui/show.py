@@ -62,7 +62,10 @@ def notes(items: Iterable[Note]) -> None:
 
 
 def chart(drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None) -> None:
-    """A chart with its title, caption, pin and image downloads. `key` is unique in the app."""
+    """A chart with its title, caption, pin and image downloads.
+
+    `key` is unique in the app. Keys that differ only after a colon take turns in one plot.
+    """
     figure = drawn.figure.to_json()
     pins = state.project().write_up.pins
     is_pinned = any(pin.figure == figure for pin in pins)
@@ -112,10 +115,11 @@ def tabs(key: str, labels: Sequence[str]) -> str | None:
     """
     if state.presenting():
         return None
-    remembered = state.scratch().setdefault("tabs", {})
-    default = remembered.get(key) if remembered.get(key) in labels else labels[0]
-    panes = st.tabs(list(labels), key=f"tabs-{key}", default=default, on_change="rerun")
-    remembered[key] = next((t for t, pane in zip(labels, panes, strict=True) if pane.open), default)
+    remembered, widget = state.scratch().setdefault("tabs", {}), f"tabs-{key}"
+    if st.session_state.get(widget) not in labels:
+        st.session_state[widget] = remembered[key] if remembered.get(key) in labels else labels[0]
+    st.tabs(list(labels), key=widget, on_change="rerun")
+    remembered[key] = st.session_state[widget]
     return remembered[key]
 
 

@@ -21,7 +21,7 @@ from dimred_core.project.autosave import Shelf
 from dimred_core.project.names import names_for, renamed
 from dimred_core.project.opening import project_at
 from dimred_core.project.project import Project, read_source
-from dimred_core.project.recipe import Recipe
+from dimred_core.project.recipe import Recipe, map_setup_of
 from pages._ui.server import POOL, VISITOR_COOKIE
 
 S = TypeVar("S", bound=Settings)
@@ -147,9 +147,7 @@ def prepared(method: str = "pca") -> Prepared:
 
 def map_setup() -> tuple[Prepared, str, Settings, int]:
     """The Map page's data, method, settings and number of seeds."""
-    method = recipe().map_method(is_matrix=table().matrix is not None)
-    data = prepare_for(method, table(), recipe().map_preparation(len(table().frame)))
-    return data, method, recipe().method_settings(method), recipe().map.seeds
+    return map_setup_of(table(), recipe())
 
 
 def names(kind: str, signatures: pd.DataFrame) -> list[str]:

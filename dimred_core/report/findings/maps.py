@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dimred_core.data.prepare import Prepared
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, Note, info
 from dimred_core.validation.fidelity import Fidelity
@@ -98,6 +99,17 @@ def fidelity_notes(fidelity: Fidelity) -> tuple[Note, ...]:
             f"{which} and continuity come from a random {fidelity.ranked_rows:,} rows, "
             f"each compared with all {fidelity.distinct_rows:,}."
         ),
+    )
+
+
+def scores_heading(dimensions: int) -> str:
+    return "How faithful is it?" if dimensions <= 2 else f"How faithful are its {dimensions} axes?"
+
+
+def first_look_sentence(prepared: Prepared) -> str:
+    return (
+        f"This is a first look at a random {len(prepared.rows):,} of the "
+        f"{len(prepared.table.frame):,} rows."
     )
 
 

@@ -1,0 +1,49 @@
+"""What goes with the map: its scores, and the rows that were lassoed."""
+
+import html
+
+import streamlit as st
+
+from dimred_core.figures.groups import effects_chart
+from dimred_core.notes import counted
+from dimred_core.report.exports import original_rows
+from dimred_core.report.findings import maps
+from dimred_core.report.findings.profiles import profile_finding
+from dimred_core.validation.groups import profile
+from pages._map.view import View
+from pages._ui import selection, show
+
+_MOST_LISTED = 1_000
+
+
+def scores(view: View) -> None:
+    if view.fidelity is None:
+        return
+    lines = "".join(
+        f'<div><dt>{score.name}</dt><dd class="value">{score.value}</dd>'
+        f'<dd class="meaning">{html.escape(score.meaning)} Chance: {score.chance}.</dd></div>'
+        for score in maps.scores(view.fidelity, view.runs)
+    )
+    heading = maps.scores_heading(view.result.points.shape[1])
+    st.html(f'<section class="dimred-scores"><h2>{heading}</h2><dl>{lines}</dl></section>')
+
+
+def selected_rows(view: View) -> None:
+    prepared = view.prepared
+    selected = selection.current(prepared)
+    if selected is None:
+        return
+    with st.container(border=True, key="selection"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(f"{counted(len(selected), 'row')} selected", anchor=False)
+            show.download(lambda: original_rows(prepared, selected), "selection", "Download them")
+            st.button("Clear", on_click=selection.clear, type="tertiary", icon=":material/close:")
+        left, right = st.columns(2, gap="medium")
+        if len(selected) < len(prepared.rows):
+            described = profile(prepared, selected)
+            with left:
+                show.finding(profile_finding(described), lead=False)
+                show.chart(effects_chart(described), "selection-effects")
+        with right:
+            listed = original_rows(prepared, selected[:_MOST_LISTED])
+            st.dataframe(listed.iloc[:, :60], hide_index=True, alt="The selected rows")
