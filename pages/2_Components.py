@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from dimred_core.figures.components import score_chart, scree_chart
-from dimred_core.methods.fitting import fit_method, input_kind
+from dimred_core.figures.scatter import column_coloring
+from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.pca import METHOD, PcaModel, PcaSettings
 from dimred_core.report.findings.components import (
     how_many_finding,
@@ -14,7 +15,7 @@ from dimred_core.report.findings.components import (
 from dimred_core.validation.components.meaning import meaning_of
 from dimred_core.validation.how_many import advise
 from pages._components import sidebar, tabs
-from pages._components.view import View, computed
+from pages._components.view import View
 from pages._ui import controls, jobs, selection, show, state
 
 MOST_DESCRIBED, MOST_NAMED = 5, 20
@@ -32,7 +33,7 @@ with st.sidebar:
     top_of_sidebar = st.container()
     controls.scaling()
 
-advice = computed(advise, prepared, text="Counting components")
+advice = jobs.quick(advise, prepared, text="Counting components")
 with top_of_sidebar:
     settings: PcaSettings = sidebar.components_kept(advice)
 show.finding(how_many_finding(advice))
@@ -40,8 +41,6 @@ show.chart(scree_chart(advice, min(settings.k, len(advice.shares))), "scree")
 for caution in picture_cautions(advice):
     show.finding(caution, lead=False)
 
-if settings.rotation == "none":
-    computed(fit_method, prepared, "pca", settings, text="Fitting")
 result = jobs.fit(prepared, "pca", settings)
 model = result.model
 assert isinstance(model, PcaModel)
@@ -49,7 +48,8 @@ signatures = pd.DataFrame(model.loadings, index=result.columns)
 meaning = meaning_of(model, result.columns, state.names("pca", signatures))
 with st.sidebar:
     pair = sidebar.plotted_pair(meaning)
-    coloring = None if prepared.matrix else sidebar.coloring(prepared)
+    color = "" if prepared.matrix else controls.color_by("components", prepared)
+coloring = column_coloring(prepared, color)
 view = View(prepared, result, model, advice, meaning, pair, coloring)
 
 if prepared.matrix:

@@ -1,17 +1,18 @@
 """Compare: does the picture survive another method or setting?"""
 
-import pandas as pd
 import streamlit as st
 
 from dimred_core.figures.comparison import comparison_chart
-from dimred_core.figures.scatter import Coloring
-from dimred_core.report.exports import original_rows
+from dimred_core.figures.scatter import Coloring, column_coloring
+from dimred_core.project.names import group_signatures
 from dimred_core.report.findings import comparison as findings
-from dimred_core.validation.comparison.outcomes import compare
+from dimred_core.report.findings.groups import group_names, named_labels
+from dimred_core.validation.comparison.outcomes import Outcome, compare
 from dimred_core.validation.comparison.recommendation import recommend
 from dimred_core.validation.comparison.trials import preparation_trials, sweepable
 from dimred_core.validation.groups import judge_groups
-from pages._compare import choices
+from pages._compare import choices, tabs
+from pages._map.view import BY_GROUP
 from pages._ui import controls, jobs, plot, selection, show, state
 
 prepared, method, settings, seeds = state.map_setup()
@@ -40,6 +41,7 @@ with st.sidebar:
         trials = choices.sweep(prepared, method, preparation)
     else:
         trials = preparation_trials(prepared, method, settings)
+    color = controls.color_by("compare", prepared, [BY_GROUP])
 if not trials:
     st.info("Choose methods in the sidebar to see them side by side.")
     st.stop()
@@ -47,19 +49,20 @@ if not trials:
 if "umap" in (method, *(trial.method for trial in trials)):
     jobs.await_umap()
 groups = jobs.run(judge_groups, prepared, method, settings, seeds, text="Judging the groups")
-names = {g.number: f"Group {g.number}" for g in groups.groups}
-coloring = Coloring("Group", pd.Categorical(pd.Series(groups.labels).map(names)), "No group")
-comparison = jobs.run(
-    compare,
-    prepared,
-    groups,
-    trials,
-    text="Drawing each map",
-    preview=lambda done: (
-        plot.frame(comparison_chart(done, coloring=coloring), "compare") if done else None
-    ),
-)
+given = state.names("groups", group_signatures(prepared, groups.labels)) if groups.groups else []
+names = group_names(groups, given)
+if color != BY_GROUP:
+    coloring = column_coloring(prepared, color)
+else:
+    coloring = Coloring("Group", named_labels(groups, given), "No group") if names else None
 
+
+def preview(so_far: tuple[Outcome, ...] | None) -> None:
+    if so_far:
+        plot.frame(comparison_chart(so_far, coloring=coloring), "compare")
+
+
+comparison = jobs.run(compare, prepared, groups, trials, text="Drawing each map", preview=preview)
 best = recommend(comparison) if varied == "Setting" else None
 if varied == "Method":
     show.finding(findings.methods_finding(comparison, names))
@@ -75,23 +78,12 @@ show.chart(chart, "compare", on_lasso=selection.by_lasso(prepared, [x.points for
 if best:
     choices.adopt(best.outcome.trial.method, best.outcome.settings)
 
-details = ["Scores", *["Each group"] * bool(comparison.groups_that_hold)]
-tab = show.tabs("compare", details + ["Selected rows"])
+tab = show.tabs("compare", ["Scores", "Each group", "Selected rows"])
 if tab == "Scores":
-    table = findings.score_table(comparison)
-    formats = {
-        name: st.column_config.NumberColumn(format="%.2f") for name in table.select_dtypes("number")
-    }
-    show.table(table, "comparison", column_config=formats, height="content")
-    show.caption(findings.SCORES_CAPTION)
+    tabs.scores(comparison)
 elif tab == "Each group":
-    table = findings.overlap_table(comparison, names)
-    formats = {name: st.column_config.NumberColumn(format="%.2f") for name in table}
-    show.table(table, "group-overlaps", column_config=formats)
-    show.caption(findings.OVERLAPS_CAPTION)
-elif tab and selected is None:
-    st.info("Drag around some points in any panel to list their rows here.")
-elif tab:
-    show.table(original_rows(prepared, selected), "selected-rows")
+    tabs.each_group(comparison, names)
+elif tab == "Selected rows":
+    tabs.selected_rows(prepared, selected)
 show.notes([*comparison.notes, *prepared.notes])
 show.next_step("Groups", "what sets the groups apart")

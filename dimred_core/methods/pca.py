@@ -154,13 +154,21 @@ def decompose(prepared: Prepared) -> PcaModel:
     return replace(model, from_matrix=True)
 
 
-def fit(prepared: Prepared, settings: PcaSettings) -> Fit:
-    full = decompose(prepared)
+def keep_components(
+    full: PcaModel, settings: PcaSettings
+) -> tuple[PcaModel, PcaSettings, tuple[Note, ...]]:
+    """The first k of all components, rotated if asked; the settings really used; and any note."""
     most = len(full.eigenvalues) if settings.rotation == "none" else full.rank
     k, notes = lowered("k", settings.k, most, "the table has no more components")
-    model, used = full.first(k), replace(settings, k=k)
+    model = full.first(k)
     if settings.rotation != "none":
         model = _rotated(model, settings.rotation)
+    return model, replace(settings, k=k), notes
+
+
+def fit(prepared: Prepared, settings: PcaSettings) -> Fit:
+    full = decompose(prepared)
+    model, used, notes = keep_components(full, settings)
     if model.from_matrix:
         return Fit(model.loadings, used, model, notes + _matrix_notes(full))
     return Fit(model.place(prepared.values), used, model, notes)

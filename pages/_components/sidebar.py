@@ -2,9 +2,6 @@
 
 import streamlit as st
 
-from dimred_core.data.prepare import Prepared
-from dimred_core.data.table import Role
-from dimred_core.figures.scatter import Coloring
 from dimred_core.methods.pca import PcaSettings
 from dimred_core.validation.components.meaning import Meaning
 from dimred_core.validation.how_many import Advice
@@ -37,17 +34,3 @@ def plotted_pair(meaning: Meaning) -> tuple[int, ...]:
 
     across = pick("x", "Across", list(range(len(names))))
     return across, pick("y", "Up", [at for at in range(len(names)) if at != across])
-
-
-def coloring(prepared: Prepared) -> Coloring | None:
-    labels = prepared.named(Role.LABEL)
-    name = controls.pick(
-        "components",
-        "color",
-        "Colour by",
-        ["", *prepared.frame.columns],
-        default=next((x for x in labels if prepared.frame[x].nunique() <= 12), ""),
-        format_func=lambda name: name or "Nothing",
-        help="Colours the rows. It does not change the components.",
-    )
-    return Coloring(name, prepared.frame[name]) if name else None

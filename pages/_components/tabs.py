@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dimred_core.figures import components as figures
+from dimred_core.figures.scatter import axis_titles, space_chart
 from dimred_core.report.exports import labelled
 from dimred_core.report.findings import components as findings
 from dimred_core.validation.components import tables
@@ -13,7 +14,7 @@ from dimred_core.validation.components.across import across_groups, comparable_c
 from dimred_core.validation.components.bootstrap import loading_intervals
 from dimred_core.validation.components.reconstruction import reconstruction
 from dimred_core.validation.how_many import how_many
-from pages._components.view import View, computed
+from pages._components.view import View
 from pages._ui import controls, jobs, show
 
 _TABLES = {
@@ -60,7 +61,7 @@ def loading_table(view: View) -> None:
 
 
 def criteria(view: View) -> None:
-    evidence = computed(how_many, view.prepared, text="Weighing the criteria")
+    evidence = jobs.quick(how_many, view.prepared, text="Weighing the criteria")
     show.finding(findings.criteria_finding(evidence), lead=False)
     show.table(findings.criteria_table(evidence), "criteria", height="content", row_height=30)
     show.chart(figures.criteria_chart(evidence), "criteria")
@@ -91,7 +92,8 @@ def biplot(view: View) -> None:
 
 
 def three_dimensions(view: View) -> None:
-    show.chart(figures.three_d_chart(view.result.points, view.meaning, view.coloring), "scores-3d")
+    axes = axis_titles(view.result, view.meaning.names)
+    show.chart(space_chart(view.result.points, "Scores in 3D", view.coloring, axes), "scores-3d")
 
 
 def across(view: View) -> None:
@@ -106,7 +108,7 @@ def across(view: View) -> None:
 
 
 def what_is_lost(view: View) -> None:
-    lost = computed(reconstruction, view.prepared, view.model, text="Rebuilding the rows")
+    lost = jobs.quick(reconstruction, view.prepared, view.model, text="Rebuilding the rows")
     show.finding(findings.reconstruction_finding(lost, view.advice), lead=False)
     left, right = st.columns(2, gap="medium")
     with left:

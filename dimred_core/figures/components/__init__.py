@@ -11,7 +11,7 @@ from dimred_core.figures.components.loadings import (
     shaded_table,
     top_columns_chart,
 )
-from dimred_core.figures.components.scores import biplot_chart, score_chart, three_d_chart
+from dimred_core.figures.components.scores import biplot_chart, score_chart
 
 __all__ = [
     "across_chart",
@@ -23,6 +23,5 @@ __all__ = [
     "score_chart",
     "scree_chart",
     "shaded_table",
-    "three_d_chart",
     "top_columns_chart",
 ]

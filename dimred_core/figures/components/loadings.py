@@ -78,18 +78,18 @@ def circle_chart(meaning: Meaning, pair: tuple[int, int] = (0, 1)) -> Chart:
     tips = meaning.correlations.iloc[:, list(pair)]
     ring = {"type": "circle", "x0": -1, "y0": -1, "x1": 1, "y1": 1}
     square = {"range": [-1.12, 1.12], "zeroline": True, "showgrid": False}
-    traces, labels = arrows(tips, 1.0, _MOST_ARROWS, ACCENT)
+    drawn = longest_first(tips).head(_MOST_ARROWS)
     figure = new_figure(
-        traces,
+        [_arrows(drawn)],
         x=axis_title(meaning, pair[0]),
         y=axis_title(meaning, pair[1]),
         height=420,
         shapes=[ring | {"line": {"color": MUTED, "width": 1}}],
-        annotations=labels,
+        annotations=tip_labels(drawn, 1.0),
         xaxis=square,
         yaxis=square | {"scaleanchor": "x"},
     )
-    caption = "Each arrow is a column's correlation with the two components. "
+    caption = "Each arrow is a column's correlation with the two components; hover for its name. "
     if meaning.is_oblique:
         caption += "They are correlated, so an arrow can pass the circle."
     else:
@@ -99,32 +99,32 @@ def circle_chart(meaning: Meaning, pair: tuple[int, int] = (0, 1)) -> Chart:
     return Chart("Correlation circle", caption, figure)
 
 
-def arrows(
-    tips: pd.DataFrame, reach: float, most: int, color: str
-) -> tuple[list[go.Scatter], list[dict[str, Any]]]:
-    """The longest arrows from the origin, with as many labels as can be read."""
-    tips = tips.iloc[np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")[:most]]
-    path = np.stack([np.zeros(tips.shape), tips, np.full(tips.shape, np.nan)], axis=1).reshape(
-        -1, 2
-    )
-    trace = go.Scatter(
-        x=path[:, 0],
-        y=path[:, 1],
+def _arrows(tips: pd.DataFrame) -> go.Scatter:
+    path = np.stack([np.zeros(tips.shape), tips, np.full(tips.shape, np.nan)], axis=1)
+    return go.Scatter(
+        x=path[:, :, 0].ravel(),
+        y=path[:, :, 1].ravel(),
         mode="lines+markers",
-        line={"color": color, "width": 1.2},
+        line={"color": ACCENT, "width": 1.2},
         marker={"symbol": "arrow", "angleref": "previous", "size": [0, 9, 0] * len(tips)},
         hovertext=[text for name in tips.index for text in ("", plain(name), "")],
         hoverinfo="text",
         showlegend=False,
     )
+
+
+def longest_first(tips: pd.DataFrame) -> pd.DataFrame:
+    return tips.iloc[np.argsort(-np.linalg.norm(tips, axis=1), kind="stable")]
+
+
+def tip_labels(tips: pd.DataFrame, reach: float) -> list[dict[str, Any]]:
+    """Annotations for the arrows in turn, leaving out any that would cover an earlier one."""
     labels: list[dict[str, Any]] = []
     for name, x, y in tips.itertuples():
-        clear = (abs(y - z["y"]) > 0.09 * reach or abs(x - z["x"]) > 0.7 * reach for z in labels)
-        if all(clear):
+        if all(abs(y - z["y"]) > 0.11 * reach or abs(x - z["x"]) > 0.75 * reach for z in labels):
             # A name beside an arrow that points sideways would run off the plot.
-            is_sideways = abs(x) > 0.6 * reach
-            side = "center" if is_sideways else "left" if x >= 0 else "right"
+            side = "center" if abs(x) > 0.6 * reach else "left" if x >= 0 else "right"
             anchors = {"xanchor": side, "yanchor": "bottom" if y >= 0 else "top"}
             words = {"text": short(name, 18), "font": {"size": 11}, "showarrow": False}
             labels.append({"x": x, "y": y, **anchors, **words})
-    return [trace], labels
+    return labels

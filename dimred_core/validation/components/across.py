@@ -88,7 +88,7 @@ def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.
 
 
 def _congruence(values: np.ndarray, model: PcaModel) -> np.ndarray:
-    refit = refitted(values, model.k)
+    refit = refitted(values, model)
     if refit is None:
         return np.zeros(model.k)
     return congruence(turned_towards(refit.loadings, model), model.loadings)

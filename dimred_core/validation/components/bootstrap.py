@@ -51,11 +51,12 @@ def turned_towards(loadings: np.ndarray, model: PcaModel) -> np.ndarray:
     return turned if model.rotation is None else turned @ model.rotation
 
 
-def refitted(values: np.ndarray, k: int) -> PcaModel | None:
-    """The first `k` components of some rows, or None if they are too alike to have so many."""
-    if len(values) <= k or not (values != values[0]).any():
+def refitted(values: np.ndarray, model: PcaModel) -> PcaModel | None:
+    """The model fitted to other rows, scaled anew if it was standardised. None if too few differ."""
+    if len(values) <= model.k or not (values != values[0]).any():
         return None
-    return principal_axes(values, k)
+    varying = model.deviations[model.deviations > 0]
+    return principal_axes(standardized(values) if np.allclose(varying, 1) else values, model.k)
 
 
 def standardized(values: np.ndarray) -> np.ndarray:
@@ -70,16 +71,15 @@ def standardized(values: np.ndarray) -> np.ndarray:
 def span_stability(values: np.ndarray, model: PcaModel) -> np.ndarray:
     """For each k, the cosine of the widest angle by which the first k components' span moves."""
     sample = affordable_rows(values)
-    home = model if sample is values else principal_axes(sample, model.k)
-    cosines = _resample(sample, home, _span_cosines, standardize=True, most=60)
+    home = model if sample is values else refitted(sample, model) or model
+    cosines = _resample(sample, home, _span_cosines, most=60)
     return np.quantile(cosines, 0.1, axis=0)
 
 
 @stage
 def loading_intervals(prepared: Prepared, model: PcaModel) -> LoadingIntervals:
     sample, estimate = affordable_rows(prepared.values), model.loadings
-    standardize = bool(np.allclose(model.deviations, model.deviations[0]))
-    draws = _resample(sample, model, _aligned_loadings, standardize, most=200)
+    draws = _resample(sample, model, _aligned_loadings, most=200)
     # Fisher's z keeps an interval on a correlation inside its range. A pattern has no such range.
     bounded = np.allclose(model.phi, np.eye(model.k))
     stretch, back = (_fisher_z, np.tanh) if bounded else (np.asarray, np.asarray)
@@ -112,10 +112,10 @@ def _aligned_loadings(refit: PcaModel, model: PcaModel) -> np.ndarray:
 
 
 def _resample(
-    values: np.ndarray, model: PcaModel, measure: Callable[..., Any], standardize: bool, most: int
+    values: np.ndarray, model: PcaModel, measure: Callable[..., Any], most: int
 ) -> np.ndarray:
     draws = affordable_refits(*values.shape, fewest=20, most=most) // _BATCHES
-    shared = (draws, values, model, measure, standardize)
+    shared = (draws, values, model, measure)
     batches = work.fan_out(_batch, range(_BATCHES), *shared, text="Resampling the rows")
     return np.array([outcome for batch in batches for outcome in batch])
 
@@ -126,12 +126,11 @@ def _batch(
     values: np.ndarray,
     model: PcaModel,
     measure: Callable[..., Any],
-    standardize: bool,
 ) -> list[np.ndarray]:
     rng, outcomes = np.random.default_rng(seed), []
     for draw in range(draws):
         work.progress(draw / draws, "Resampling the rows")
         resample = values[rng.integers(len(values), size=len(values))]
-        if refit := refitted(standardized(resample) if standardize else resample, model.k):
+        if refit := refitted(resample, model):
             outcomes.append(measure(refit, model))
     return outcomes

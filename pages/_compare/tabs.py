@@ -1,0 +1,47 @@
+"""The body of each tab."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.report.exports import original_rows
+from dimred_core.report.findings import comparison as findings
+from dimred_core.validation.comparison.outcomes import Comparison
+from pages._ui import show
+
+_MOST_ROWS_LISTED = 1_000
+
+
+def scores(comparison: Comparison) -> None:
+    table = findings.score_table(comparison)
+    show.caption(findings.SCORES_CAPTION)
+    show.table(table, "comparison", column_config=_two_places(table), height="content")
+
+
+def each_group(comparison: Comparison, names: Mapping[int, str]) -> None:
+    if not comparison.groups_that_hold:
+        st.info("Groups that hold on the Map page would be followed here, one by one.")
+        return
+    table = findings.overlap_table(comparison, names)
+    show.caption(findings.OVERLAPS_CAPTION)
+    show.table(table, "group-overlaps", column_config=_two_places(table))
+
+
+def selected_rows(prepared: Prepared, selected: np.ndarray | None) -> None:
+    if selected is None:
+        st.info("Drag around some points in any panel to list their rows here.")
+        return
+    listed = selected[:_MOST_ROWS_LISTED]
+    show.caption(f"Showing {len(listed):,} of {len(selected):,} selected.")
+    st.dataframe(original_rows(prepared, listed), hide_index=True, alt="Selected rows")
+    show.download(lambda: original_rows(prepared, selected), "selected-rows")
+
+
+def _two_places(table: pd.DataFrame) -> dict[str, Any]:
+    return dict.fromkeys(
+        table.select_dtypes("number"), st.column_config.NumberColumn(format="%.2f")
+    )
