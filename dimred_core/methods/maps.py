@@ -11,8 +11,8 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Model
 from dimred_core.methods.map_space import Projection, map_space, space_neighbors, space_of
-from dimred_core.methods.neighbors import METRICS, Neighbors, nearest, nearest_to
-from dimred_core.notes import Note
+from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, Neighbors, nearest, nearest_to
+from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings, setting
 from dimred_core.work import portion, progress
 
@@ -25,6 +25,10 @@ _ANCHORS = 10  # training rows from which a new row is placed
 _SAME_ROW = 1e-5  # in the space's units, in which a typical row lies about 1 from the centre
 _MEDIAN_STEPS = 12
 _PLACED_AT_ONCE = 50_000
+_APPROXIMATE = info(
+    f"With more than {EXACT_ROWS:,} distinct rows, each row's neighbours were sought among the "
+    "likeliest rows only, so some may have been missed."
+)
 
 
 @dataclass(frozen=True)
@@ -102,11 +106,13 @@ def fit_map(prepared: Prepared, settings: Any) -> Fit:
                 "nothing to map. Choose another distance, or other columns."
             )
         settings, notes = settings.suited_to(count)
+        if count > EXACT_ROWS:
+            notes += (_APPROXIMATE,)
         neighbors = space_neighbors(prepared, settings.metric, settings.neighbors_needed(count))
     with portion(_SEARCH_SHARE, 1):
         points = settings.lay_out(neighbors, _watcher(space.positions))
     model = MapModel(space.projection, space.metric, space.values, points)
-    return Fit(points[space.positions].astype(float), settings, model, space.notes + notes)
+    return Fit(points[space.positions].astype(float), settings, model, (*space.notes, *notes))
 
 
 def lay_out_rows(values: np.ndarray, settings: Any, metric: str | None = None) -> np.ndarray:

@@ -20,6 +20,7 @@ from dimred_core.notes import Note
 from dimred_core.parameters import seed_setting, setting
 
 MOST_ROWS_IN_3D = 10_000  # There is no mesh in three dimensions, so every pair is visited.
+VERY_MANY_ROWS = 250_000  # Past this, lists of neighbours are most of the memory in use.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class TsneSettings(MapSettings):
         return replace(self, perplexity=perplexity), notes
 
     def neighbors_needed(self, count: int) -> int:
-        return min(count - 1, int(3 * self.perplexity))
+        return min(count - 1, int((2 if count > VERY_MANY_ROWS else 3) * self.perplexity))
 
     def lay_out(self, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
         from dimred_core.methods.engines.tsne_layout import lay_out

@@ -19,7 +19,6 @@ EXACT_POINTS = 2_000  # Up to here, visiting every pair is as quick as the mesh.
 
 _START_SPREAD = 1e-4
 _EXAGGERATION = 12
-_ROUGH_EXAGGERATION = 4  # gives about UMAP's balance of attraction and repulsion
 _EASING_STEPS = 25
 # A larger map has farther to spread. Sizes between these take values in between.
 _SIZES = (5_000, 20_000, 70_000)
@@ -61,12 +60,12 @@ def lay_out(
 ) -> np.ndarray:
     count = len(neighbors.indices)
     # The farther half of the neighbours has little of the weight, but half of the cost.
-    kept = None if count <= EXACT_POINTS else max(15, int(1.5 * perplexity))
+    kept = None if count <= EXACT_POINTS else max(15, neighbors.indices.shape[1] // 2)
     affinities = joint_affinities(neighbors, perplexity, kept)
     early, late, rate = (
         np.interp(count, _SIZES, values) for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES)
     )
-    schedule = _schedule(int(early), int(late), 1, float(rate))
+    schedule = _schedule(int(early), int(late), float(rate))
     exact = k == 3 or count <= EXACT_POINTS
     return _optimize(affinities, k, np.random.default_rng(seed), schedule, exact, watch)
 
@@ -77,7 +76,7 @@ def rough_layout(
     """Only the broad shape of a graph, in one or two dimensions, as a start for UMAP."""
     count = affinities.shape[0]
     early = int(np.interp(count, _SIZES, _EARLY_STEPS))
-    schedule = _schedule(early, 2 * _EASING_STEPS, _ROUGH_EXAGGERATION, 1)
+    schedule = _schedule(early, 2 * _EASING_STEPS, 1.0)
     return _optimize(affinities, k, random, schedule, count <= EXACT_POINTS // 2, watch)
 
 
@@ -105,11 +104,11 @@ def _optimize(
     return np.ascontiguousarray((moving - moving.mean(axis=1, keepdims=True)).T)
 
 
-def _schedule(early: int, late: int, final: float, rate: float) -> list[tuple[float, float]]:
-    """Each step's exaggeration and learning rate. `final` and `rate` hold once it has eased."""
-    easing = np.linspace(_EXAGGERATION, final, _EASING_STEPS, endpoint=False).tolist()
+def _schedule(early: int, late: int, rate: float) -> list[tuple[float, float]]:
+    """Each step's exaggeration and learning rate. `rate` holds once exaggeration has eased."""
+    easing = np.linspace(_EXAGGERATION, 1, _EASING_STEPS, endpoint=False).tolist()
     exaggerated = [(exaggeration, 1.0) for exaggeration in [_EXAGGERATION] * early + easing]
-    return exaggerated + [(final, rate)] * (late - _EASING_STEPS)
+    return exaggerated + [(1.0, rate)] * (late - _EASING_STEPS)
 
 
 def _keep_apart(points: np.ndarray) -> None:

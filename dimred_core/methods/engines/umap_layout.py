@@ -18,7 +18,9 @@ from dimred_core.work import threads
 
 _START_SPREAD = 5
 _START_SHARE = 0.15  # of the progress
-_SIZES, _EPOCHS = (5_000, 20_000), (150, 100)  # Sizes in between take values in between.
+# Sizes between these take values in between.
+_SIZES = (200, 1_000, 5_000, 20_000)
+_EPOCHS = (500, 250, 200, 120)
 _THREADED_POINTS = 2_000
 
 _one_at_a_time = threading.Lock()
