@@ -19,9 +19,10 @@ from dimred_core.methods.base import (
     in_blocks,
     k_setting,
     lowered,
+    shuffled_columns,
 )
 from dimred_core.methods.pca import PcaModel, principal_axes
-from dimred_core.notes import Finding
+from dimred_core.notes import Finding, Note
 from dimred_core.parameters import Settings, seed_setting, setting
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_ROWS = 50_000, 20_000_000, 6
@@ -167,22 +168,21 @@ def _held_out_errors(model: AutoencoderModel, k: int, rows: np.ndarray) -> np.nd
     return np.array([network.mean(), pca.mean(), np.std(network - pca, ddof=1) / len(rows) ** 0.5])
 
 
-def fit(prepared: Prepared, settings: AutoencoderSettings) -> Fit:
-    values = prepared.values
-    if len(values) < _FEWEST_ROWS:
-        raise DimredError(
-            f"An autoencoder needs at least {_FEWEST_ROWS} rows, to hold some out. Use PCA."
-        )
-    most = max(5_000, min(_SAMPLE_ROWS, _SAMPLE_CELLS // values.shape[1]))
-    chosen, sampled = fitting_sample(len(values), most, settings.seed)
-    aside = max(2, min(3_000, round(0.15 * len(chosen))))
-    shuffled = values[np.random.default_rng(settings.seed).permutation(chosen)]
+def _rows_to_learn(prepared: Prepared, seed: int) -> tuple[np.ndarray, tuple[Note, ...]]:
+    count, width = prepared.values.shape
+    most = max(5_000, min(_SAMPLE_ROWS, _SAMPLE_CELLS // width))
+    chosen, notes = fitting_sample(count, most, seed)
+    return np.random.default_rng(seed).permutation(chosen), notes
+
+
+def _learned(shuffled: np.ndarray, settings: AutoencoderSettings) -> AutoencoderModel:
+    """Some of the rows are kept for testing, and as many for knowing when to stop."""
+    aside = max(2, min(3_000, round(0.15 * len(shuffled))))
     testing, checking, training = np.split(shuffled, [aside, 2 * aside])
     axes = principal_axes(training, max(_INPUTS, settings.k))
     if not axes.rank:
         raise DimredError("Nearly all rows are the same. Remove the repeated rows, or use PCA.")
-    k, notes = lowered("k", settings.k, axes.rank, "the training rows have no more components")
-    settings, axes = replace(settings, k=k), axes.first(axes.rank)
+    settings, axes = replace(settings, k=min(settings.k, axes.rank)), axes.first(axes.rank)
     unit = float(np.sqrt(axes.eigenvalues[0]))
     layers, losses = _trained(axes.place(training) / unit, axes.place(checking) / unit, settings)
     losses = losses * unit**2
@@ -191,21 +191,38 @@ def fit(prepared: Prepared, settings: AutoencoderSettings) -> Fit:
         total = np.sum((rows - axes.mean) ** 2) or 1.0
         losses[:, column] = (losses[:, column] * len(rows) + beyond_inputs) / total
     model = AutoencoderModel(axes, unit, layers, losses, np.zeros(3))
-    model = replace(model, held_out=_held_out_errors(model, k, testing))
-    return Fit(model.place(values), settings, model, sampled + notes)
+    return replace(model, held_out=_held_out_errors(model, settings.k, testing))
+
+
+def fit(prepared: Prepared, settings: AutoencoderSettings) -> Fit:
+    if len(prepared.rows) < _FEWEST_ROWS:
+        raise DimredError(
+            f"An autoencoder needs at least {_FEWEST_ROWS} rows, to hold some out. Use PCA."
+        )
+    chosen, sampled = _rows_to_learn(prepared, settings.seed)
+    model = _learned(prepared.values[chosen], settings)
+    points = model.place(prepared.values)
+    k, notes = lowered(
+        "k", settings.k, points.shape[1], "the training rows have no more components"
+    )
+    return Fit(points, replace(settings, k=k), model, sampled + notes)
 
 
 def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderModel]) -> Examination:
     network, pca, uncertainty = fitted.model.held_out
-    measured = (
-        f"On rows that it never saw it loses {network:.1%} of the variance, and PCA {pca:.1%}."
-    )
-    if pca - network > max(3 * uncertainty, 0.1 * pca, 0.005):
-        finding = Finding(f"The autoencoder compresses better than PCA at this k. {measured}")
-    else:
+    measured = f"On unseen rows it loses {network:.1%} of the variance, and PCA {pca:.1%}."
+    if pca - network <= max(3 * uncertainty, 0.1 * pca, 0.005):
         text = f"The autoencoder is not clearly better than PCA at this k. {measured}"
-        finding = Finding(text, "Prefer PCA, whose axes can be read.", "nothing")
-    return Examination(finding, ())
+        return Examination(Finding(text, "Prefer PCA, whose axes can be read.", "nothing"), ())
+    # With few columns, a network beats PCA on noise too, by folding itself through the cloud.
+    chosen, _ = _rows_to_learn(prepared, fitted.settings.seed)
+    noise = shuffled_columns(prepared, chosen, np.random.default_rng(fitted.settings.seed))
+    network_by_chance, pca_by_chance, _ = _learned(noise, fitted.settings).held_out
+    if network * pca_by_chance**2 < 0.9 * pca * network_by_chance**2:
+        text = f"The autoencoder compresses better than PCA at this k. {measured}"
+        return Examination(Finding(text), ())
+    text = "The autoencoder beats PCA, but does so on shuffled columns too: no sign of a pattern."
+    return Examination(Finding(text, measured, "nothing"), ())
 
 
 METHOD = Method(

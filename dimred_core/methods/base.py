@@ -123,3 +123,10 @@ def in_blocks(function: Callable[[Any], np.ndarray], values: Any, width: int) ->
             work.progress(start / count, "Placing rows")
         blocks.append(function(values[start : start + step]))
     return np.concatenate(blocks)
+
+
+def shuffled_columns(prepared: Prepared, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Some rows with no pattern left. The levels of one categorical column move together."""
+    sources = np.unique(prepared.preparer.sources, return_inverse=True)[1]
+    orders = rng.permuted(np.tile(rows, (sources.max() + 1, 1)), axis=1)
+    return np.take_along_axis(prepared.values, orders[sources].T, axis=0)

@@ -21,12 +21,14 @@ from dimred_core.methods.base import (
     in_blocks,
     k_setting,
     lowered,
+    sample_rows,
 )
-from dimred_core.methods.pca import PcaModel, decompose, fixed_signs
+from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
+from dimred_core.methods.pca import PcaModel, decompose, fixed_signs, principal_axes
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings, setting
 
-_MOST_SWEEPS = 500
+_MOST_SWEEPS, _TESTED_ROWS = 500, 3_000
 
 
 @dataclass(frozen=True)
@@ -130,9 +132,19 @@ def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
     return Fit(model.place(prepared.values), replace(settings, k=k), model, notes)
 
 
+def _columns_correlate(prepared: Prepared) -> bool:
+    values = prepared.values[sample_rows(len(prepared.rows), _TESTED_ROWS, 0)]
+    deviations = values.std(axis=0, ddof=1)
+    observed = principal_axes(values / np.where(deviations > 0, deviations, 1), 1).eigenvalues
+    return compare_with_chance(observed, shuffled_spectra(values)).count > 0
+
+
 def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) -> Examination:
     weights, k = fitted.model.weights, fitted.settings.k
     sizes = np.count_nonzero(weights, axis=0)
+    if not _columns_correlate(prepared):
+        text = "The columns correlate no more than chance, so these components mean nothing."
+        return Examination(Finding(text, tone="nothing"), ())
     if sizes.max() == 1:
         text = "Each component is a single column: at this sparsity, no columns move together."
         return Examination(Finding(text, tone="nothing"), ())

@@ -102,22 +102,14 @@ def _gower_notes(prepared: Prepared) -> tuple[Note, ...]:
 def matrix_dissimilarities(prepared: Prepared) -> tuple[np.ndarray, tuple[Note, ...]]:
     """A square matrix in which larger means farther, with NaN for missing pairs."""
     square, notes = np.array(prepared.values), []
-    pairs = square[~np.eye(len(square), dtype=bool)]
     if prepared.matrix == "correlation":
         square = np.sqrt(2 * np.maximum(1 - square, 0))
         notes.append(info("Each correlation r became the distance sqrt(2 - 2r)."))
     elif prepared.matrix == "similarity":
         top = np.nanmax(square)
-        if not (np.diag(square) >= top).any():
-            # With no self-similarity to go by, the closest pair should still be two points.
-            top += (top - np.nanmin(pairs)) / 10 or 1
         square = top - square
         notes.append(info(f"Each similarity s became the distance {top:g} - s."))
     np.fill_diagonal(square, 0)
-    if (square < 0).any():
-        raise DimredError(
-            "A distance cannot be negative. If larger means closer, read it as a similarity matrix."
-        )
     if not np.nanmax(square) > 0:
         raise DimredError("Every distance is zero or missing, so there is nothing to map.")
     return square, (*notes, *_gap_notes(square, np.array(prepared.columns)))

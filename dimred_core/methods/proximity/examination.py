@@ -11,6 +11,7 @@ from dimred_core.methods.base import (
     Examination,
     Fit,
     sample_rows,
+    shuffled_columns,
 )
 from dimred_core.methods.proximity import evidence
 from dimred_core.methods.proximity.distances import fit_ruler, matrix_dissimilarities
@@ -72,13 +73,8 @@ def _shuffled(
             copy[known] = rng.permutation(square[known])
             copies.append(copy + copy.T)
         return copies
-    ruler, values = fit_ruler(prepared, settings.metric)[0], prepared.values[rows]
-    # The levels of one categorical column move together.
-    sources = np.unique(prepared.preparer.sources, return_inverse=True)[1]
-    for _ in range(_SHUFFLES):
-        orders = rng.random((len(rows), sources.max() + 1)).argsort(axis=0)
-        copies.append(ruler.among(np.take_along_axis(values, orders[:, sources], axis=0)))
-    return copies
+    ruler, _ = fit_ruler(prepared, settings.metric)
+    return [ruler.among(shuffled_columns(prepared, rows, rng)) for _ in range(_SHUFFLES)]
 
 
 def _best_stress(settings: MdsSettings, square: np.ndarray) -> float:

@@ -60,7 +60,10 @@ class Landmarks:
 
 def rank_curve(pairs: Pairs, points: np.ndarray) -> np.ndarray:
     """The rising curve from dissimilarity to map distance that a nonmetric layout found."""
-    targets = np.sort(pairs.targets(pairs.distances(points)))
+    distances = pairs.distances(points)
+    targets = pairs.targets(distances)
+    # The layout's size was fixed, not fitted. Aiming this much farther keeps a row at rest in it.
+    targets = np.sort(targets) * (distances @ distances) / (distances @ targets)
     parts = min(_KNOTS, len(targets))
     knots = [
         [part.mean() for part in np.array_split(line, parts)] for line in (pairs.given, targets)

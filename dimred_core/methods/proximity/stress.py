@@ -127,7 +127,7 @@ def _bridged(square: np.ndarray) -> np.ndarray:
         return square
     from scipy.sparse.csgraph import shortest_path
 
-    links = np.where(gaps, np.inf, square + 1e-6)  # 0 would read as no link
+    links = np.ascontiguousarray(np.where(gaps, 0, square + 1e-6))  # 0 reads as no link
     return np.where(gaps, shortest_path(links, method="FW", directed=False), square)
 
 
