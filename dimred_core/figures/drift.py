@@ -1,7 +1,5 @@
 """New rows over the old map, and the columns that moved."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -15,7 +13,7 @@ _MOST_DRAWN = 10_000  # of each kind of new row
 _MOST_COLUMNS = 15
 
 
-def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) -> Chart:
+def new_rows_chart(result: Result, placed: Placed) -> Chart:
     """`result.points` is empty in a project that was saved without its data."""
     caption = (
         "New rows were placed without refitting. A crossed row is far from the training rows in "
@@ -30,7 +28,7 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
         [Panel(result.points if len(result.points) else shown[:1])],
         "New rows over the old map",
         caption,
-        axes=axis_titles(result, names),
+        axes=axis_titles(result),
         height=400,
     )
     chart.figure.update_traces(

@@ -137,6 +137,8 @@ def test_folds_by_group_stop_a_model_from_recognising_people():
     assert predict(frame).all_columns > 0.95
     grouped = predict(frame, group_column="Person")
     assert (grouped.verdict, grouped.columns) == ("nothing", 60)
+    ages = frame.assign(x0=noise(40, 1).x0.to_numpy()[person])
+    assert predict(ages, group_column="person").giveaways == ()
 
 
 def test_folds_by_time_train_only_on_the_past():
@@ -253,6 +255,8 @@ def test_columns_that_give_the_target_away_are_flagged():
     assert found.giveaways == tuple(leaks)
     assert "each give y away" in findings.prediction_findings(found)[0].text
     assert predict(frame.assign(logged=amount, y=np.exp(amount))).giveaways == ("logged",)
+    coarse = (frame.iloc[:, :2] > 0).assign(copy=left, y=left).astype(int)
+    assert predict(coarse).giveaways == ("copy",)
     assert predict(frame.assign(y=left).sort_values("y")).giveaways == ()
 
 

@@ -29,10 +29,10 @@ def drift_finding(drift: Drift | None) -> Finding:
     unusual = _unusual(drift)
     if not drift.shifted:
         text = f"There is no sign of a shift in the {counted(drift.rows, 'new row')}."
-        few = "With so few rows, only a large shift would show." * (drift.rows < _FEW_ROWS)
-        # Up to one fresh row in fifty is flagged by chance.
+        caveats = ["With so few rows, only a large shift would show."] * (drift.rows < _FEW_ROWS)
+        caveats += ["About 1 ordinary row in 200 is flagged by chance."] * bool(drift.unusual_rows)
         many = drift.unusual_rows > drift.rows / 50
-        return Finding(f"{text} {unusual}", few, "caution" if many else "nothing")
+        return Finding(f"{text} {unusual}", " ".join(caveats), "caution" if many else "nothing")
     opening = f"The {counted(drift.rows, 'new row')} {'has' if drift.rows == 1 else 'have'} shifted"
     if not drift.moved:
         signs = listing(_WHOLE_ROW_SIGNS[check] for check in drift.alarms)

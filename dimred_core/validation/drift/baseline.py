@@ -70,8 +70,10 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     """The baseline, or None for a matrix or a handful of rows."""
     if prepared.matrix or len(prepared.rows) < _FEWEST_ROWS:
         return None
-    rng, table, preparer = np.random.default_rng(0), prepared.table, prepared.preparer
-    positions = _watched(prepared.values)
+    rng, table, preparer = np.random.default_rng(0), prepared.table, result.preparer
+    positions = (
+        _most_used(prepared.values) if preparer.is_sparse else np.arange(len(result.columns))
+    )
     size = min(len(prepared.rows), _MOST_ROWS, max(1_000, _MOST_CELLS // len(positions)))
 
     def draw(among: np.ndarray | int) -> np.ndarray:
@@ -88,7 +90,7 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     held_out = sample[half : 2 * half]
     strays, fitted = geometry.measure(held_out), geometry.project(sample[:half])[1]
     return Baseline(
-        tuple(prepared.columns[position] for position in positions),
+        tuple(result.columns[position] for position in positions),
         positions,
         complete_only,
         size / len(sample),
@@ -132,9 +134,7 @@ def _lone_levels(preparer: Preparer, sample: np.ndarray) -> np.ndarray:
     return lone.groupby(np.array(preparer.sources)).transform("sum").to_numpy()
 
 
-def _watched(values: Any) -> np.ndarray:
-    if isinstance(values, np.ndarray):
-        return np.arange(values.shape[1])
+def _most_used(values: Any) -> np.ndarray:
     used = np.bincount(values.indices, minlength=values.shape[1])
     return np.sort(np.argsort(-used, kind="stable")[:_MOST_SPARSE_COLUMNS])
 

@@ -25,14 +25,13 @@ class Discarded:
     columns: tuple[str, ...]  # those that make up the first of these
 
 
-def giveaways(frame: pd.DataFrame, outcome: Outcome, records: np.ndarray) -> tuple[str, ...]:
+def giveaways(frame: pd.DataFrame, outcome: Outcome, cases: np.ndarray) -> tuple[str, ...]:
     """Columns that fix the target on their own, by their values or by where they have gaps.
 
     Sorted by such a column, each row has nearly the same target as the next, whatever the shape of
     the link (the idea of Chatterjee's correlation).
     """
-    rng = np.random.default_rng(0)
-    chosen = rng.permutation(np.unique(records, return_index=True)[1])
+    chosen = np.random.default_rng(0).permutation(cases)
     target = outcome.values[chosen]
     if len(target) < 20 or np.ptp(target) == 0:
         return ()
@@ -67,7 +66,7 @@ def chance_correlation(tests: int, rows: int) -> float:
 
 
 def discarded_signal(
-    values: np.ndarray, columns: tuple[str, ...], outcome: Outcome, records: int
+    values: np.ndarray, columns: tuple[str, ...], outcome: Outcome, cases: int
 ) -> Discarded:
     """Components never see the target, so their correlations with it need no folds."""
     model = principal_axes(values)
@@ -75,7 +74,7 @@ def discarded_signal(
     variance = model.variance_shares()[: model.rank]
     links = correlations(model.place(values), outcome)
     signal = np.square(links).sum(axis=1) / max(len(outcome.classes) - 1, 1)
-    real = np.abs(links).max(axis=1) > chance_correlation(links.size, records)
+    real = np.abs(links).max(axis=1) > chance_correlation(links.size, cases)
     keeps = int(np.searchsorted(np.cumsum(variance), VARIANCE_RULE)) + 1
     # Where all components are of a size, as with unrelated columns, none of them is small.
     matters = real & (signal >= max(0.01, 0.15 * signal[real].sum())) & (variance < variance[0] / 2)

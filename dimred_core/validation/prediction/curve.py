@@ -44,8 +44,7 @@ def score_by_k(
     given = list(dict.fromkeys([*prepared.named(Role.INPUT), *settings.plus_columns]))
     discarded = None
     if declared.name == "pca":
-        records = setup.records.max() + 1
-        discarded = discarded_signal(prepared.values, prepared.columns, outcome, records)
+        discarded = discarded_signal(prepared.values, prepared.columns, outcome, len(setup.cases))
     return Prediction(
         **vars(scores),
         target=target,
@@ -54,7 +53,7 @@ def score_by_k(
         settings=settings,
         rows=len(outcome.rows),
         columns=len(prepared.columns) + len(given) - len(prepared.named(Role.INPUT)),
-        giveaways=giveaways(prepared.frame.filter(given), outcome, setup.records),
+        giveaways=giveaways(prepared.frame.filter(given), outcome, setup.cases),
         coefficients=_compared(folds, scores.enough_k or scores.best_k) if declared.axis else None,
         discarded=discarded,
         notes=notes,
@@ -102,6 +101,6 @@ def _compared(folds: list[FoldScores], k: int) -> Coefficients | None:
         shown = weights[:, np.arange(len(columns)), strongest].astype(float)
         table[name], table[f"{name}_low"] = shown.mean(axis=0), shown.min(axis=0)
         table[f"{name}_high"] = shown.max(axis=0)
-        size = np.linalg.norm(weights.mean(axis=0))
+        size = float(np.linalg.norm(weights.mean(axis=0)))
         wobbles.append(float(np.linalg.norm(weights.std(axis=0, ddof=1)) / max(size, 1e-30)))
     return Coefficients(k, table.sort_values("all_columns", key=np.abs, ascending=False), *wobbles)

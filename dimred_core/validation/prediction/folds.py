@@ -40,8 +40,7 @@ def make_folds(
     notes: list[Note] = []
     units = np.arange(len(records))
     repeats = len(records) - (records.max() + 1)
-    # With only a few different rows, equal ones are chance, and new data would repeat them too.
-    if repeats and records.max() + 1 >= max(10, len(records) / 20):
+    if repeats and _are_copies(records):
         units = records
         notes.append(info(f"Kept {counted(int(repeats), 'repeated row')} with their copies."))
     if settings.group_column:
@@ -68,6 +67,30 @@ def make_folds(
     if len(usable) < settings.folds:
         notes.append(info(f"The rows allow only {len(usable)} of the {settings.folds} folds."))
     return [Fold(outcome.rows[train], outcome.rows[test]) for train, test in usable], tuple(notes)
+
+
+def separate_cases(
+    prepared: Prepared, outcome: Outcome, records: np.ndarray, settings: PredictionSettings
+) -> np.ndarray:
+    """Positions of one row for each piece of evidence: a copy of a row adds none.
+
+    Nor does a second row of a group, if the target belongs to the group as a whole.
+    """
+    targets = pd.factorize(outcome.values)[0]
+
+    def distinct(units: np.ndarray) -> np.ndarray:
+        return np.unique(units * (targets.max() + 1) + targets, return_index=True)[1]
+
+    if settings.group_column:
+        groups = pd.factorize(column_cells(prepared, settings.group_column, outcome.rows))[0]
+        if len(cases := distinct(groups)) == groups.max() + 1:
+            return cases
+    return distinct(records) if _are_copies(records) else np.arange(len(records))
+
+
+def _are_copies(records: np.ndarray) -> bool:
+    """With only a few different rows, equal ones are chance, and new data would repeat them too."""
+    return bool(records.max() + 1 >= max(10, len(records) / 20))
 
 
 def _joined(units: np.ndarray, cells: pd.Series) -> np.ndarray:

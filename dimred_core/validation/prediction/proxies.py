@@ -70,7 +70,7 @@ def _carriers(setup: Setup, folds: list[FoldScores], k: int) -> dict[str, float]
     """Pratt's shares: a column's weight in the model, times its own link with the attribute."""
     columns = setup.prepared.columns
     links = correlations(setup.prepared.values, setup.outcome)
-    links[np.abs(links) < chance_correlation(links.size, setup.records.max() + 1)] = 0
+    links[np.abs(links) < chance_correlation(links.size, len(setup.cases))] = 0
     # Trees have no weights, so the links alone speak for them.
     weights = (
         coefficients_by_fold(folds, k, columns).mean(axis=0) if folds[0].coefficients else links

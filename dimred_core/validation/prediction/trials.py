@@ -16,7 +16,7 @@ from dimred_core.notes import Note
 from dimred_core.parameters import Settings
 from dimred_core.validation.copies import record_numbers
 from dimred_core.validation.prediction.evidence import Scores
-from dimred_core.validation.prediction.folds import make_folds, placeable_rows
+from dimred_core.validation.prediction.folds import make_folds, placeable_rows, separate_cases
 from dimred_core.validation.prediction.one_fold import ALL_COLUMNS, FoldScores, Plan, score_fold
 from dimred_core.validation.prediction.outcome import (
     Outcome,
@@ -36,7 +36,8 @@ class Setup:
     prepared: Prepared  # fitted to all of them, so used only to describe and never to score
     outcome: Outcome
     settings: PredictionSettings  # with names as the table spells them
-    records: np.ndarray
+    records: np.ndarray  # a number for each row, which its copies share
+    cases: np.ndarray  # positions of the rows that count as separate evidence
     notes: tuple[Note, ...]
 
 
@@ -60,9 +61,9 @@ def set_up(
     preparation = replace(preparation, exclude=preparation.exclude + by)
     prepared = prepare_for(method, table.take(outcome.rows), preparation)
     outcome = replace(outcome, rows=np.arange(len(outcome.rows))).at(prepared.rows)
-    return Setup(
-        prepared, outcome, settings, record_numbers(prepared.values), notes + outcome.notes
-    )
+    records = record_numbers(prepared.values)
+    cases = separate_cases(prepared, outcome, records, settings)
+    return Setup(prepared, outcome, settings, records, cases, notes + outcome.notes)
 
 
 def _spelled_out(settings: PredictionSettings, prepared: Prepared) -> PredictionSettings:
@@ -114,7 +115,7 @@ def run_folds(
         "auc" if outcome.classes else "r2",
         {k: across(k) for k in reached},
         across(ALL_COLUMNS),
-        _luck(tested, independent=_independent_share(setup)),
+        _luck(tested, independent=len(setup.cases) / len(outcome.rows)),
     )
     return scores, results, setup.notes + notes
 
@@ -122,13 +123,6 @@ def run_folds(
 def nearest_size(fold: FoldScores, k: int) -> int:
     """`k`, or all that this fold's rows could give if that is fewer."""
     return k if k in fold.scores else max(size for size in fold.scores if size < k or size == 1)
-
-
-def _independent_share(setup: Setup) -> float:
-    """The share of rows that are not a copy in both inputs and target."""
-    pairs = np.column_stack([setup.records, setup.outcome.values])
-    distinct = len(np.unique(pairs, axis=0))
-    return distinct / len(pairs) if distinct >= max(10, len(pairs) / 20) else 1.0
 
 
 def _luck(tested: Outcome, independent: float) -> float:
