@@ -49,8 +49,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     said = [findings.confirmation_finding(tested), findings.validity_finding(tested)]
     notes, summary = prepared.notes + tested.notes, tested.summary()
-    output.write_table(out / "parameters.csv", tested.parameters)
-    output.write_table(out / "modification_indices.csv", tested.modifications)
+    tables = findings.confirmation_tables(tested)
+    output.write_table(out / "parameters.csv", tables["Estimates"])
+    output.write_table(out / "modification_indices.csv", tables["Modification indices"])
     if across:
         said.append(findings.invariance_finding(across))
         notes, summary = tuple(dict.fromkeys(notes + across.notes)), summary | across.summary()

@@ -92,6 +92,7 @@ def path_diagram(loadings: pd.DataFrame, correlations: pd.DataFrame, cutoff: flo
         _path(levels[factor], item, cells[item, factor], is_main=homes[item] == factor)
         for item, factor in zip(*np.nonzero(paths), strict=True)
     ]
+    omission += f" Those below {cutoff:.2f} are not drawn." * (cutoff > 0)
     links = np.triu(correlations.to_numpy(), 1)
     for a, b in zip(*np.nonzero((np.abs(links) >= cutoff) & (links != 0)), strict=True):
         traces.append(_arc(levels[a], levels[b], (b - a) / (factors - 1), links[a, b]))
@@ -101,7 +102,7 @@ def path_diagram(loadings: pd.DataFrame, correlations: pd.DataFrame, cutoff: flo
         text=list(map(_label, loadings.index)),
         mode="markers+text",
         textposition="middle right",
-        marker={"symbol": "square-open", "size": 11, "color": MUTED},
+        marker={"symbol": "square", "size": 8, "color": MUTED},
     )
     names = go.Scatter(
         x=[_FACTOR_X] * factors, y=levels, text=list(map(_label, loadings)), mode="text"
@@ -172,6 +173,7 @@ def _path(level: float, item: int, loading: float, is_main: bool) -> go.Scatter:
         line={"color": color, "width": 0.6 + 1.6 * min(abs(loading), 1)}
         | {"dash": "solid" if loading > 0 else "dash"},
         marker={"symbol": "arrow", "angleref": "previous", "size": [0, 0, 8], "opacity": 1},
+        marker_line_width=0,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.steps.lines import moments
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Method, k_setting, lowered
 from dimred_core.methods.factors import fit_statistics, scores
@@ -73,8 +74,9 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
         rotated = rotate(extracted.loadings, settings.rotation, settings.seed, settings.starts)
     weights = scores.score_weights(matrix, rotated.pattern, rotated.phi, settings.scores)
     plain = correlations_of(prepared, "pearson").matrix
+    mean, deviations = (None, None) if prepared.matrix else moments(prepared.values.T)
     with portion(1, 1):
-        scales = scales_of(rotated.pattern, plain, _original_deviations(prepared))
+        scales = scales_of(rotated.pattern, plain, _original_units(prepared, deviations))
     model = EfaModel(
         screening=screening,
         loadings=rotated.pattern,
@@ -85,8 +87,8 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
         scales=scales,
         heywood=extracted.heywood,
         converged=extracted.converged,
-        mean=None if prepared.matrix else np.nanmean(prepared.values, axis=0),
-        deviations=None if prepared.matrix else np.nanstd(prepared.values, axis=0, ddof=1),
+        mean=mean,
+        deviations=deviations,
     )
     notes += screening.correlations.notes + diagnose(model, prepared.columns)
     notes += _rotation_notes(rotated, settings.starts) + _input_notes(prepared)
@@ -107,7 +109,8 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
         return asked, ()
     if screening.suggested_k is None:
         raise DimredError(
-            "Choosing the number of factors needs the matrix's sample size. Give n, or set k."
+            "A matrix does not show how many factors are real. Give the number of rows behind the "
+            "correlations (n), or set k."
         )
     if screening.suggested_k == 0:
         raise DimredError(
@@ -118,13 +121,11 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
     return k, (info(f"Parallel analysis found {counted(screening.suggested_k, 'factor')}."), *notes)
 
 
-def _original_deviations(prepared: Prepared) -> np.ndarray:
+def _original_units(prepared: Prepared, deviations: np.ndarray | None) -> np.ndarray:
     """Alpha is about the sum of the items as they were answered, whatever the scaling."""
-    if prepared.matrix:
-        return np.ones(len(prepared.columns))
-    deviations, units = np.nanstd(prepared.values, axis=0, ddof=1), prepared.preparer.scaling.scale
-    deviations[: len(units)] *= units
-    return deviations
+    units, scale = np.ones(len(prepared.columns)), prepared.preparer.scaling.scale
+    units[: len(scale)] = scale
+    return units if deviations is None else units * deviations
 
 
 def _rotation_notes(rotated: Rotated, starts: int) -> tuple[Note, ...]:

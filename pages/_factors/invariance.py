@@ -30,11 +30,8 @@ def draw(prepared: Prepared) -> None:
     show.finding(findings.invariance_finding(tested))
     display.table(findings.invariance_table(tested), "invariance")
     show.caption(f"{findings.group_sizes(tested)} {findings.INVARIANCE_RULE}")
-    if (
-        tested.means is not None
-        and tested.margins is not None
-        and tested.steps[0].fit.items_related
-    ):
+    related = tested.steps[0].fit.items_related
+    if related and tested.means is not None and tested.margins is not None:
         show.chart(means_chart(tested.means, tested.margins), "cfa-means")
     if tested.breaks:
         display.table(findings.breaks_table(tested), "items-that-differ", "Items that differ")

@@ -87,10 +87,10 @@ def choose(prepared: Prepared, *, editable: bool) -> Chosen:
     if not text.strip():
         st.info("Give at least one factor its items, and the model is tested at once.")
         st.stop()
-    within = halves(prepared, explored.seed)[1] if choice.held_out and not prepared.matrix else None
-    return Chosen(
-        replace(settings, model=text), within, "theory" if within is None else "other rows"
-    )
+    settings = replace(settings, model=text)
+    if choice.held_out and not prepared.matrix:
+        return Chosen(settings, halves(prepared, explored.seed)[1], "other rows")
+    return Chosen(settings, None, "theory")
 
 
 def offer_editing(chosen: Chosen) -> None:

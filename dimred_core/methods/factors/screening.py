@@ -8,10 +8,13 @@ import numpy as np
 
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.steps.lines import extremes, lines_of
 from dimred_core.methods import parallel_analysis as horn
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
 from dimred_core.methods.factors.correlations import Correlations, correlations_of, ranks
 from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
+
+_ROWS_ENOUGH_FOR_RANGES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +59,12 @@ def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screenin
 def find_questionnaire(prepared: Prepared) -> Questionnaire | None:
     if prepared.matrix:
         return None
-    numbers = prepared.frame.filter(prepared.columns).select_dtypes("number")
+    names = [column.name for column in prepared.preparer.numbers]
+    lines = lines_of(prepared.frame.head(_ROWS_ENOUGH_FOR_RANGES), names)
     spans = {
-        str(name): (int(low), int(high))
-        for name, low, high in zip(numbers, numbers.min(), numbers.max(), strict=True)
-        if 1 < high - low < MOST_CATEGORIES and not np.any(numbers[name] % 1 > 0)
+        name: (int(low), int(high))
+        for name, line, low, high in zip(names, lines, *extremes(lines), strict=True)
+        if 1 < high - low < MOST_CATEGORIES and not np.any(line > np.floor(line))
     }
     if not spans:
         return None

@@ -18,6 +18,7 @@ from dimred_core.validation.cfa.invariance import CFI_DROP, MARKED_GAP, Break, I
 Origin = Literal["theory", "other rows", "same rows"]  # what suggested a model
 
 LEAST_AVE, MOST_HTMT = 0.5, 0.85
+_POOR_RMSEA = 0.1
 INVARIANCE_RULE = (
     "Configural: the same items form the same factors. Metric adds equal loadings, scalar equal "
     "intercepts, and strict equal residual variances. A level fails if CFI falls by more than "
@@ -28,9 +29,6 @@ MODIFICATION_RULE = (
     "advice is exploratory again, and needs new rows to confirm it."
 )
 _HEADERS = {
-    "left": "Left",
-    "operator": "Operator",
-    "right": "Right",
     "estimate": "Estimate",
     "se": "Standard error",
     "standardized": "Standardised",
@@ -83,7 +81,7 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
         return Finding(text, "Add an item to test it. The estimates still hold.", "caution")
     if shortfall := _shortfall(fit):
         return Finding(f"The model falls short on {rows}: {shortfall}.", detail, "caution")
-    if fit.misses():
+    if fit.misses() or (fit.rmsea_high > _POOR_RMSEA and (fit.p or 0) > 0.05):
         text = f"The model is not rejected, but {rows} are too few to show that it fits."
         return Finding(text, detail, "caution")
     text = f"The model fits {rows} {'acceptably' if fit.misses(good=True) else 'well'}."
@@ -126,10 +124,10 @@ def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:
     """Every table of a tested model, under headers for reading."""
     tables = {
         "Fit": fit_table(tested.fit),
-        "Estimates": tested.parameters,
+        "Estimates": _one_name(tested.parameters),
         "Validity": tested.validity,
         "HTMT": tested.htmt,
-        "Modification indices": tested.modifications,
+        "Modification indices": _one_name(tested.modifications),
     }
     return {
         title: table.rename(columns={} if title == "HTMT" else _HEADERS).reset_index(
@@ -137,6 +135,13 @@ def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:
         )
         for title, table in tables.items()
     }
+
+
+def _one_name(table: pd.DataFrame) -> pd.DataFrame:
+    """A cell that holds only =~ would be taken for a formula."""
+    parts = ["left", "operator", "right"]
+    names = [" ".join(line) for line in table[parts].to_numpy()]
+    return pd.concat([pd.DataFrame({"Parameter": names}), table.drop(columns=parts)], axis=1)
 
 
 def group_sizes(tested: Invariance) -> str:

@@ -30,6 +30,7 @@ DETERMINACY = (
 FAIR_KMO, RELIABLE = 0.6, 0.7
 _KMO_WORDS = {0.9: "excellent", 0.8: "good", 0.7: "fair", FAIR_KMO: "mediocre", 0.0: "poor"}
 _MOST_REVIEWED_COLUMNS = 300
+_FEW_ROWS = 100
 
 
 def suits_factors(prepared: Prepared) -> bool:
@@ -59,9 +60,11 @@ def adequacy_sentence(screening: Screening) -> str:
 
 
 def no_factors_finding(screening: Screening) -> Finding:
+    rows = screening.correlations.observations or _FEW_ROWS
+    caveat = f" With only {rows} rows, a weak factor would be missed." * (rows < _FEW_ROWS)
     return Finding(
         "There are no factors here. The columns are no more related than shuffled ones.",
-        adequacy_sentence(screening),
+        adequacy_sentence(screening) + caveat,
         "nothing",
     )
 
@@ -86,10 +89,10 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
         f"{model.variance_shares().sum():.0%} of the variance in {len(tables.items):,} columns."
     )
     doubts = {
+        "The solution is improper: see the warning.": model.heywood.any() or not model.converged,
         "The columns share too little for this to be trusted.": (
             model.screening.adequacy.kmo < FAIR_KMO
         ),
-        "The solution is improper: see the warning.": model.heywood.any() or not model.converged,
         f"Only {model.screening.suggested_k} can be told from chance.": (
             count > (model.screening.suggested_k or count)
         ),
