@@ -1,0 +1,78 @@
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from tests.support import REFERENCE_DATA, ROOT, expected
+
+TRAITS = ["Neuroticism", "Extraversion", "Conscientiousness", "Agreeableness", "Openness"]
+
+
+def test_a_survey_researcher_goes_from_raw_items_to_a_table_for_a_paper(app):
+    app.upload(REFERENCE_DATA / "bfi.csv")
+    app.go("Factors")
+    assert "gender, education and age" in app.text()
+    app.click("Use only the ratings")
+    assert app.finding().startswith("5 factors explain 41% of the variance in 25 columns")
+
+    for number, trait in enumerate(TRAITS, start=1):
+        app.type(f"Name for Factor {number}", trait)
+    assert all(trait in app.chart("factors-loadings").inner_text() for trait in TRAITS)
+    app.tab("Reliability")
+    assert "Alpha is below the usual 0.7 for Openness (0.60)" in app.text()
+
+    app.tab("For a paper")
+    book = BytesIO(app.download("Download every table for Excel"))
+    sheets = pd.read_excel(book, sheet_name=None, index_col=0, engine="calamine")
+    assert list(sheets["Table"]) == [*TRAITS, "Communality"]
+    assert "A1 (R)" in sheets["Table"].index
+    psych = expected("bfi_pairwise")
+    loadings = sheets["Loadings"].loc[psych["variables"], TRAITS]
+    np.testing.assert_allclose(loadings, psych["minres_oblimin"]["pattern"], atol=0.002)
+
+    app.click("Next: test this model")
+    assert "held-out rows" in app.finding() and "χ²(265)" in app.finding()
+    assert "Agreeableness" in app.chart("cfa-paths").inner_text()
+
+    app.click("Next: compare groups")
+    assert "across gender is partial: it is broken by N5" in app.finding()
+    table = pd.read_csv(BytesIO(app.download("Download CSV")), index_col="Model")
+    for level, fit in expected("factor_variants")["bfi_invariance"]["gender"].items():
+        assert abs(table.loc[level.capitalize(), "Chi-square"] - fit["chisq"]) < 0.01
+
+
+def test_a_model_can_be_assigned_or_typed_and_is_never_a_path(app, tmp_path):
+    app.open_sample("survey")
+    app.go("Factors")
+    app.click("Next: test this model")
+    app.choose("Model", "Assign items")
+    assert app.finding().startswith("The model fits 1,200 rows well")
+
+    app.choose("Model", "lavaan syntax")
+    (path := tmp_path / "model.txt").write_text("f =~ trust1 + trust2 + trust3 + trust5")
+    app.type("Model syntax", str(path))
+    assert "Cannot read" in app.text()
+    app.type("Model syntax", path.read_text())
+    assert "χ²(2)" in app.finding()
+
+
+def test_a_total_is_named_and_can_be_left_out_on_the_spot(app):
+    app.upload(ROOT / "tests" / "inputs" / "total_score.csv")
+    app.go("Factors")
+    assert "Leave out total" in app.text() and "KMO" not in app.text()
+    app.page.get_by_text("Choose the items").click()
+    app.page.get_by_test_id("stMultiSelect").first.locator("input").fill("total")
+    with app.acting() as page:
+        page.get_by_role("option", name="total").first.click()
+    assert "in 8 columns" in app.finding()
+
+
+def test_noise_has_no_factors_and_no_model(app, tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 9))).add_prefix("q")
+    noise.to_csv(path := tmp_path / "noise.csv", index=False)
+    app.upload(path)
+    app.go("Factors")
+    assert app.finding().startswith("There are no factors here")
+    with app.acting() as page:
+        page.get_by_test_id("stRadio").get_by_text("Confirm").click()
+    assert "There are no factors here" in app.text()
