@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import wraps
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -96,18 +97,19 @@ class Store:
     """A thread-safe store that forgets what was least recently used."""
 
     def __init__(self, budget_bytes: int) -> None:
-        self._values: LRUCache[str, Any] = LRUCache(budget_bytes, getsizeof=size_of)
+        self._values: LRUCache[str, Any] = LRUCache(budget_bytes, getsizeof=itemgetter(1))
         self._lock = threading.Lock()
         self._turns: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
     def get(self, key: str, default: Any = None) -> Any:
         with self._lock:
-            return self._values.get(key, default)
+            return self._values.get(key, (default,))[0]
 
     def put(self, key: str, value: Any) -> None:
-        if size_of(value) <= self._values.maxsize:
+        size = size_of(value)
+        if size <= self._values.maxsize:
             with self._lock:
-                self._values[key] = value
+                self._values[key] = (value, size)
 
     def compute_once(self, key: str, compute: Callable[[], T]) -> T:
         """Threads that want the same value wait for the first, as seeds do for one search."""

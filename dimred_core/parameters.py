@@ -124,6 +124,10 @@ class Settings:
         }
 
 
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def refuse_unknown(options: Iterable[str], known: Iterable[str]) -> None:
     known = sorted(set(known))
     if unknown := [name for name in options if name not in known]:

@@ -2,23 +2,30 @@
 
 import streamlit as st
 
-from pages._overview import opening
-from pages._ui import show, state
+from pages._overview import findings, opening
+from pages._ui import reviewing, state
 
 if not state.is_open():
-    st.title("See what in the picture is real")
+    st.title("See what in the picture is real", anchor=False)
     st.text(
         "Dimred finds the dimensions, factors and groups in a table, and tests each against chance."
     )
-    opening.upload_box()
+    opening.upload_box("A table (CSV, Excel, Parquet, SPSS, Stata and more), or a saved project")
     opening.unread_file()
-    st.subheader("Or try a sample")
+    st.subheader("Or try a sample", anchor=False)
     opening.samples()
     opening.recent_projects()
     st.stop()
 
 with st.sidebar:
-    opening.upload_box()
+    opening.upload_box("Open another file" if state.has_data() else "Add this project's data")
+    st.button("Samples and recent work", on_click=state.close, icon=":material/folder_open:")
     opening.forget_button()
 opening.unread_file()
-show.heading("What did we find?", state.prepared())
+
+if not state.has_data():
+    findings.as_saved()
+elif reviewing.was_asked_for():
+    findings.of_the_review()
+else:
+    findings.first_look()

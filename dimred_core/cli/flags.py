@@ -8,7 +8,7 @@ from typing import Any
 from dimred_core.data.loading import Reading, load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Table
-from dimred_core.parameters import Parameter, Settings
+from dimred_core.parameters import Parameter, Settings, flag
 
 
 def add_file_and_folder(parser: argparse.ArgumentParser) -> None:
@@ -37,10 +37,6 @@ def add_flags(parser: argparse.ArgumentParser, title: str, parameters: Iterable[
         group.add_argument(
             flag(parameter.name), default=argparse.SUPPRESS, help=_help(parameter), **shape
         )
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def given(arguments: argparse.Namespace, cls: type[Settings]) -> Any:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dimred_core.cli import flags, output
 from dimred_core.data.loading import load
+from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.project.archive import open_project
 from dimred_core.project.replay import compare
@@ -21,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     project, out = open_project(arguments.project), arguments.out
-    main = project.model()
+    if not project.fitted:
+        raise DimredError("This project holds no result to replay. Save it from the Report page.")
     output.protect_input(arguments.file, out, ("coordinates.csv", "result.json"))
     comparisons = []
     with output.working(out, arguments.scheduler):
@@ -32,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             prediction = project.recipe.prediction if "prediction" in saved.summary else None
             refitted = fit_and_check(prepared, method, settings, saved.seeds, prediction).fitted
             comparisons.append(compare(saved, refitted))
-            if saved is main:
+            if saved is project.fitted[0]:
                 summary = refitted.summary
                 coordinates = labelled(prepared, refitted.result.coordinates)
     differing = {found.method: found.differing for found in comparisons if found.differing}

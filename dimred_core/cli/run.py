@@ -6,10 +6,12 @@ from dataclasses import replace
 from dimred_core.cli import flags, output
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.reading.limits import TooLarge
+from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import NAMES, all_methods, find_method
 from dimred_core.notes import Note, info
-from dimred_core.parameters import Parameter, Settings
+from dimred_core.parameters import Parameter, Settings, flag
 from dimred_core.project.archive import save_project
 from dimred_core.project.project import Project
 from dimred_core.project.recipe import MapChoices, Recipe
@@ -23,6 +25,9 @@ _WRITES = ("coordinates.csv", "groups.csv", "result.json", "project.dimred")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_file_and_folder(parser)
+    parser.add_argument(
+        "--chunked", action="store_true", help="PCA a piece at a time; automatic for a huge file"
+    )
     add_analysis_flags(parser, method="pca", seeds=1)
 
 
@@ -39,6 +44,21 @@ def add_analysis_flags(parser: argparse.ArgumentParser, method: str | None, seed
 
 
 def run(arguments: argparse.Namespace) -> None:
+    is_pca = find_method(arguments.method).name == "pca"
+    if arguments.chunked and not is_pca:
+        raise DimredError("Only PCA can be fitted in chunks. Leave out --chunked.")
+    if not arguments.chunked:
+        try:
+            return _run_in_memory(arguments)
+        except (TooLarge, MemoryError):
+            if not is_pca:
+                raise
+    from dimred_core.cli import run_chunked
+
+    return run_chunked.run(arguments)
+
+
+def _run_in_memory(arguments: argparse.Namespace) -> None:
     method, out = find_method(arguments.method).name, arguments.out
     recipe = recipe_from(arguments, method).using(method)
     if method not in ("pca", "efa"):
@@ -83,7 +103,7 @@ def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:
 def _ignored_flags(arguments: argparse.Namespace, method: str) -> list[Note]:
     declared = find_method(method)
     return [
-        info(f"{flags.flag(name)} was ignored, because {declared.title} has no such setting.")
+        info(f"{flag(name)} was ignored, because {declared.title} has no such setting.")
         for name in _method_parameters()
         if name in arguments and name != "seed" and name not in declared.settings.parameters()
     ]

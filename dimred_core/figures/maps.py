@@ -67,5 +67,22 @@ def twin_map(points: np.ndarray, caption: str) -> Chart:
     return chart
 
 
+def map_with_twin(
+    prepared: Prepared,
+    result: Result,
+    twin: np.ndarray | None,
+    caption: str,
+    coloring: Coloring | None,
+) -> Chart:
+    if twin is None:
+        return main_map(prepared, result, caption, coloring)
+    panels = [Panel(result.points, "This data", coloring), Panel(twin, "Its noise twin")]
+    title, axes = _title(result.method), axis_titles(result)
+    chart = map_chart(panels, title, caption, prepared=prepared, axes=axes, height=_MAP_HEIGHT)
+    chart.figure.data[-1].update(marker_color=MUTED, customdata=None, hovertext=None)
+    chart.figure.data[-1].update(hovertemplate=None, hoverinfo="skip")
+    return chart
+
+
 def _title(method: str) -> str:
     return f"{find_method(method).title} map"

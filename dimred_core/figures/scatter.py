@@ -51,6 +51,12 @@ class Panel:
     coloring: Coloring | None = None
 
 
+def default_color(prepared: Prepared) -> str:
+    """The first label with few enough values for a key, or "". Never the target."""
+    counts = ((name, prepared.frame[name].nunique()) for name in prepared.named(Role.LABEL))
+    return next((name for name, count in counts if 1 < count <= _MOST_CATEGORIES), "")
+
+
 def column_coloring(prepared: Prepared, name: str) -> Coloring | None:
     if not name:
         return None
@@ -98,7 +104,7 @@ def map_chart(
     for at, panel in enumerate(panels):
         rows = sample_rows(len(panel.points), most, 0)
         suffix = str(at + 1) if at else ""
-        for part, trace in colored_series(panel.coloring, rows, has_scale=at == 0):
+        for part, trace in _series(panel.coloring, rows, has_scale=at == 0):
             trace["marker"] |= _marker_size(len(rows) * across)
             points = panel.points[part].astype(np.float32)
             trace |= {"x": points[:, 0], "y": points[:, 1] if points.shape[1] > 1 else 0 * part}
@@ -107,6 +113,7 @@ def map_chart(
             traces.append(trace | _row_details(prepared if is_own else None, part, len(panels)))
             if selected is not None and is_own:
                 traces[-1]["selectedpoints"] = np.flatnonzero(np.isin(part, selected)).tolist()
+                traces[-1]["unselected"] = {"marker": {"color": MUTED, "opacity": 0.15}}
         _add_axes(layout, panel, suffix, _cell(at, across, lines, height), axes, len(panels) > 1)
     _list_each_once(traces)
     figure = new_figure(
@@ -131,7 +138,7 @@ def space_chart(
     """The first three dimensions, to be turned by hand."""
     rows = sample_rows(len(points), _MOST_IN_3D, 0)
     traces = []
-    for part, trace in colored_series(coloring, rows, has_scale=True):
+    for part, trace in _series(coloring, rows, has_scale=True):
         trace["marker"] |= {"size": 2.2 if len(rows) > 500 else 4, "symbol": "circle"}
         place = dict(zip("xyz", points[part, :3].T.astype(np.float32), strict=True))
         traces.append(go.Scatter3d(trace | place, mode="markers", showlegend="name" in trace))
@@ -157,7 +164,7 @@ def _marker_size(crowd: int) -> dict[str, float]:
     return {"size": round(size, 1), "opacity": 0.9 if crowd < 500 else 0.75}
 
 
-def colored_series(
+def _series(
     coloring: Coloring | None, rows: np.ndarray, has_scale: bool
 ) -> list[tuple[np.ndarray, dict[str, Any]]]:
     """Split rows into traces: one a category, or one on a colour scale."""

@@ -1,6 +1,7 @@
 """The one look of every chart. Backgrounds and text colours are left to the host's theme."""
 
 import html
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,3 +59,14 @@ def new_figure(
         },
     )
     return figure.update_layout(**layout) if layout else figure
+
+
+def without_row_details(figure_json: str) -> str:
+    """A figure that keeps only what it draws. Names drawn beside points are part of that."""
+    figure = json.loads(figure_json)
+    for trace in figure["data"]:
+        if trace.get("meta") == "rows" and "texttemplate" not in trace:
+            for key in ("customdata", "hovertext", "hovertemplate"):
+                trace.pop(key, None)
+            trace["hoverinfo"] = "name" if "name" in trace else "skip"
+    return json.dumps(figure)

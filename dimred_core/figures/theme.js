@@ -25,3 +25,12 @@ function themed(figure, theme) {
   };
   return figure;
 }
+
+// Vectors print sharply and use none of a page's few WebGL contexts, but are slow for many points.
+function asVectors(figure) {
+  const base64Letters = figure.data.reduce((sum, trace) => sum + (trace.x?.bdata?.length ?? 0), 0);
+  if (base64Letters < 110000) {  // about 20,000 points
+    for (const trace of figure.data) if (trace.type === "scattergl") trace.type = "scatter";
+  }
+  return figure;
+}

@@ -12,6 +12,7 @@ import pandas as pd
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
+from dimred_core.methods.result import Result
 
 _MOST_DRIFT = 0.35  # distance between two signatures, relative to the longer one
 
@@ -36,6 +37,11 @@ def renamed(
     signature = {str(key): float(x) for key, x in signatures.iloc[:, position].fillna(0).items()}
     new = (Name(kind, text.strip(), signature),) if text.strip() else ()
     return (*(name for name in names if name is not old), *new)
+
+
+def axis_signatures(result: Result) -> pd.DataFrame:
+    """A column for each component or factor: its loadings."""
+    return pd.DataFrame(getattr(result.model, "loadings", None), index=result.columns)
 
 
 def group_signatures(prepared: Prepared, labels: np.ndarray) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from dimred_core.cache import digest, stage
 from dimred_core.data.loading import Reading, load, load_upload
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
+from dimred_core.methods.base import Model
 from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, listing
 from dimred_core.project.names import Name
@@ -43,6 +44,7 @@ class Pin:
     caption: str
     figure: str  # Plotly JSON
     made_with: str  # the choices in force when it was pinned
+    key: str  # of its section in the report
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ class WriteUp:
     dropped: tuple[str, ...] = ()
     identifiers: bool = False
     raw_rows: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class WithheldModel(Model):
+    """Stands in for a model that is made of training rows, in a project saved without them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +83,17 @@ class Project:
     fitted: tuple[Fitted, ...] = ()  # the first is the one that `apply` uses by default
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def models(self) -> list[Fitted]:
+        """The fitted methods that can place new rows."""
+        return [one for one in self.fitted if not isinstance(one.result.model, WithheldModel)]
+
     def model(self, method: str | None = None) -> Fitted:
-        for fitted in self.fitted:
+        for fitted in self.models:
             if method in (None, fitted.result.method):
                 return fitted
-        held = listing(fitted.result.method for fitted in self.fitted) or "none"
+        held = listing(fitted.result.method for fitted in self.models) or "none"
         raise DimredError(
-            f"This project holds no fitted {method or 'model'} (it holds: {held}). "
-            "Open it with its data, fit the method, and save it again."
+            f"This project holds no {method or 'fitted'} model for new rows (it holds: {held}). "
+            "Maps place new rows among the old ones, so they need a project saved with its data."
         )

@@ -13,8 +13,6 @@ from dimred_core.validation.groups import profile
 from pages._map.view import View
 from pages._ui import selection, show
 
-_MOST_LISTED = 1_000
-
 
 def scores(view: View) -> None:
     if view.fidelity is None:
@@ -36,7 +34,6 @@ def selected_rows(view: View) -> None:
     with st.container(border=True, key="selection"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(f"{counted(len(selected), 'row')} selected", anchor=False)
-            show.download(lambda: original_rows(prepared, selected), "selection", "Download them")
             st.button("Clear", on_click=selection.clear, type="tertiary", icon=":material/close:")
         left, right = st.columns(2, gap="medium")
         if len(selected) < len(prepared.rows):
@@ -45,5 +42,4 @@ def selected_rows(view: View) -> None:
                 show.finding(profile_finding(described), lead=False)
                 show.chart(effects_chart(described), "selection-effects")
         with right:
-            listed = original_rows(prepared, selected[:_MOST_LISTED])
-            st.dataframe(listed.iloc[:, :60], hide_index=True, alt="The selected rows")
+            show.rows(original_rows(prepared, selected), "selection")

@@ -20,8 +20,6 @@ from dimred_core.validation.selection import search_rows
 from pages._map.view import View
 from pages._ui import controls, jobs, selection, show, state
 
-_MOST_LISTED = 1_000
-
 
 def available(view: View, examination: Examination) -> dict[str, Callable[[View], None]]:
     has_rows = view.fidelity is not None
@@ -32,6 +30,7 @@ def available(view: View, examination: Examination) -> dict[str, Callable[[View]
         ("What drives the map", has_rows, _drivers),
         ("3D", view.result.points.shape[1] > 2, _in_three_dimensions),
         ("Coordinates", True, _coordinates),
+        ("Reproduce", True, _reproduce),
     ]
     return {label: body for label, applies, body in tabs if applies}
 
@@ -61,11 +60,11 @@ def _find_a_row(view: View) -> None:
     near = jobs.run(true_neighbors, prepared, view.result, int(found[0]), text="Searching")
     rows = np.r_[found[0], near]
     show.caption(
-        f"The best of {counted(len(found), 'match', 'matches')} comes first, then its true "
+        f"{counted(len(found), 'row matches', 'rows match')}. The best comes first, then its true "
         "neighbours in the table, nearest first."
     )
     st.button("Show them on the map", on_click=selection.select, args=(prepared, rows))
-    show.table(original_rows(prepared, rows), "neighbours")
+    show.rows(original_rows(prepared, rows), "neighbours")
 
 
 def _details(examination: Examination, view: View) -> None:
@@ -92,6 +91,8 @@ def _in_three_dimensions(view: View) -> None:
 
 
 def _coordinates(view: View) -> None:
-    table = labelled(view.prepared, view.result.coordinates)
-    st.dataframe(table.head(_MOST_LISTED), hide_index=True, alt="Coordinates")
-    show.download(table, "coordinates", f"Download all {counted(len(table), 'row')}")
+    show.rows(labelled(view.prepared, view.result.coordinates), "coordinates")
+
+
+def _reproduce(view: View) -> None:
+    show.reproduction(view.result, len(view.runs.seeds) if view.runs else 1)

@@ -16,11 +16,11 @@ from pages._ui.text import markdown_safe
 _MOST_RECENT = 4
 
 
-def upload_box() -> None:
+def upload_box(label: str) -> None:
     # A new key empties the box, so that the server does not hold the file twice.
     key = f"upload-{st.session_state.get('uploads', 0)}"
     st.file_uploader(
-        "A table (CSV, Excel, Parquet, SPSS, Stata and more) or a saved project",
+        label,
         key=key,
         on_change=_take_upload,
         args=(key,),

@@ -10,6 +10,7 @@ import streamlit as st
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
+from dimred_core.figures.scatter import default_color
 from dimred_core.parameters import Settings
 from dimred_core.report.exports import DESCRIBING
 from pages._ui import state
@@ -95,15 +96,13 @@ def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> st
 
     The target is never the default.
     """
-    frame = prepared.frame
-    labels = (name for name in prepared.named(Role.LABEL) if 1 < frame[name].nunique() <= 12)
     targets = prepared.named(Role.TARGET)
     return pick(
         section,
         "color",
         "Colour by",
-        list(dict.fromkeys([*extras, "", *prepared.named(*DESCRIBING), *frame.columns])),
-        default=extras[0] if extras else next(labels, ""),
+        list(dict.fromkeys([*extras, "", *prepared.named(*DESCRIBING), *prepared.roles])),
+        default=extras[0] if extras else default_color(prepared),
         format_func=lambda name: f"{name} (target)" if name in targets else name or "Nothing",
         help="Only colours the rows. Nothing is refitted.",
     )

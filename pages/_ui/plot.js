@@ -3,7 +3,6 @@
 const shared = (window.dimredPlots ??= { plots: new Map(), library: null, project: null });
 const MOST_IDLE_PLOTS = 8;
 const MOST_IDLE_WEBGL_PLOTS = 2;
-const MOST_POINTS_AS_VECTORS = 20000;
 
 function loadLibrary(address) {
   return (shared.library ??= new Promise((resolve, reject) => {
@@ -39,10 +38,7 @@ function createPlot() {
 
 function download(plot, format) {
   const figure = themed(JSON.parse(plot.data.figure), PAPER_THEME);
-  for (const trace of figure.data) {
-    const isSmall = (trace.x?.bdata?.length ?? 0) / 5.4 < MOST_POINTS_AS_VECTORS;
-    if (format === "svg" && trace.type === "scattergl" && isSmall) trace.type = "scatter";
-  }
+  if (format === "svg") asVectors(figure);
   const { width, height } = plot.canvas.getBoundingClientRect();
   const size = { width: Math.max(width, 720), height, scale: format === "png" ? 3 : 1 };
   const filename = plot.data.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
@@ -133,6 +129,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   plot.caption.textContent = data.caption;
   plot.canvas.style.height = `${data.height}px`;
   plot.tools.style.visibility = data.passing ? "hidden" : "";
+  plot.pin.hidden = data.pinned === null;
   plot.pin.textContent = data.pinned ? "Pinned ✓" : "Pin";
   plot.pin.title = data.pinned ? "Take out of the report" : "Pin to the report";
   if (plot.root.parentNode !== parentElement) parentElement.replaceChildren(plot.root);

@@ -37,7 +37,7 @@ def draw(
     figure: str,
     key: str,
     *,
-    pinned: bool,
+    pinned: bool | None,
     on_pin: Callable[[], None],
     on_lasso: LassoHandler | None,
 ) -> None:

@@ -8,12 +8,15 @@ from typing import Any, NoReturn
 import pandas as pd
 import streamlit as st
 
+from dimred_core.cache import digest
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.style import Chart
+from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, Note, counted
 from dimred_core.project.project import Pin
 from dimred_core.report.exports import csv_bytes
 from dimred_core.report.findings.record import describe_choices, row_count
+from dimred_core.report.reproduce import command_line, python_lines
 from pages._ui import plot, state
 from pages._ui.text import markdown_safe
 
@@ -28,12 +31,13 @@ PAGES = (
     "Predict",
     "Report",
 )
+_MOST_ROWS_LISTED, _MOST_COLUMNS_LISTED = 1_000, 80
 
 
 def heading(question: str, prepared: Prepared | None = None) -> None:
     """The page's question, and the rows that its answer rests on."""
-    rows = html.escape(row_count(prepared)) if prepared else ""
-    st.html(f'<div class="dimred-heading"><h1>{html.escape(question)}</h1><p>{rows}</p></div>')
+    count = html.escape(row_count(prepared)) if prepared else ""
+    st.html(f'<div class="dimred-heading"><h1>{html.escape(question)}</h1><p>{count}</p></div>')
 
 
 def finding(result: Finding, *, lead: bool = True) -> None:
@@ -43,6 +47,11 @@ def finding(result: Finding, *, lead: bool = True) -> None:
         f'<div class="dimred-finding {html.escape(result.tone)}{" lead" if lead else ""}">'
         f"<strong>{html.escape(result.text)}</strong>{detail}</div>"
     )
+
+
+def summary(sentences: Sequence[str]) -> None:
+    lines = "".join(f"<li><strong>{html.escape(sentence)}</strong></li>" for sentence in sentences)
+    st.html(f'<div class="dimred-finding summary"><ol>{lines}</ol></div>')
 
 
 def caption(text: str) -> None:
@@ -61,7 +70,9 @@ def notes(items: Iterable[Note]) -> None:
             st.markdown("\n".join(f"- {markdown_safe(note.text)}" for note in decisions))
 
 
-def chart(drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None) -> None:
+def chart(
+    drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None, can_pin: bool = True
+) -> None:
     """A chart with its title, caption, pin and image downloads.
 
     `key` is unique in the app. Keys that differ only after a colon take turns in one plot.
@@ -71,20 +82,44 @@ def chart(drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None) 
     is_pinned = any(pin.figure == figure for pin in pins)
 
     def toggle_pin() -> None:
-        new = Pin(drawn.title, drawn.caption, figure, describe_choices(state.recipe()))
+        choices = describe_choices(state.recipe())
+        new = Pin(drawn.title, drawn.caption, figure, choices, f"pin-{digest(figure)[:12]}")
         kept = tuple(pin for pin in pins if pin.figure != figure) if is_pinned else (*pins, new)
         state.update(write_up=replace(state.project().write_up, pins=kept))
 
-    plot.draw(drawn, figure, key, pinned=is_pinned, on_pin=toggle_pin, on_lasso=on_lasso)
+    plot.draw(
+        drawn,
+        figure,
+        key,
+        pinned=is_pinned if can_pin else None,
+        on_pin=toggle_pin,
+        on_lasso=on_lasso,
+    )
 
 
 def table(frame: pd.DataFrame, name: str, *, styled: Any = None, **options: Any) -> Any:
     """A sortable table (`styled`, if given, is shown) and its download as `name`.csv."""
     has_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
     options.setdefault("hide_index", not has_index)
+    options["column_config"] = _plain_dates(frame) | options.get("column_config", {})
     event = st.dataframe(frame if styled is None else styled, alt=name, **options)
     download(frame, name, index=not options["hide_index"])
     return event
+
+
+def rows(frame: pd.DataFrame, name: str) -> None:
+    """The first of some rows, and a download of all of them."""
+    first = frame.iloc[:_MOST_ROWS_LISTED, :_MOST_COLUMNS_LISTED]
+    st.dataframe(first, hide_index=True, alt=name, column_config=_plain_dates(first))
+    download(frame, name, f"Download {counted(len(frame), 'row')}")
+
+
+def _plain_dates(frame: pd.DataFrame) -> dict[Any, Any]:
+    days = frame.select_dtypes("datetime").dropna(how="all").items()
+    is_day = {name: (cells.dropna() == cells.dropna().dt.normalize()).all() for name, cells in days}
+    return {
+        name: st.column_config.DateColumn(format="YYYY-MM-DD") for name in is_day if is_day[name]
+    }
 
 
 def download(
@@ -106,6 +141,20 @@ def download(
             icon=":material/download:",
             type="tertiary",
         )
+
+
+def file(label: str, content: Callable[[], str | bytes], name: str, primary: bool = False) -> None:
+    """A button that builds a file when it is clicked. `content` may not use `state`."""
+    kind: Any = "primary" if primary else "secondary"
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", type=kind
+    )
+
+
+def reproduction(result: Result, seeds: int = 1) -> None:
+    """The command, and the Python lines, that give this result again."""
+    st.code(command_line(state.project(), result, seeds), "bash", wrap_lines=True)
+    st.code(python_lines(state.project(), result), "python", wrap_lines=True)
 
 
 def tabs(key: str, labels: Sequence[str]) -> str | None:

@@ -84,11 +84,16 @@ def reopen(saved_id: str) -> None:
     _switch_to(saved_id, shelf().get(saved_id))
 
 
+def close() -> None:
+    """Put the open project back on the shelf."""
+    _switch_to("", None)
+    st.query_params.clear()
+
+
 def forget() -> None:
     """Remove the open project from the disk and from every cache."""
     shelf().forget(project_id())
-    _switch_to("", None)
-    st.query_params.clear()
+    close()
     STORE.clear()
     POOL.forget()
 
@@ -126,7 +131,7 @@ def choose(section: str, **values: Any) -> None:
         except DimredError as error:
             st.session_state["complaint"] = str(error)
             return
-    update(recipe=chosen, findings=() if chosen != recipe() else project().findings)
+    update(recipe=chosen)
 
 
 def table() -> Table:

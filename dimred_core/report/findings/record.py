@@ -15,12 +15,14 @@ def row_count(prepared: Prepared) -> str:
     )
 
 
-def describe_settings(settings: Settings, *, changed_only: bool = False) -> str:
+def describe_settings(
+    settings: Settings, *, changed_only: bool = False, without: tuple[str, ...] = ()
+) -> str:
     values = settings.changed() if changed_only else settings.as_dict()
     return ", ".join(
         f"{name} {'; '.join(value) if isinstance(value, tuple) else value}"
         for name, value in values.items()
-        if value not in (None, ())
+        if value not in (None, ()) and name not in without
     )
 
 

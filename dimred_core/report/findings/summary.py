@@ -1,0 +1,73 @@
+"""One sentence a topic, for a reader who has seen none of the pages."""
+
+import re
+
+import numpy as np
+
+from dimred_core.methods.factors.tables import FactorTables
+from dimred_core.notes import Finding, counted, listing
+from dimred_core.validation.groups import Groups
+from dimred_core.validation.how_many import Advice
+
+_SENTENCE_END = re.compile(r"(?<=[\w%)])\.\s+(?=[A-Z\d])")
+
+
+def as_one_sentence(finding: Finding) -> str:
+    """For findings that stand alone as they are. At most two sentences are joined."""
+    first, *rest = _SENTENCE_END.split(finding.text)
+    if not rest:
+        return first
+    is_acronym = rest[0][1:2].isupper() or rest[0][1:2] == "²"
+    second = rest[0] if is_acronym else rest[0][0].lower() + rest[0][1:]
+    return f"{first}: {second.removesuffix('.')}."
+
+
+def no_structure(advice: Advice) -> Finding:
+    return Finding(
+        f"There is no structure here: the {counted(advice.columns, 'column')} share no pattern "
+        "beyond chance, and the rows form no group that holds.",
+        tone="nothing",
+    )
+
+
+def dimensions_sentence(advice: Advice) -> str:
+    k, columns = advice.suggested_k, counted(advice.columns, "column")
+    if not k:
+        return f"There is nothing to reduce: no summary of the {columns} does better than chance."
+    return (
+        f"The {columns} come down to {counted(k, 'underlying dimension')}, which "
+        f"{'holds' if k == 1 else 'hold'} {advice.held_by(k):.0%} of their variation."
+    )
+
+
+def factors_sentence(tables: FactorTables, user_names: list[str]) -> str:
+    strongest = np.abs(tables.model.loadings).argmax(axis=0)
+    factors = [
+        name or f"one led by {tables.items[at]}"
+        for name, at in zip(user_names, strongest, strict=True)
+    ]
+    return f"Behind the columns {'lies' if len(factors) == 1 else 'lie'} " + (
+        f"{counted(len(factors), 'shared factor')}: {listing(factors)}."
+    )
+
+
+def groups_sentence(groups: Groups, user_names: list[str]) -> str:
+    holding = groups.having("holds")
+    if not holding:
+        if groups.too_few_rows:
+            return "There are too few rows to tell whether they form groups."
+        if not groups.groups:
+            return "The rows form one continuous cloud, with no separate groups."
+        return f"A map of the rows shows {len(groups.groups)} islands, but none is a real group."
+    names = [user_names[group.number - 1] for group in holding]
+    called = f" ({listing(names)})" if all(names) else ""
+    others = len(groups.groups) - len(holding)
+    return (
+        f"The rows form {counted(len(holding), 'real group')}{called}, with gaps that are in the "
+        "data and not just in the picture"
+        + (
+            f"; {counted(others, 'other island')} on the map did not pass the tests."
+            if others
+            else "."
+        )
+    )

@@ -1,0 +1,1 @@
+"""The one-click review: its workflow, and the report that is written from it."""
