@@ -165,6 +165,16 @@ def test_the_way_that_a_target_is_written_does_not_matter():
     assert len({predict(frame.assign(y=y)).all_columns for y in spellings}) == 1
 
 
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+def test_units_do_not_matter_even_without_scaling(unit):
+    frame, amount = two_factors(100)
+    plain, extreme = (
+        predict(frame.assign(y=amount) * size, preparation={"scaling": "none"})
+        for size in (1, unit)
+    )
+    assert extreme.by_k == pytest.approx(plain.by_k)
+
+
 def test_missing_targets_and_rare_classes_are_left_out_and_counted():
     frame, amount = two_factors(200)
     y = np.where(amount > 0, "high", "low").astype(object)

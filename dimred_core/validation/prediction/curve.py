@@ -98,7 +98,7 @@ def _compared(folds: list[FoldScores], k: int) -> Coefficients | None:
     strongest = np.abs(models["reduced"].mean(axis=0)).argmax(axis=1)
     table, wobbles = pd.DataFrame(index=pd.Index(columns, name="column")), []
     for name, weights in models.items():
-        shown = weights[:, np.arange(len(columns)), strongest].astype(float)
+        shown = weights[:, np.arange(len(columns)), strongest]
         table[name], table[f"{name}_low"] = shown.mean(axis=0), shown.min(axis=0)
         table[f"{name}_high"] = shown.max(axis=0)
         size = float(np.linalg.norm(weights.mean(axis=0)))

@@ -56,7 +56,8 @@ def _likeliest_penalties(
     """For each k, the ridge penalty with the highest marginal likelihood, and the noise left."""
     grid = np.geomspace(1e-4 * squares.min(), 100 * squares.max(), _PENALTIES)[:, None]
     freedom, total = len(centered) - 1, np.square(centered).sum()
-    explained = np.cumsum(np.square(products).sum(axis=1) / (squares + grid), axis=1)
+    gains = np.square(products / np.sqrt(squares)[:, None]).sum(axis=1)
+    explained = np.cumsum(gains / (1 + grid / squares), axis=1)
     left = np.maximum(total - explained, 1e-12 * total)
     best = np.argmin(freedom * np.log(left) + np.cumsum(np.log1p(squares / grid), axis=1), axis=0)
     return grid[best, 0], left[best, np.arange(len(squares))] / (freedom * centered.shape[1])

@@ -149,7 +149,7 @@ def _coefficients(
     """Each linear model written out on the columns, where signs and rotations cannot differ."""
     squares = np.einsum("ij,ij->j", components, components)[:, None]
     return {
-        k: (weights @ (components.T @ made.fitted / squares)).astype(np.float32)
+        k: weights @ (components.T @ made.fitted / squares)
         for k, made in trials.items()
         if made.fitted is not None
     }
