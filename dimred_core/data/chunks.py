@@ -16,6 +16,7 @@ from dimred_core.data.reading.columnar import parquet_chunks
 from dimred_core.data.reading.dates import dates_from_numbers
 from dimred_core.data.reading.delimited import delimited_chunks
 from dimred_core.data.reading.formats import format_of, parquet_parts
+from dimred_core.data.reading.frames import table_of
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.numbers import parse_numbers
 from dimred_core.data.reading.objects import cell_text
@@ -77,7 +78,7 @@ def _typed_alike(parts: Iterator[Cells], name: str, reading: Reading) -> Iterato
             else:
                 item = _typed_like(columns[at], raw, conventions)
             typed.append(item)
-        table = assembly.table_of(typed, name, pd.RangeIndex(start, start := start + cells.rows))
+        table = table_of(typed, name, pd.RangeIndex(start, start := start + cells.rows))
         notes = (*cells.notes, *assembly.typing_notes(typed))
         yield replace(table, notes=notes, has_header=has_header)
 

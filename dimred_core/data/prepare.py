@@ -18,7 +18,7 @@ from dimred_core.data.steps.lines import extremes, lines_of
 from dimred_core.data.steps.other_inputs import prepare_matrix, prepare_sparse
 from dimred_core.data.steps.rows import RowSelection, cleaned, repeated
 from dimred_core.data.steps.scaling import Scaling, fit_scaling
-from dimred_core.data.steps.shaping import Shaping, fit_shaping, shaping_notes
+from dimred_core.data.steps.shaping import Shaping, fit_shaping
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note
@@ -70,19 +70,7 @@ def _prepare_rows(
     )
     values = (np.vstack([lines, *(encoded for _, encoded in fitted)]) if fitted else lines).T
     values.setflags(write=False)
-    notes = (
-        *table.notes,
-        *choices.notes,
-        *accounts.column_notes(choices, constant, preparer),
-        *gap_notes,
-        *selection.notes(),
-        *shaping_notes(
-            preparer.shaping,
-            [column.name for column in preparer.numbers],
-            preparation.transform,
-            preparation.winsorize,
-        ),
-    )
+    notes = accounts.all_notes(table, choices, constant, preparer, [*gap_notes, *selection.notes()])
     roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
     return Prepared(
         table, preparation, roles, preparer, rows, preparer.columns, values, notes,
@@ -154,17 +142,12 @@ def _select_rows(
         # An empty or constant column is not analysed, so its gaps cost no row.
         low, high = extremes(lines if selection.kept.all() else lines[:, selection.kept])
         if (varies := low < high).any():
-            selection.keep(~gaps[varies].all(axis=0), accounts.EMPTY_ROWS)
-            holes = gaps & varies[:, None] & selection.kept
-            gappy = holes.any(axis=0)
-            notes = accounts.gap_notes(
-                dict(zip(names, holes.sum(axis=1), strict=True)),
-                int(gappy.sum()),
-                int(selection.kept.sum()),
-                preparation.missing,
+            counts = np.count_nonzero(gaps & selection.kept, axis=1)
+            by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies)}
+            some, every = gaps[varies].any(axis=0), gaps[varies].all(axis=0)
+            notes = accounts.set_aside_for_gaps(
+                selection, by_name, some, every, preparation.missing
             )
-            if preparation.missing == "drop":
-                selection.keep(~gappy, accounts.INCOMPLETE_ROWS)
     if preparation.drop_repeats:
         selection.drop_repeats(lambda rows: repeated(lines.take(rows, axis=1)))
     return notes

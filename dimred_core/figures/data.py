@@ -33,7 +33,9 @@ def gap_chart(gaps: Gaps) -> Chart:
         hovertemplate="%{text}<extra></extra>",
     )
     figure = new_figure([cells], height=130 + 20 * len(counts))
-    figure.update_xaxes(_ticks(names)).update_yaxes(_ticks(counts), autorange="reversed")
+    figure.update_xaxes(_ticks(names), tickangle=-35).update_yaxes(
+        _ticks(counts), autorange="reversed"
+    )
     caption = (
         "Each line is one of the commonest patterns, with its missing cells in orange. Columns that "
         "go missing together point to a skipped page or a failed merge."

@@ -5,44 +5,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dimred_core.cache import stage
-from dimred_core.data.table import Table
+from dimred_core.data.columnwise import for_each
+from dimred_core.data.table import Column, Table
 
 BINS = 16
+_FOR_EVERY_KIND = ("histogram", "missing", "distinct")
 _FENCE = 3.0  # quartile ranges beyond the quartiles: Tukey's "far out"
 
 
 @stage
 def profile_columns(table: Table, codes: Mapping[str, tuple[float, ...]]) -> pd.DataFrame:
     """A line for each column, over every row. `codes` are the numbers that count as missing."""
-    lines = []
-    for column, (_, cells) in zip(table.columns, table.frame.items(), strict=True):
+
+    def profile(pair: tuple[Column, pd.Series]) -> dict[str, Any]:
+        column, cells = pair
         if column.kind == "text":
-            lines.append(_text_profile(cells))
-            continue
+            return _text_profile(cells)
         values = (cells.dropna().astype("int64") if column.kind == "date" else cells).to_numpy()
         if column.name in codes:
             values = values[~np.isin(values, codes[column.name])]
-        profile = _number_profile(values, len(cells))
-        if column.kind == "date":
-            profile = {key: profile[key] for key in ("missing", "distinct", "histogram")}
-        lines.append(profile)
-    measures = [
-        "histogram",
-        "missing",
-        "distinct",
-        "lowest",
-        "median",
-        "highest",
-        "skew",
-        "outliers",
-    ]
+        found = _number_profile(values, len(cells))
+        return found if column.kind == "number" else {key: found[key] for key in _FOR_EVERY_KIND}
+
+    pairs = [(table.by_name[str(name)], cells) for name, cells in table.frame.items()]
+    lines = for_each(profile, pairs, len(table.frame), "Auditing columns")
+    measures = [*_FOR_EVERY_KIND, "lowest", "median", "highest", "skew", "outliers"]
     return pd.DataFrame(lines, index=list(table.by_name), columns=measures)
 
 
 def _text_profile(cells: pd.Series) -> dict[str, Any]:
-    counts = cells.value_counts(sort=False).to_numpy()
+    counts = np.asarray(pc.value_counts(pa.array(cells.dropna())).field("counts"))
     return {
         "missing": 1 - counts.sum() / len(cells),
         "distinct": len(counts),
@@ -86,7 +82,7 @@ def _tally(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             counts = np.bincount(values - low)
             return np.flatnonzero(counts) + float(low), counts[counts > 0]
     ordered = np.sort(values)
-    ordered = ordered[: ordered.searchsorted(np.inf)]
+    ordered = ordered[: ordered.searchsorted(np.inf)] if values.dtype.kind == "f" else ordered
     starts = np.flatnonzero(
         np.concatenate([ordered[:1] == ordered[:1], ordered[1:] != ordered[:-1]])
     )

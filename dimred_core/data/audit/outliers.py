@@ -13,7 +13,9 @@ from dimred_core.work import progress
 _FEWEST_ROWS = 20
 _ROWS_TO_FIT = 20_000
 _MOST_CORRELATED = 1_000  # beyond this many columns, each is judged on its own
+_ROWS_AT_ONCE = 4_096
 _MOST_LISTED = 200
+_FAR = 2.8  # about one cell in 200
 _CLIP = 4.0  # one wild cell must not make the rest of its row look wrong
 
 Kind = Literal["error", "extreme", "odd", "ordinary"]
@@ -56,15 +58,7 @@ def find_outliers(lines: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -
         for position in wild
     ]
 
-    kinds = np.full(count, "ordinary", "U8")
-    kinds[_beyond(squares, 0.002 / count) & (squares > _chi_square(width, 0.002 / count))] = "odd"
-    if len(leading):
-        along = np.sum(leading**2, axis=0)
-        far_cells = np.count_nonzero(np.abs(scores) > 2.8, axis=0)
-        together = (far_cells >= max(3, width / 20)) & (along > _chi_square(len(leading), 0.05))
-        kinds[(together | (along > _chi_square(len(leading), 0.2 / count))) & (kinds != "odd")] = (
-            "extreme"
-        )
+    kinds = _kinds(scores, squares, leading)
     kinds[rows.searchsorted([error.row for error in errors])] = "error"
     order = np.lexsort((-squares, kinds == "ordinary", kinds != "error"))
     listed = order[: np.clip(np.count_nonzero(kinds != "ordinary"), 20, _MOST_LISTED)]
@@ -82,6 +76,18 @@ def find_outliers(lines: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -
     shared = _responsible(np.abs(scores[:, extreme]).sum(axis=1), names) if extreme.any() else ()
     odd = int(np.count_nonzero(kinds == "odd"))
     return Outliers(ranked, tuple(errors), int(extreme.sum()), odd, shared, checked=True)
+
+
+def _kinds(scores: np.ndarray, squares: np.ndarray, leading: np.ndarray) -> np.ndarray:
+    width, count = scores.shape
+    kinds = np.full(count, "ordinary", "U8")
+    if len(leading):
+        along = np.sum(leading**2, axis=0)
+        many_far = sum(np.abs(line) > _FAR for line in scores) >= max(3, width / 20)
+        lenient, strict = (_chi_square(len(leading), chance) for chance in (0.05, 0.2 / count))
+        kinds[along > np.where(many_far, lenient, strict)] = "extreme"
+    kinds[_beyond(squares, 0.002 / count) & (squares > _chi_square(width, 0.002 / count))] = "odd"
+    return kinds
 
 
 def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,14 +109,17 @@ def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.nda
             core = ~_beyond(squares, 0.001)
     whiten = (axes / np.sqrt(spread)).T.astype(np.float32)
     precision = whiten.T @ whiten
-    centered = scores - center.astype(np.float32)
-    white = whiten @ centered
-    squares = np.einsum("ij,ij->j", white, white)
-    tamed = np.clip(centered, -_CLIP, _CLIP)
     own = np.diag(precision)[:, None]
-    surprises = (precision @ tamed + own * (centered - tamed)) / np.sqrt(own)
-    strong = spread > ridge + 2 * (1 + np.sqrt(width / len(some))) ** 2
-    return squares, whiten[strong] @ tamed, surprises
+    strong = whiten[spread > ridge + 2 * (1 + np.sqrt(width / len(some))) ** 2]
+    squares, leading = np.empty(scores.shape[1]), np.empty((len(strong), scores.shape[1]))
+    surprises = np.empty_like(scores)
+    for start in range(0, len(squares), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        centered = scores[:, part] - center.astype(np.float32)
+        tamed = np.clip(centered, -_CLIP, _CLIP)
+        squares[part], leading[:, part] = np.sum((whiten @ centered) ** 2, axis=0), strong @ tamed
+        surprises[:, part] = (precision @ tamed + own * (centered - tamed)) / np.sqrt(own)
+    return squares, leading, surprises
 
 
 def _beyond(squares: np.ndarray, chance: float) -> np.ndarray:

@@ -1,26 +1,26 @@
 """From any format's cells to a `Table`: names, types, roles and the digest."""
 
-import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading import roles
 from dimred_core.data.reading.codes import Codes, find_codes
 from dimred_core.data.reading.dates import dates_from_numbers
+from dimred_core.data.reading.frames import table_of, whole_if_so
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.matrices import as_matrix
 from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading
 from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
-from dimred_core.data.reading.words import MOST_ANSWERS, is_answer, score_answers
+from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, is_answer, score_answers
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -32,7 +32,7 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
         raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
     notes = [*cells.notes, *name_columns(raw, cells.has_header)]
     conventions = conventions_of(cells, reading)
-    typed = [type_column(column, conventions) for column in raw]
+    typed = for_each(partial(type_column, conventions=conventions), raw, cells.rows, "Reading")
     notes += _score_answers(typed) + typing_notes(typed)
     kind = None
     if matrix := as_matrix(typed, cells.index, reading, f"{name} {cells.title}"):
@@ -98,16 +98,18 @@ def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
         return Typed(replace(column, kind="date"), raw.cells)
     if conventions.separator and conventions.votes["."]:
         column = replace(column, decimal=".")
-    infinite = np.isinf(raw.cells)
-    if errors := int(np.count_nonzero(infinite)):
-        return Typed(column, np.where(infinite, np.nan, raw.cells), errors=errors)
-    return Typed(column, raw.cells)
+    values = whole_if_so(raw.cells)
+    if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
+        return Typed(column, np.where(infinite, np.nan, values), errors=int(infinite.sum()))
+    return Typed(column, values)
 
 
 def typing_notes(typed: Sequence[Typed]) -> list[Note]:
     notes = [note for item in typed for note in item.notes]
     if len(notes) > 8:
         notes[6:] = [warning(f"{len(notes) - 6:,} more columns were read with such remarks.")]
+    if truths := [item.column.name for item in typed if item.column.words == TRUTH]:
+        notes.append(info(f"Read true and false as 1 and 0: {listing(truths)}."))
     if faulty := [item for item in typed if item.errors]:
         cells = counted(sum(item.errors for item in faulty), "cell")
         names = listing((item.column.name for item in faulty), most=10)
@@ -126,7 +128,12 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
                 pairs = (entry.values() for entry in counts.to_pylist())
                 answers[at] = {cell: count for cell, count in pairs if not means_missing(cell)}
     by_scale: dict[str, list[str]] = {}
-    for at, scores in score_answers(answers).items():
+    scored = score_answers(answers)
+    for at in answers.keys() - scored if scored else ():
+        if odd := next((cell for cell in answers[at] if not is_answer(cell)), None):
+            reason = f"{odd[:30]!r} is not on a known scale"
+            typed[at].column = replace(typed[at].column, reason=reason)
+    for at, scores in scored.items():
         typed[at] = as_scores(typed[at].column, pc.fill_null(typed[at].values, ""), scores)
         top = next(word for word, score in scores if score == scores[-1][1])
         scale = f"from 1 ({scores[0][0]}) to {scores[-1][1]:g} ({top})"
@@ -134,59 +141,24 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
     return [info(f"Scored answers {scale}: {listing(x, most=8)}.") for scale, x in by_scale.items()]
 
 
+def _guess_role(pair: tuple[Typed, RawColumn]) -> Codes:
+    (item, source), codes = pair, Codes()
+    if item.column.kind == "number":
+        low, high = float(np.fmin.reduce(item.values)), float(np.fmax.reduce(item.values))
+        dated = source.role is None and roles.is_named_as_date(item.column.name)
+        if dated and (dates := dates_from_numbers(item.values, low, high)) is not None:
+            item.column, item.values = replace(item.column, kind="date"), dates
+        else:
+            codes = find_codes(item.values, low, high)
+            if source.role is None:
+                item.column = roles.number_role(item.column, item.values, low, high)
+    item.column = roles.role_by_kind(item.column)
+    return codes
+
+
 def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn]) -> None:
-    found = []
-    for item, source in zip(typed, raw, strict=True):
-        codes = Codes()
-        if item.column.kind == "number":
-            low, high = float(np.fmin.reduce(item.values)), float(np.fmax.reduce(item.values))
-            dated = source.role is None and roles.is_named_as_date(item.column.name)
-            if dated and (dates := dates_from_numbers(item.values, low, high)) is not None:
-                item.column, item.values = replace(item.column, kind="date"), dates
-            else:
-                codes = find_codes(item.values, low, high)
-                if source.role is None:
-                    item.column = roles.number_role(item.column, item.values, low, high)
-        item.column = roles.role_by_kind(item.column)
-        found.append(codes)
+    pairs = list(zip(typed, raw, strict=True))
+    found = for_each(_guess_role, pairs, len(typed[0].values), "Reading")
     columns = roles.with_missing_codes([item.column for item in typed], found)
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):
         item.column = column
-
-
-def table_of(typed: Sequence[Typed], name: str, index: pd.Index | None) -> Table:
-    hasher, cells = hashlib.sha256(), {}
-    for item in typed:
-        hasher.update(repr((item.column.name, item.column.kind, len(item.values))).encode())
-        if isinstance(item.values, np.ndarray):
-            hasher.update(np.ascontiguousarray(item.values).view(np.uint8))
-            cells[item.column.name] = _whole_if_so(item.values)
-        else:
-            _hash_text(hasher, item.values)
-            cells[item.column.name] = pd.array(item.values, "str")
-    # Joining columns into one block costs a copy, which only a wide table repays.
-    frame = pd.DataFrame(cells, index=index, copy=len(cells) > 100)
-    written = {
-        item.column.name: pd.Series(pd.array(item.written, "str"))
-        for item in typed
-        if item.written is not None
-    }
-    columns = tuple(item.column for item in typed)
-    return Table(name, frame, columns, hasher.hexdigest(), written=written)
-
-
-def _whole_if_so(values: np.ndarray) -> np.ndarray:
-    """Whole numbers are shown and exported without a decimal point."""
-    if values.dtype.kind != "f" or not (values[:32] == np.rint(values[:32])).all():
-        return values
-    with np.errstate(invalid="ignore"):
-        whole = values.astype(np.int64)
-    return whole if (whole == values).all() else values
-
-
-def _hash_text(hasher: "hashlib._Hash", text: pa.Array) -> None:
-    hasher.update(np.asarray(pc.fill_null(pc.binary_length(text), -1)).astype(np.int32))
-    for chunk in pa.chunked_array(text.drop_null()).chunks:
-        if len(chunk):
-            ends = np.frombuffer(chunk.buffers()[1], np.int32)
-            hasher.update(chunk.buffers()[2][ends[chunk.offset] : ends[chunk.offset + len(chunk)]])

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading.header import Header, is_value
 from dimred_core.data.reading.numbers import means_missing, parse_numbers
 from dimred_core.data.reading.source import RawColumn
@@ -122,10 +123,15 @@ def raw_columns(grid: pa.Table, header: Header) -> list[RawColumn]:
     names, descriptions = (
         [*known, *[""] * grid.num_columns] for known in (header.names, header.descriptions)
     )
-    return [
-        RawColumn(name, cells if pa.types.is_string(cells.type) else cells.to_numpy(), description)
-        for name, cells, description in zip(names, grid.itercolumns(), descriptions, strict=False)
-    ]
+    cells = for_each(_unchunked, grid.columns, len(grid), "Reading")
+    return [RawColumn(*parts) for parts in zip(names, cells, descriptions, strict=False)]
+
+
+def _unchunked(cells: pa.ChunkedArray) -> Any:
+    if pa.types.is_string(cells.type):
+        return cells
+    whole = pa.types.is_integer(cells.type) and not cells.null_count
+    return cells.to_numpy().astype(np.int64 if whole else float, copy=False)
 
 
 def text_grid(rows: Sequence[Sequence[str]], width: int) -> pa.Table:

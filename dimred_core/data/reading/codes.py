@@ -13,6 +13,7 @@ _NINES = (-999999.0, -99999.0, -9999.0, -999.0, -999.9, -999.25, -99.9, -99.0, 9
           9999.0, 99999.0, 999999.0, 9999999.0, 99999999.0)  # fmt: skip
 _EXTREMES = frozenset(FAR_CODES + _NINES)
 _LONGEST_SCALE = 11
+_FEWEST_ROWS = 8
 ENOUGH_ITEMS = 3  # a code close to the scale is clear only when several items share it
 
 
@@ -25,11 +26,12 @@ class Codes:
 
 def find_codes(values: np.ndarray, low: float, high: float) -> Codes:
     """Judge one column, given its extremes. Most columns are cleared by those alone."""
-    if not all(
-        x in _EXTREMES or (x.is_integer() and abs(x) <= _LONGEST_SCALE) for x in (low, high)
-    ):
+    ends = (low, high)
+    if not all(x in _EXTREMES or (x.is_integer() and abs(x) <= _LONGEST_SCALE) for x in ends):
         return _beyond_measures(values) if low in _NINES or high in _NINES else Codes()
-    seen = np.unique(values[~np.isnan(values)])
+    if len(values) < _FEWEST_ROWS:
+        return Codes()
+    seen = _different(values, low, high)
     far = np.isin(seen, FAR_CODES)
     answers = seen[~far]
     if len(answers) < 2 or (answers % 1).any() or np.abs(answers).max() > _LONGEST_SCALE:
@@ -41,10 +43,18 @@ def find_codes(values: np.ndarray, low: float, high: float) -> Codes:
         float(code)
         for code in answers[near]
         if len(scale) > 1
+        and len(values) >= 3 * _FEWEST_ROWS
         and scale[0] >= (1 if code >= -1 else 0)
         and (code < 0 or scale[-1] <= 5 or (scale[-1] == 7 and code == 9 and 8 not in answers))
     ]
     return Codes(tuple(seen[far].tolist()), tuple(apart), is_item=True)
+
+
+def _different(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    if values.dtype.kind == "i" and high - low < len(values):
+        return np.flatnonzero(np.bincount(values - int(low))) + low
+    seen = np.unique(values).astype(float)
+    return seen[~np.isnan(seen)]
 
 
 def _beyond_measures(values: np.ndarray) -> Codes:

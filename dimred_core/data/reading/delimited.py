@@ -1,7 +1,7 @@
 """CSV and its relatives, a block at a time. Arrow parses every block that is regular."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import StringIO
 from itertools import chain
 
@@ -25,6 +25,8 @@ from dimred_core.data.reading.source import Cells, Source
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import progress, threads
+
+_WIDEST_FIRST = (pa.string(), pa.float64(), pa.int64(), pa.int16())
 
 
 def read_delimited(source: Source, reading: Reading) -> Cells:
@@ -71,10 +73,12 @@ def _cells(grid: pa.Table, dialect: Dialect, notes: list[Note]) -> Cells:
 
 
 def _joined(grids: list[pa.Table]) -> pa.Table:
+    """A column that is text in any block becomes text in all."""
     if len({grid.schema for grid in grids}) > 1:
-        grids = [
-            grid.cast(pa.schema((x, pa.string()) for x in grid.column_names)) for grid in grids
-        ]
+        kinds = [set(types) for types in zip(*(grid.schema.types for grid in grids), strict=True)]
+        widest = [next(x for x in _WIDEST_FIRST if x in found) for found in kinds]
+        schema = pa.schema(zip(grids[0].column_names, widest, strict=True))
+        grids = [grid.cast(schema, safe=False) for grid in grids]
     return pa.concat_tables(grids)
 
 
@@ -82,14 +86,17 @@ class _Parser:
     def __init__(self, name: str, dialect: Dialect) -> None:
         self.name, self.dialect, self.line = name, dialect, dialect.first_line
         self.short_lines: list[int] = []
+        plain = dialect.plain_columns
+        floats = [dict.fromkeys(plain, "double")] if set(plain.values()) != {"double"} else []
+        self._attempts = [] if dialect.padded else [plain, *floats, {}] if plain else [{}]
 
     def parse(self, block: bytes) -> pa.Table:
         grid = None
-        if not self.dialect.padded:
-            grid = self._by_arrow(block, self.dialect.plain_columns)
+        for numbers in self._attempts:
+            grid = self._by_arrow(block, numbers)
             # As numbers, a row of NA and an empty line look the same, and only one is a row.
-            if self.dialect.plain_columns and (grid is None or len(blank_rows(grid))):
-                grid = self._by_arrow(block, frozenset())
+            if grid is not None and not (numbers and len(blank_rows(grid))):
+                break
         if grid is None or self._ends_inside_quotes(grid, block):
             grid = text_grid(list(self._rows(block)), self.dialect.width)
         self.line += decoding.count_lines(block)
@@ -104,15 +111,16 @@ class _Parser:
         )
         return [warning(text)]
 
-    def _by_arrow(self, block: bytes, numbers: frozenset[int]) -> pa.Table | None:
+    def _by_arrow(self, block: bytes, numbers: Mapping[int, str]) -> pa.Table | None:
         width = self.dialect.width
-        types = {str(at): pa.float64() if at in numbers else pa.string() for at in range(width)}
-        part = len(block) // (threads() if width < 500 else 1) + 2**16
+        types = {str(at): numbers.get(at, "string") for at in range(width)}
+        # Small parts stay in the cache and spread over threads, but each must hold many rows.
+        part = max(2**19, 2**11 * width)
         try:
             return arrow_csv.read_csv(
                 pa.BufferReader(block),
                 arrow_csv.ReadOptions(
-                    column_names=list(types), block_size=part, use_threads=part < len(block)
+                    column_names=list(types), block_size=part, use_threads=threads() > 1
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=self.dialect.separator, newlines_in_values=b'"' in block

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -31,7 +31,7 @@ class Dialect:
     ragged: bool  # rows differ in length by design, as in a triangle
     padded: bool  # spaces after separators matter, which only the slower parser allows for
     votes: Counter[str]
-    plain_columns: frozenset[int]  # those that can be parsed straight to numbers
+    plain_columns: Mapping[int, str]  # the Arrow types of those that need no more than parsing
 
 
 def split_records(
@@ -68,7 +68,7 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
     header_row = header.names
     header = _aligned(header, width, body, separator)
     width = max(width, len(header.names))
-    counted = votes(islice((cell for row in body for cell in row), 4_000))
+    counted = votes(islice((cell for row in body for cell in row), 2_000))
     points = counted[","] <= counted["."] and (separator != ";" or counted["."] > 0)
     settled = reading.decimal == "point" or (points and not reading.decimal)
     text = "".join(lines[ends[header.start] :])
@@ -82,7 +82,7 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
         ragged=ragged,
         padded=f'{separator} "' in text or (separator == " " and bool(re.search("  |\t", text))),
         votes=counted,
-        plain_columns=_plain_columns(body, width) if settled else frozenset(),
+        plain_columns=_plain_columns(body, width) if settled else {},
     )
 
 
@@ -143,15 +143,16 @@ def _aligned(header: Header, width: int, body: list[list[str]], separator: str) 
     return replace(header, names=names)
 
 
-def _plain_columns(body: list[list[str]], width: int) -> frozenset[int]:
+def _plain_columns(body: list[list[str]], width: int) -> dict[int, str]:
     rows = [row for row in body if len(row) == width]
-    plain = set()
-    for at, cells in enumerate(zip(*rows[:: max(1, len(rows) * width // 20_000)], strict=True)):
+    plain = {}
+    for at, cells in enumerate(zip(*rows[:: max(1, len(rows) * width // 8_000)], strict=True)):
         numbers = set(cells).difference(NO_TEXT)
         # Digits of one fixed length may be codes, with leading zeros further down.
         like_codes = (
             len(set(map(len, numbers))) == 1 and min(numbers).isdecimal() and min(numbers)[2:]
         )
         if numbers and not like_codes and all(map(_ORDINARY.fullmatch, numbers)):
-            plain.add(at)
-    return frozenset(plain)
+            whole = "int16" if max(map(len, numbers)) < 4 else "int64"
+            plain[at] = whole if all(map(str.isdecimal, numbers)) else "double"
+    return plain

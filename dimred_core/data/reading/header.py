@@ -16,6 +16,7 @@ from dimred_core.notes import Note, counted, info
 Row = Sequence[str]
 HEAD_ROWS = 400
 _COLUMNS_JUDGED = 60
+_MOST_DETAIL_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,14 @@ class _Shape:
         if self.filled[last] < self.filled[below] / 2 and self._names_are_numbers(below):
             return [below]
         block = [last]
-        while (at := block[0] - 1) >= 0 and self.filled[at] > 1 and not self._is_detail(at):
-            block.insert(0, at)
-        # A single line of column names can have a second line with few entries, such as units.
+        for at in reversed(range(last)):
+            # Past a blank line, only another full line of headings still belongs to the header.
+            full = self.filled[at] >= max(3, self.filled[last]) and self.is_heading(at)
+            adjoins = at + 1 == block[0] and self.filled[at] > 1 and not self._is_detail(at)
+            if full or adjoins:
+                block.insert(0, at)
+            elif self.filled[at]:
+                break
         if last + 2 < len(self.rows) and self._is_sparse_heading(last + 1):
             block.append(last + 1)
         return block
@@ -122,9 +128,18 @@ class _Shape:
                 last, run = at, 0
             elif at in self.wide and not self._is_detail(at):
                 run += 1
-                if run >= (1 if last is not None and last in self.wide else 3):
+                begun = run >= (1 if last is not None and last in self.wide else 3)
+                if begun and not self._starts_again(at):
                     break
         return last
+
+    def _starts_again(self, at: int) -> bool:
+        """Whether a blank line and a header follow soon, with more rows below than above."""
+        return any(
+            not self.filled[later - 1] and self.is_heading(later)
+            for later in self.wide
+            if at < later <= min(_MOST_DETAIL_LINES, len(self.rows) / 2)
+        )
 
     def _is_detail(self, at: int) -> bool:
         """A comment, or a line such as "Exported:, 2025-04-01"."""
@@ -135,8 +150,11 @@ class _Shape:
         return narrow and any(self.is_heading(at + 1 + step) for step in range(len(rest)))
 
     def _is_sparse_heading(self, at: int) -> bool:
+        """Units, with a dash or nothing for the columns that have none."""
         kinds, later = self.kinds(at), self.kinds(at + 1)
-        return kinds[False] > 1 and not kinds[True] and not later[False]
+        entries = kinds[False] + list(self.rows[at]).count("-")
+        starts_triangle = self.rows[at][0] in set(self.rows[at - 1][1:]) - {""}
+        return entries > 1 and not (kinds[True] or later[False] or starts_triangle)
 
     def _names_are_numbers(self, at: int) -> bool:
         """Whether a row of mostly numbers is a header: years, wavelengths, or 0, 1, 2."""

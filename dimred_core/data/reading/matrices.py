@@ -1,7 +1,7 @@
 """Square tables of distances, similarities or correlations, whole or triangular."""
 
 import re
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.roles import ROW_NAMES
+from dimred_core.data.reading.squares import find_square, is_symmetric
 from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.table import Column, MatrixKind, Role
 from dimred_core.errors import DimredError
@@ -34,7 +35,7 @@ def as_matrix(
     asked = reading.input or ("correlation" if reading.n else None)
     if asked == "rows":
         return None
-    square = _named_square(typed, index) or (_bare_square(typed, index) if asked else None)
+    square = find_square(typed, index, insisted=bool(asked))
     if square is None:
         if asked:
             numbers = sum(item.column.kind == "number" for item in typed)
@@ -59,70 +60,6 @@ def as_matrix(
     return columns, kind, notes
 
 
-def _cells(item: Typed) -> list[Any]:
-    return item.values.to_pylist() if item.column.kind == "text" else item.values.tolist()
-
-
-def _key(name: object) -> str:
-    """R turns "Town A" into Town.A and 12 into X12 in a header."""
-    text = f"{name:g}" if isinstance(name, float) else str(name)
-    return re.sub(r"^x(?=\d)|[\W_]", "", text.casefold())
-
-
-def _named_square(
-    typed: list[Typed], index: pd.Index | None
-) -> tuple[list[str], np.ndarray, str] | None:
-    rows = len(typed[0].values)
-    if rows < 2 or abs(len(typed) - rows) > 3:
-        return None
-    candidates = [(_cells(item), item) for item in typed if item.column.kind == "text"]
-    candidates = candidates or [(_cells(typed[0]), typed[0])]
-    for row_names, label in [*candidates, *([(index.tolist(), None)] if index is not None else [])]:
-        numbers = [
-            x for x in typed if x is not label and (x.column.kind == "number" or x.column.doubt)
-        ]
-        down, across = [_key(x) for x in row_names], [_key(x.column.name) for x in numbers]
-        # A triangle with no diagonal lacks one name along each side.
-        order = list(dict.fromkeys(across + down if down[0] in across else down + across))
-        distinct = len(set(down)) == rows and len(set(across)) == len(across)
-        if not distinct or len(set(down) & set(across)) < max(2, len(order) - 2):
-            continue
-        if len(order) > min(rows, len(across)) + 1:
-            continue
-        if doubt := next((x.column.doubt for x in numbers if x.column.doubt), None):
-            raise DimredError(doubt)
-        place = {key: at for at, key in enumerate(order)}
-        values = np.full((len(order), len(order)), np.nan)
-        spots = np.ix_([place[key] for key in down], [place[key] for key in across])
-        values[spots] = np.column_stack([x.values for x in numbers])
-        numbered = all(key.isdecimal() for key in down)
-        if (numbered or set(down) != set(across)) and not _is_symmetric(values):
-            continue
-        spelled = dict(zip(across, (x.column.name for x in numbers), strict=True))
-        spelled |= {} if numbered else dict(zip(down, map(str, row_names), strict=True))
-        names = [spelled.get(key, key) for key in order]
-        return names, values, label.column.name if label else ROW_NAMES
-    return None
-
-
-def _bare_square(
-    typed: list[Typed], index: pd.Index | None
-) -> tuple[list[str], np.ndarray, str] | None:
-    numbers = [item for item in typed if item.column.kind == "number"]
-    if len(numbers) != len(typed[0].values):
-        return None
-    names, label = [item.column.name for item in numbers], ROW_NAMES
-    if typed[0].column.kind == "text" and len(set(_cells(typed[0])) - {None}) == len(names):
-        names, label = _cells(typed[0]), typed[0].column.name
-    elif index is not None and index.is_unique and index.dtype == "str":
-        names = index.tolist()
-    return names, np.column_stack([item.values for item in numbers]), label
-
-
-def _is_symmetric(values: np.ndarray) -> bool:
-    return not (np.abs(values - values.T) > 1e-6 * np.fmax.reduce(np.abs(values), None)).any()
-
-
 def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     notes = []
     upper = np.triu(np.ones(values.shape, bool), 1)
@@ -130,7 +67,7 @@ def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     if blank[0] != blank[1]:
         values = np.where(upper if blank[0] else upper.T, np.nan, values)
         notes.append(info(f"The {'lower' if blank[0] else 'upper'} triangle was mirrored."))
-    if not _is_symmetric(values):
+    if not is_symmetric(values):
         notes.append(warning("The two halves of the matrix differ, so each pair was averaged."))
     values = np.where(np.isnan(values), values.T, values)
     return (values + values.T) / 2, notes
@@ -155,9 +92,9 @@ def _kind(values: np.ndarray, hint: str) -> MatrixKind:
         raise DimredError(
             f"The diagonal of this matrix is empty, so larger could mean closer or farther. {_ASK}"
         )
-    if like_correlations and np.allclose(diagonal, 1):
+    if like_correlations and np.allclose(diagonal[~np.isnan(diagonal)], 1):
         return "correlation"
-    if (np.fmax.reduce(values, axis=1) <= diagonal + 1e-6).all():
+    if not (np.fmax.reduce(values, axis=1) > diagonal + 1e-6).any():
         return "similarity"
     raise DimredError(
         "This square table has a non-zero diagonal, so it does not hold distances, yet it is not "
@@ -187,7 +124,10 @@ def _completed(values: np.ndarray, kind: MatrixKind, notes: list[Note]) -> np.nd
         values, diagonal[:] = np.maximum(values, 0), 0
     elif kind == "similarity":
         top = np.fmax.reduce(values, None)
-        diagonal[np.isnan(diagonal) | unstated] = 1 if 0 < top <= 1 else top
+        # Just above the closest pair, which must not share one spot.
+        above = top + (top - np.fmin.reduce(values, None)) / 10
+        stated = np.fmax.reduce(diagonal) if not unstated else 1 if 0 < top <= 1 else above
+        diagonal[np.isnan(diagonal) | unstated] = stated
     else:
         if not unstated and (diagonal > 0).all() and not np.allclose(diagonal, 1):
             values = values / np.sqrt(np.outer(diagonal, diagonal))

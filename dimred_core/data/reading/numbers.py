@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,12 @@ _WRITTEN = re.compile(
     rf" ?(?:{_CURRENCY}|(?P<unit>%|‰|(?:[^\W\d_]|°)[\w°/.]{{0,9}}?))? ?(?P<close>\))?(?:\*{{1,3}})?"
     rf"(?: ?{_CURRENCY})?"
 )
+_GROUPED = r"[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:,\d\d)+[G]\d{3}"  # the second is Indian
 _WITH_MARK = {
-    mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d*))?"
-    )
+    mark: re.compile(rf"(\d*|{_GROUPED.replace('G', other)})(?:[{mark}](\d*))?")
     for mark, other in ((".", ","), (",", "."))
 }
+_SIMPLE = re.compile(r"-?\d+(\.(?!\d{3}$)\d+)?", re.ASCII)  # most cells, by the shortest way
 _MINUSES = str.maketrans("−–‐‑", "----")
 PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
@@ -48,6 +49,8 @@ def readings(cell: str) -> tuple[float, float, str] | None:
 
     A cell that makes sense in only one way has NaN for the other.
     """
+    if simple := _SIMPLE.fullmatch(cell):
+        return float(cell), np.nan if simple[1] else float(cell), ""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_MINUSES)
     parts = _WRITTEN.fullmatch(cell.strip()) if len(cell) < 64 else None
@@ -59,7 +62,7 @@ def readings(cell: str) -> tuple[float, float, str] | None:
         split = pattern.fullmatch(parts["digits"])
         plain = split and f"{re.sub(r'[^0-9]', '', split[1])}.{split[2] or 0}{parts['power'] or ''}"
         values.append((-1 if negative else 1) * float(plain) if plain else np.nan)
-    if np.isnan(values[0]) and np.isnan(values[1]):
+    if all(map(isnan, values)):
         return None
     return values[0], values[1], parts["unit"] or ""
 
@@ -71,7 +74,7 @@ def votes(cells: Iterable[str]) -> Counter[str]:
         if ("." in cell or "," in cell) and (read := readings(cell)):
             by_point, by_comma, _ = read
             if by_point != by_comma:
-                count["," if np.isnan(by_point) else "." if np.isnan(by_comma) else "?"] += 1
+                count["," if isnan(by_point) else "." if isnan(by_comma) else "?"] += 1
     return count
 
 

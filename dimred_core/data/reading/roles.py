@@ -1,6 +1,7 @@
 """A first guess at what each column is for. Each guess carries its reason."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -28,6 +29,11 @@ _SURVEY_METADATA = {
 }  # fmt: skip
 _SURVEY_SIGNS = {"responseid", "collectorid", "lastpage", "durationinseconds"}
 _LEAST_COUNTER_ROWS = 8
+REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES = (
+    "a row counter",
+    "an identifier",
+    "codes, not amounts",
+)
 
 
 def name_words(name: str) -> list[str]:
@@ -54,13 +60,13 @@ def number_role(column: Column, values: np.ndarray, low: float, high: float) -> 
         return column
     counts_rows = high - low == len(values) - 1 and len(values) >= _LEAST_COUNTER_ROWS
     if counts_rows and (np.abs(np.diff(values)) == 1).all():
-        return replace(column, role=Role.IDENTIFIER, reason="a row counter")
+        return replace(column, role=Role.IDENTIFIER, reason=_COUNTER)
     coded = is_named_as_code(column.name)
     if (coded or " ".join(name_words(column.name)) in _COUNTING) and not (values % 1 > 0).any():
         if len(np.unique(values)) == len(values):
-            return replace(column, role=Role.IDENTIFIER, reason="an identifier")
+            return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
         if coded:
-            return replace(column, role=Role.LABEL, reason="codes, not amounts")
+            return replace(column, role=Role.LABEL, reason=_CODES)
     return column
 
 
@@ -70,7 +76,7 @@ def role_by_kind(column: Column) -> Column:
     if column.kind == "number" or column.doubt or column.role is not Role.INPUT:
         return column
     if _IDENTIFYING.intersection(name_words(column.name)[-1:]):
-        return replace(column, role=Role.IDENTIFIER, reason="an identifier")
+        return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
     return replace(column, role=Role.LABEL)
 
 
@@ -88,8 +94,9 @@ def without_survey_metadata(columns: Sequence[Column]) -> list[Column]:
 
 def with_missing_codes(columns: Sequence[Column], found: Sequence[Codes]) -> list[Column]:
     """A 9 beside answers from 1 to 5 is taken as missing only where several items agree."""
-    agreeing = [code for codes in found if codes.is_item for code in codes.likely]
-    shared = {code for code in set(agreeing) if agreeing.count(code) >= ENOUGH_ITEMS}
+    items = [codes for codes in found if codes.is_item]
+    agreeing = Counter(code for codes in items for code in codes.likely)
+    shared = {code for code in agreeing if agreeing[code] >= max(ENOUGH_ITEMS, len(items) / 3)}
     marked = []
     for column, codes in zip(columns, found, strict=True):
         if codes != Codes() and column.role not in (Role.IDENTIFIER, Role.DATE):

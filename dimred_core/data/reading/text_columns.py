@@ -78,7 +78,8 @@ def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
     among_codes = others and all(re.fullmatch(r"[A-Z]{2,5}", level) for level in others)
     among_codes = among_codes and not {"YES", "TRUE", "MALE", "HIGH"} & set(others)
     gaps = [token for token in NO_TEXT if not (among_codes and token == "NA")]
-    values = pc.if_else(pc.is_in(cells, pa.array(gaps)), None, cells)
+    is_gap = pc.is_in(cells, pa.array(gaps))
+    values = pc.if_else(is_gap, None, cells) if pc.any(is_gap).as_py() else cells
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         levels, positions = distinct(values)
         tidy = [

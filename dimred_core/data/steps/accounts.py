@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from dimred_core.data.preparer import Preparer
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.filling import MOST_DONORS, NEIGHBORS
+from dimred_core.data.steps.rows import RowSelection
+from dimred_core.data.steps.shaping import shaping_notes
 from dimred_core.data.table import Table
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -31,7 +35,41 @@ def nothing_to_analyse(table: Table, choices: Choices) -> str:
     return " ".join(f"There is no numeric column to analyse. {reasons} {way_out}".split())
 
 
-def column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer) -> list[Note]:
+def all_notes(
+    table: Table,
+    choices: Choices,
+    constant: Sequence[str],
+    preparer: Preparer,
+    about_rows: Sequence[Note],
+) -> tuple[Note, ...]:
+    names, chosen = [column.name for column in preparer.numbers], choices.preparation
+    shaped = shaping_notes(preparer.shaping, names, chosen.transform, chosen.winsorize)
+    about_columns = _column_notes(choices, constant, preparer)
+    return (*table.notes, *choices.notes, *about_columns, *about_rows, *shaped)
+
+
+def set_aside_for_gaps(
+    selection: RowSelection,
+    gaps: Mapping[str, int],
+    some: np.ndarray,
+    every: np.ndarray,
+    missing: str | None,
+) -> list[Note]:
+    """`gaps` counts each input's missing cells. `some` and `every` mark rows by what they lack."""
+    empty = int(np.count_nonzero(every & selection.kept))
+    selection.keep(~every, EMPTY_ROWS)
+    notes = _gap_notes(
+        {name: count - empty for name, count in gaps.items()},
+        int(np.count_nonzero(some & selection.kept)),
+        int(np.count_nonzero(selection.kept)),
+        missing,
+    )
+    if missing == "drop":
+        selection.keep(~some, INCOMPLETE_ROWS)
+    return notes
+
+
+def _column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer) -> list[Note]:
     notes = []
     if constant:
         notes.append(info(f"Not analysed (constant or empty): {listing(constant, most=12)}."))
@@ -57,10 +95,9 @@ def column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer) 
     return notes
 
 
-def gap_notes(
+def _gap_notes(
     gaps: Mapping[str, int], gappy_rows: int, rows: int, missing: str | None
 ) -> list[Note]:
-    """`gaps` counts the missing cells of each input."""
     if not gappy_rows:
         return []
     names = [name for name, count in gaps.items() if count]

@@ -1,0 +1,116 @@
+"""`dimred run --method pca` for a file that is larger than memory."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dimred_core.cli import flags, output
+from dimred_core.data.chunks import read_chunks
+from dimred_core.data.loading import Reading
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare_spilled import Spilled, prepare_spilled, refuse_whole_table_steps
+from dimred_core.data.spill import Spill
+from dimred_core.data.table import Table
+from dimred_core.errors import DimredError
+from dimred_core.methods.chunked_pca import fit_in_chunks
+from dimred_core.methods.pca import PcaSettings
+from dimred_core.methods.result import Result, coordinate_frame
+from dimred_core.notes import info
+from dimred_core.project.archive import replacing, save_project
+from dimred_core.project.project import Fitted, Project
+from dimred_core.project.recipe import Recipe
+from dimred_core.report.exports import DESCRIBING, with_identity, write_csv
+from dimred_core.validation.drift import drift_baseline
+from dimred_core.validation.how_many import suggest_k
+from dimred_core.work import portion, progress
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings, out = flags.given(arguments, PcaSettings), arguments.out
+    reading, preparation = flags.given(arguments, Reading), flags.given(arguments, Preparation)
+    output.protect_input(arguments.file, out, ["coordinates.csv", "result.json"])
+    with (
+        output.working(out, arguments.scheduler),
+        spilled_file(arguments.file, reading, preparation, out) as spilled,
+    ):
+        with portion(0.6, 0.7):
+            result = fit_in_chunks(spilled, settings)
+        with portion(0.7, 1):
+            write_coordinates(spilled, result, out / "coordinates.csv")
+        sample, used = spilled.sample, int(spilled.kept.sum())
+        suggested, baseline = suggest_k(sample), drift_baseline(sample, result)
+    text = f"Read in chunks. The components rest on all {used:,} rows."
+    if len(sample.rows) < used:
+        text += f" The advised count and the drift baseline use a sample of {len(sample.rows):,}."
+    if sample.preparation.target or sample.preparation.label:
+        text += " Labels and the target are written out, but not checked or predicted."
+    result = replace(result, notes=(*result.notes, info(text)))
+    summary = _summary(result, used) | {"suggested_k": suggested}
+    output.write_json(out / "result.json", summary)
+    recipe = (
+        Recipe()
+        .choose("reading", **reading.changed())
+        .choose("preparation", **preparation.changed())
+        .choose("pca", **settings.changed())
+        .choose("run", chunked=True)
+        .using("pca")
+    )
+    fitted = Fitted(result, baseline, summary)
+    save_project(Project(sample.table.name, recipe, fitted=(fitted,)), out / "project.dimred")
+    output.announce([], result.notes, out)
+
+
+@contextmanager
+def spilled_file(
+    file: str, reading: Reading, preparation: Preparation, out: Path
+) -> Iterator[Spilled]:
+    """The parsed copy goes beside `out`, since a system's temporary folder may live in memory."""
+    refuse_whole_table_steps(preparation)
+    beside = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.is_dir())
+    try:
+        with TemporaryDirectory(prefix=".dimred-", dir=beside) as folder:
+            with portion(0, 0.45):
+                spill = Spill(map(_only_rows, read_chunks(file, reading)), Path(folder))
+            with portion(0.45, 0.6):
+                spilled = prepare_spilled(
+                    spill, replace(preparation, missing=preparation.missing or "median")
+                )
+            yield spilled
+    except OSError as error:
+        raise DimredError(
+            f"Could not write in {beside} ({error.strerror or error}). Reading in chunks needs 8 "
+            "bytes of disk for each cell. Free some space, or choose another --out."
+        ) from error
+
+
+def write_coordinates(spilled: Spilled, result: Result, path: Path) -> None:
+    spill, describing = spilled.spill, spilled.sample.named(*DESCRIBING)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        for number in range(spill.chunk_count):
+            progress(number / spill.chunk_count, "Writing coordinates")
+            labels = spill.chunk(number, spilled.kept, describing).frame
+            points = coordinate_frame(result.model.place(spilled.values(number)), labels.index)
+            lines = with_identity(labels.index.to_numpy(), labels, points)
+            write_csv(lines, file, header=number == 0)
+
+
+def _only_rows(chunk: Table) -> Table:
+    if chunk.matrix or chunk.sparse is not None:
+        raise DimredError("Only a dense table of rows can be read in chunks. Leave out --chunked.")
+    return chunk
+
+
+def _summary(result: Result, rows_used: int) -> dict[str, Any]:
+    return {
+        "method": result.method,
+        "settings": result.settings.as_dict(),
+        "rows": {"read": result.rows_read, "used": rows_used},
+        "columns": result.columns,
+        "notes": [vars(note) for note in result.notes],
+        **result.model.summary(),
+    }

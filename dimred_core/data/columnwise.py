@@ -1,0 +1,20 @@
+"""The same work for each column of a long table, on this machine's threads."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from dimred_core.work import fan_out, surrounded
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_ROWS_WORTH_A_THREAD = 50_000
+
+
+def for_each(function: Callable[[T], U], columns: Sequence[T], rows: int, text: str) -> list[U]:
+    if rows < _ROWS_WORTH_A_THREAD:
+        return [function(column) for column in columns]
+    with surrounded(
+        spreader=None
+    ):  # Sending a column to a cluster would take longer than the work.
+        return fan_out(function, columns, text=text)
