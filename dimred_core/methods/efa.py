@@ -53,7 +53,7 @@ class EfaSettings(Settings):
     starts: int = setting(
         STARTS,
         label="Rotation starts",
-        help="A rotation can stick at a poor solution, so the best of this many is kept.",
+        help="A rotation can stick at a poor solution, so the best of at least this many is kept.",
         low=1,
         high=1_000,
         advanced=True,
@@ -91,7 +91,7 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
         deviations=deviations,
     )
     notes += screening.correlations.notes + diagnose(model, prepared.columns)
-    notes += _rotation_notes(rotated, settings.starts) + _input_notes(prepared)
+    notes += _rotation_notes(rotated) + _input_notes(prepared)
     points = rotated.pattern.copy() if prepared.matrix else model.place(prepared.values)
     return Fit(points, replace(settings, k=k), model, notes)
 
@@ -128,7 +128,8 @@ def _original_units(prepared: Prepared, deviations: np.ndarray | None) -> np.nda
     return units if deviations is None else units * deviations
 
 
-def _rotation_notes(rotated: Rotated, starts: int) -> tuple[Note, ...]:
+def _rotation_notes(rotated: Rotated) -> tuple[Note, ...]:
+    starts = rotated.starts
     if rotated.starts_at_best == starts:
         return ()
     text = f"{rotated.starts_at_best} of the rotation's {starts} starts reached the best solution."

@@ -24,6 +24,7 @@ ROTATIONS = {
     "oblimax": "Oblimax (uncorrelated)",
 }
 STARTS = 20
+_PERSISTENCE = 5  # how many times as many starts are tried when they disagree
 _GEOMIN_DELTA = 0.01
 
 
@@ -34,7 +35,8 @@ class Rotated:
     pattern: np.ndarray
     phi: np.ndarray  # correlations between factors
     transform: np.ndarray  # pattern = unrotated loadings @ transform
-    starts_at_best: int  # how many of the starts ended at this solution
+    starts: int
+    starts_at_best: int  # how many of them ended at this solution
 
     @property
     def structure(self) -> np.ndarray:
@@ -90,35 +92,41 @@ def rotate(loadings: np.ndarray, method: str, seed: int = 0, starts: int = START
     """Rotate the loadings of uncorrelated factors, keeping the best of several seeded starts."""
     # A factor with no loadings has no direction to turn, and would make the search singular.
     live = np.flatnonzero(np.linalg.norm(loadings, axis=0) > 1e-6 * np.abs(loadings).max())
-    transform, agreeing = np.eye(loadings.shape[1]), starts
+    transform, agreeing = np.eye(loadings.shape[1]), np.ones(1, dtype=bool)
     if method != "none" and len(live) > 1:
         transform[np.ix_(live, live)], agreeing = _search(loadings[:, live], method, seed, starts)
     return _arranged(loadings, transform, agreeing)
 
 
-def _search(loadings: np.ndarray, method: str, seed: int, starts: int) -> tuple[np.ndarray, int]:
+def _search(
+    loadings: np.ndarray, method: str, seed: int, starts: int
+) -> tuple[np.ndarray, np.ndarray]:
     name, criterion, normalized = _SEARCHES[method]
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
     weighted = loadings / np.maximum(lengths, 1e-12) if normalized else loadings
     rng, count = np.random.default_rng(seed), loadings.shape[1]
-    turns = [np.eye(count), *np.linalg.qr(rng.normal(size=(starts - 1, count, count))).Q]
+    others = np.linalg.qr(rng.normal(size=(_PERSISTENCE * starts - 1, count, count))).Q
+    turns = [np.eye(count), *others]
 
     def descend(turn: np.ndarray, tolerance: float) -> np.ndarray:
         # Varimax stops on the change in its criterion, the others on the size of the gradient.
         tolerance = tolerance**2 if name == "varimax" else tolerance
         return _rotator(weighted @ turn, name, tol=tolerance, max_iter=2_000)
 
-    values = np.empty(starts)
-    for position, turn in enumerate(turns):
-        progress(position / starts, "Rotating")
-        values[position] = criterion(descend(turn, 1e-4))
-    at_best = values <= values.min() + 1e-5 * max(1.0, abs(values.min()))
+    values: list[float] = []
+    for turn in turns:
+        progress(min(len(values) / starts, 1), "Rotating")
+        values.append(criterion(descend(turn, 1e-4)))
+        at_best = np.array(values) <= min(values) + 1e-5 * max(1.0, abs(min(values)))
+        # When few starts agree, there is often a better solution that none has found yet.
+        if len(values) >= starts and 2 * at_best.sum() >= starts:
+            break
     best = descend(turns[int(np.argmax(at_best))], 1e-6)
     if method == "promax_stats":
         weighted, best = loadings, best * lengths
     if method.startswith("promax"):
         best = _rotator(best, "promax", max_iter=0)  # Only its last step: varimax is done.
-    return np.linalg.lstsq(weighted, best)[0], int(at_best.sum())
+    return np.linalg.lstsq(weighted, best)[0], at_best
 
 
 def _rotator(loadings: np.ndarray, name: str, **options: Any) -> np.ndarray:
@@ -130,13 +138,13 @@ def _rotator(loadings: np.ndarray, name: str, **options: Any) -> np.ndarray:
     return rotator.fit_transform(loadings)
 
 
-def _arranged(loadings: np.ndarray, transform: np.ndarray, agreeing: int) -> Rotated:
+def _arranged(loadings: np.ndarray, transform: np.ndarray, agreeing: np.ndarray) -> Rotated:
     """Order and sign the transform. All else derives from it, so nothing can fall out of step."""
 
     def under(transform: np.ndarray) -> Rotated:
         inverse = np.linalg.inv(transform)
         phi = (inverse @ inverse.T).round(12) + 0.0
-        return Rotated(loadings @ transform, phi, transform, agreeing)
+        return Rotated(loadings @ transform, phi, transform, len(agreeing), int(agreeing.sum()))
 
     found = under(transform)
     order = np.argsort(-found.explained, kind="stable")

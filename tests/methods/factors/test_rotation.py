@@ -21,7 +21,7 @@ def test_random_starts_escape_a_local_minimum(method):
     case = VARIANTS["eight_factors"]
     rotated = rotate(np.array(case["unrotated"]), method)
     assert_allclose(rotated.pattern, case[method], atol=0.002)
-    assert rotated.starts_at_best < 20
+    assert rotated.starts_at_best < rotated.starts
 
 
 @given(st.integers(0, 10_000), st.integers(1, 4), st.sampled_from(list(ROTATIONS)))
