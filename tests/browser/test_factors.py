@@ -48,6 +48,9 @@ def test_a_model_can_be_assigned_or_typed_and_is_never_a_path(app, tmp_path):
     app.choose("Model", "Assign items")
     assert app.finding().startswith("The model fits 1,200 rows well")
 
+    app.type("Name of factor 1", "Confidence")
+    assert "Confidence" in app.chart("cfa-paths").inner_text()
+
     app.choose("Model", "lavaan syntax")
     (path := tmp_path / "model.txt").write_text("f =~ trust1 + trust2 + trust3 + trust5")
     app.type("Model syntax", str(path))

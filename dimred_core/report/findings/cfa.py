@@ -1,21 +1,18 @@
 """Whether a factor model holds, and holds across groups, in words."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import combinations
-from typing import Literal
 
 import pandas as pd
 
 from dimred_core.methods.factors.scales import SALIENT
 from dimred_core.methods.factors.tables import FIT_LABELS, fit_table
-from dimred_core.notes import Finding, Note, info, listing
+from dimred_core.notes import Finding, listing
 from dimred_core.report.findings.factors import RELIABLE, p_value
+from dimred_core.validation.cfa.choice import Origin
 from dimred_core.validation.cfa.confirmation import Confirmation
 from dimred_core.validation.cfa.indices import LIMITS, FitIndices
 from dimred_core.validation.cfa.invariance import CFI_DROP, MARKED_GAP, Break, Invariance
-
-Origin = Literal["theory", "other rows", "same rows"]  # what suggested a model
 
 LEAST_AVE, MOST_HTMT = 0.5, 0.85
 _POOR_RMSEA = 0.1
@@ -88,10 +85,6 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
     if origin == "same rows":
         return Finding(f"{text} They also suggested it, so it is not confirmed.", detail, "caution")
     return Finding(text, detail)
-
-
-def unused_notes(unused: Sequence[str]) -> tuple[Note, ...]:
-    return (info(f"In no factor, and so not in the model: {listing(unused)}."),) if unused else ()
 
 
 def validity_finding(tested: Confirmation) -> Finding:
@@ -190,7 +183,8 @@ def _break_sentence(found: Break) -> str:
 def invariance_table(tested: Invariance) -> pd.DataFrame:
     lines = {}
     for step in tested.steps:
-        fit, line = asdict(step.fit), {"Verdict": step.verdict}
+        fit = asdict(step.fit)
+        line: dict[str, object] = {"Verdict": step.verdict}
         line |= {FIT_LABELS[key]: fit[key] for key in ("chisq", "df", "cfi", "rmsea", "srmr")}
         if step.difference:
             changes = (*asdict(step.difference).values(), step.cfi_change, step.rmsea_change)

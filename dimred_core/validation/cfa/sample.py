@@ -45,8 +45,8 @@ def for_items(table: Table, preparation: Preparation, items: tuple[str, ...]) ->
         raise DimredError(f"An item must hold numbers. Take {listing(others)} out of the model.")
     if len(set(columns)) < len(columns):
         raise DimredError("The model spells one column in two ways. Use one spelling.")
-    roles = dict.fromkeys(("exclude", "protected", "roles", "categorical", "label", "target"))
-    return Preparation(**preparation.as_dict() | roles | {"columns": columns, "scaling": "none"})
+    no_roles = replace(preparation, exclude=(), protected=(), roles=(), label=None, target=None)
+    return replace(no_roles, columns=columns, categorical=(), scaling="none")
 
 
 def whole_moments(

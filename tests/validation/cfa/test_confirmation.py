@@ -9,6 +9,7 @@ from dimred_core import DimredError, load
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.validation.cfa.choice import ModelSource, choose_model
 from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
 from dimred_core.validation.cfa.suggestion import scales_by_name, suggest_model
 from tests.support import REFERENCE_DATA, ROOT, expected
@@ -132,6 +133,17 @@ def test_a_suggested_model_is_tested_on_rows_that_had_no_say():
     frame.loc[suggestion.held_out, "trust1"] = np.random.default_rng(0).integers(1, 6, 600)
     assert set(suggest_model(prepared(frame), EfaSettings()).members) == set(suggestion.members)
     assert suggest_model(data, EfaSettings(), split=False).held_out is None
+
+
+def test_only_a_model_from_theory_is_tested_on_every_row():
+    def chosen(**choice):
+        return choose_model(data, ModelSource(**choice), CfaSettings("typed"), EfaSettings())
+
+    data = prepared("sample:survey")
+    assert (chosen().origin, chosen(split=False).origin) == ("other rows", "same rows")
+    assert (chosen(source="typed").within, chosen(source="typed").origin) == (None, "theory")
+    assert_allclose(chosen(source="typed", held_out=True).within, chosen().within)
+    assert chosen(source="assigned").settings.model.startswith("trust =~ trust1 + ")
 
 
 def test_scales_are_read_from_names_with_a_plainly_keyed_item_first():
