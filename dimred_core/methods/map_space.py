@@ -20,7 +20,8 @@ from dimred_core.work import progress
 WIDEST = 128  # more columns than this are reduced first
 COMPONENTS = 100
 
-_AXIS_ROWS = 20_000  # rows from which the components are found
+_AXIS_ROWS = 10_000  # rows from which the components are found
+_RESOLUTION = 2**22
 _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 
 _limiting_blas = threading.Lock()  # The limit is the whole process's.
@@ -39,9 +40,12 @@ class Projection:
     def apply(self, values: Any) -> np.ndarray:
         width = len(self.rescaling.center)
         projected = np.empty((values.shape[0], width), np.float32)
-        for rows in row_blocks(values):
+        for rows in row_blocks(values if isinstance(values, np.ndarray) else projected):
             turned = _turn(values[rows], self.cosine, self.mean, self.axes)
             projected[rows] = self.rescaling.apply(turned)
+            if self.axes is not None:
+                # A matrix product may round two equal rows differently.
+                projected[rows] = np.round(projected[rows] * _RESOLUTION) / _RESOLUTION
         return projected
 
 
@@ -99,8 +103,10 @@ def _is_reduced(values: Any, metric: str) -> bool:
 
 
 def _turn(values: Any, cosine: bool, mean: np.ndarray | None, axes: np.ndarray | None) -> Any:
-    if cosine:
-        values = directions(values) if isinstance(values, np.ndarray) else _sparse_unit(values)
+    if cosine and isinstance(values, np.ndarray):
+        values = directions(values).round(12)  # so that a row equals its multiples
+    elif cosine:
+        values = _sparse_unit(values)
     if mean is not None:
         values = values - mean
     return values if axes is None else values @ axes

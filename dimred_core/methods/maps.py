@@ -19,12 +19,14 @@ from dimred_core.work import portion, progress
 Watcher = Callable[[float, Callable[[], np.ndarray]], None]
 """Called at each step of a layout with the share done, and a way to get the points so far."""
 
+MOST_LINKS = 300_000_000  # rows times neighbours, each of which costs 20 bytes or more
+
 _FRAME_SECONDS = 0.05
+_FRAME_COST = 20  # times as long is spent laying out as showing
 _SEARCH_SHARE = 0.2
 _ANCHORS = 10  # training rows from which a new row is placed
 _SAME_ROW = 1e-5  # in the space's units, in which a typical row lies about 1 from the centre
-_MEDIAN_STEPS = 12
-_PLACED_AT_ONCE = 50_000
+_PLACED_AT_ONCE = 5_000
 _APPROXIMATE = info(
     f"With more than {EXACT_ROWS:,} distinct rows, each row's neighbours were sought among the "
     "likeliest rows only, so some may have been missed."
@@ -83,17 +85,19 @@ class MapModel(Model):
         for rows in np.array_split(new, len(new) // _PLACED_AT_ONCE + 1):
             distances = found.distances[rows].astype(float)
             weights = (distances[:, :1] / distances) ** 4
-            places[rows] = _weighted_medians(self.points[found.indices[rows]], weights)
+            places[rows] = _consensus(self.points[found.indices[rows]], weights)
         return places
 
 
-def _weighted_medians(anchors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """By Weiszfeld's steps. A mean would put a row with neighbours on two islands in the sea."""
-    pull = weights
-    for _ in range(_MEDIAN_STEPS):
-        places = (pull[:, :, None] * anchors).sum(axis=1) / pull.sum(axis=1, keepdims=True)
-        pull = weights / (np.linalg.norm(anchors - places[:, None], axis=2) + 1e-3)
-    return places
+def _consensus(anchors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted mean of the anchors where they are densest.
+
+    A mean of them all would put a row that has neighbours on two islands in the sea between.
+    """
+    closeness = 1 / (1 + ((anchors[:, :, None] - anchors[:, None]) ** 2).sum(axis=3))
+    central = (closeness * weights[:, None]).sum(axis=2).argmax(axis=1)
+    weights = weights * closeness[np.arange(len(anchors)), central] ** 2
+    return (weights[:, :, None] * anchors).sum(axis=1) / weights.sum(axis=1, keepdims=True)
 
 
 def fit_map(prepared: Prepared, settings: Any) -> Fit:
@@ -108,22 +112,36 @@ def fit_map(prepared: Prepared, settings: Any) -> Fit:
         settings, notes = settings.suited_to(count)
         if count > EXACT_ROWS:
             notes += (_APPROXIMATE,)
-        neighbors = space_neighbors(prepared, settings.metric, settings.neighbors_needed(count))
+        needed = _affordable_neighbors(settings, count)
+        neighbors = space_neighbors(prepared, settings.metric, needed)
     with portion(_SEARCH_SHARE, 1):
         points = settings.lay_out(neighbors, _watcher(space.positions))
     model = MapModel(space.projection, space.metric, space.values, points)
     return Fit(points[space.positions].astype(float), settings, model, (*space.notes, *notes))
 
 
-def lay_out_rows(values: np.ndarray, settings: Any, metric: str | None = None) -> np.ndarray:
+def lay_out_rows(values: Any, settings: Any, metric: str | None = None) -> np.ndarray:
     """A map of any array, uncached. For part of a `MapSpace`, pass that space's metric."""
-    space = space_of(values, metric or settings.metric)
-    count = len(space.values)
-    if count < 2:
-        return np.zeros((len(values), settings.k))
-    settings, _ = settings.suited_to(count)
-    neighbors = nearest(space.values, settings.neighbors_needed(count), space.metric)
-    return settings.lay_out(neighbors, _watcher(None))[space.positions].astype(float)
+    with portion(0, _SEARCH_SHARE):
+        space = space_of(values, metric or settings.metric)
+        count = len(space.values)
+        if count < 2:
+            return np.zeros((len(space.positions), settings.k))
+        settings, _ = settings.suited_to(count)
+        neighbors = nearest(space.values, _affordable_neighbors(settings, count), space.metric)
+    with portion(_SEARCH_SHARE, 1):
+        return settings.lay_out(neighbors, _watcher(None))[space.positions].astype(float)
+
+
+def _affordable_neighbors(settings: MapSettings, count: int) -> int:
+    needed = settings.neighbors_needed(count)
+    if needed * count > MOST_LINKS:
+        raise DimredError(
+            f"These settings need {needed:,} neighbours for each of {count:,} rows, and a map "
+            f"holds at most {MOST_LINKS:,} in all. Lower perplexity or n_neighbors, or take a "
+            "sample."
+        )
+    return needed
 
 
 def _watcher(positions: np.ndarray | None) -> Watcher:
@@ -138,7 +156,7 @@ def _watcher(positions: np.ndarray | None) -> Watcher:
         preview = None if positions is None else _flat(points())[positions]
         progress(done, "Laying out the map", preview)
         now = time.monotonic()
-        due = now + max(_FRAME_SECONDS, min(20 * (now - started), 1.0))
+        due = now + max(_FRAME_SECONDS, min(_FRAME_COST * (now - started), 1.0))
 
     return watch
 

@@ -18,10 +18,12 @@ from dimred_core.work import progress
 
 _CELL_ROWS = 256
 _MOST_VISITS = EXACT_ROWS // _CELL_ROWS
+_NO_LIMIT = np.finfo(np.float32).max
 _BATCH = 384
 _TRAINING_ROWS = 24  # for each cell
 _TRAINING_ROUNDS = 3
 _THREADED_ROWS = 1_000
+_LONG_SEARCH = 5e9  # cells compared; a search shorter than a blink reports no progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class _Cells:
     centers: np.ndarray
     center_tiles: np.ndarray
     homes: np.ndarray  # each row's cell
+    sizes: np.ndarray
     tiles: np.ndarray
     rows: np.ndarray  # the row in each lane of each tile
     starts: np.ndarray  # each cell's first tile
@@ -58,9 +61,9 @@ def search(
         homes = cells.homes
         if queries is not None:
             homes, _ = _nearest_centers(queries, cells.centers, manhattan, spread)
-        batches = _batches(homes)
+        batches, is_long = _batches(homes), len(asking) * values.size > _LONG_SEARCH
         for done, _ in enumerate(spread(answer, batches)):
-            if done % (len(batches) // 100 + 8) == 0:
+            if is_long and done % (len(batches) // 200 + 2) == 0:
                 progress(done / len(batches), "Finding neighbours")
     return indices, distances
 
@@ -76,12 +79,13 @@ def _smallest_keys(queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: in
     reach = _costs(queries, cells.center_tiles, cells.manhattan)
     home = reach[0, :count].argmin()
     from_home = _costs(cells.centers[[home]], cells.center_tiles, cells.manhattan)[0]
-    farthest = np.full(len(queries), np.finfo(np.float32).max)
+    farthest = np.full(len(queries), _NO_LIMIT)
     order = np.argsort(from_home[:count], kind="stable")
     if count > _MOST_VISITS:
         farthest = np.partition(reach[:, :count], _MOST_VISITS)[:, _MOST_VISITS].copy()
-        if k < _MOST_VISITS:  # A cell has a row at least, so no query needs to go farther.
-            order = order[(reach <= farthest[:, None]).any(axis=0)[order]]
+        if k >= _MOST_VISITS:  # So many cells may then hold too few rows.
+            farthest[(reach[:, :count] <= farthest[:, None]) @ cells.sizes <= k] = _NO_LIMIT
+        order = order[(reach <= farthest[:, None]).any(axis=0)[order]]
     keys = np.empty((len(queries), 2 * k + 2 * TILE - 32), np.int64)
     pair = np.empty((2, TILE), np.float32)
     counts, visitors = np.zeros((2, len(queries)), np.int64)
@@ -112,7 +116,7 @@ def _sort_into_cells(values: np.ndarray, manhattan: bool) -> _Cells:
     radii = np.maximum.reduceat(costs[order], firsts)
     centers = centers[used]
     tiles = _tiles(values, rows)
-    return _Cells(centers, _all_tiles(centers), homes, tiles, rows, starts, radii, manhattan)
+    return _Cells(centers, _all_tiles(centers), homes, sizes, tiles, rows, starts, radii, manhattan)
 
 
 def _train_centers(values: np.ndarray, manhattan: bool, spread: Mapper) -> np.ndarray:

@@ -144,7 +144,7 @@ def scan_cells(
         visiting = 0
         for query in range(len(queries)):
             here, home = reach[query, cell], reach[query, order[0]]
-            if here > farthest[query] and counts[query] >= k:
+            if here > farthest[query]:
                 continue
             here, worst = here * (1 - _ROUNDING), limits[query] * (1 + _ROUNDING)
             # No row of the cell is nearer than its ball, or than its border with the home cell.
