@@ -112,9 +112,12 @@ class Visitor:
         yield self.page
         self.settle(after=before)
 
+    def link(self, title):
+        return self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+
     def go(self, title):
-        with self.acting() as page:
-            page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        with self.acting():
+            self.link(title).click()
 
     def click(self, label):
         with self.acting() as page:
@@ -145,12 +148,14 @@ class Visitor:
         with self.acting() as page:
             page.get_by_role("option", name=option).first.click()
 
+    def slider(self, label):
+        return self._widget("stSlider", label).get_by_role("slider")
+
     def slide(self, label, steps):
         """Move a slider from the keyboard."""
-        self._widget("stSlider", label).get_by_role("slider").focus()
         for _ in range(abs(steps)):
-            with self.acting() as page:
-                page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+            with self.acting():
+                self.slider(label).press("ArrowRight" if steps > 0 else "ArrowLeft")
 
     def toggle(self, label):
         with self.acting() as page:

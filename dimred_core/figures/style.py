@@ -4,7 +4,7 @@ import html
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import plotly.graph_objects as go
 
@@ -31,6 +31,10 @@ class Chart:
     title: str
     caption: str  # how to read it
     figure: go.Figure
+
+    def at_height(self, pixels: int) -> Self:
+        self.figure.layout.height = pixels
+        return self
 
 
 def plain(text: object) -> str:

@@ -6,7 +6,8 @@ const PAPER_THEME = {
 
 function themed(figure, theme) {
   const [grid, line] = ["rgba(138,148,160,0.18)", "rgba(138,148,160,0.55)"];
-  const axis = { gridcolor: grid, linecolor: line, zerolinecolor: line, automargin: true, title: { standoff: 8 } };
+  const title = { standoff: 8, font: { size: theme.size } };
+  const axis = { gridcolor: grid, linecolor: line, zerolinecolor: line, automargin: true, title };
   const wall = { gridcolor: line, zerolinecolor: line, showbackground: false };
   figure.layout.template = {
     layout: {

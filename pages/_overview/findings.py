@@ -22,6 +22,8 @@ from dimred_core.validation.how_many import advise
 from pages._ui import jobs, reviewing, show, state
 from pages._ui.text import markdown_safe
 
+_HEIGHT = 350
+
 
 def first_look() -> None:
     """A finding and a picture that need no choice, and the way to the rest."""
@@ -41,7 +43,7 @@ def first_look() -> None:
             show.finding(how_many_finding(advice))
         left, right = st.columns(2, gap="medium")
         with left:
-            show.chart(scree_chart(advice), "first-scree")
+            show.chart(scree_chart(advice).at_height(_HEIGHT), "first-scree")
         with right:
             result = jobs.quick(fit_method, prepared, "pca", pca.PcaSettings(), text="Fitting")
             show.chart(_picture(prepared, result), "first-picture")
@@ -106,4 +108,4 @@ def _picture(prepared: Prepared, result: Result) -> Chart:
     coloring = None if prepared.matrix else column_coloring(prepared, default_color(prepared))
     if names := point_names(prepared):
         return perceptual_map(prepared, result, names, coloring)
-    return main_map(prepared, result, map_caption(result.method), coloring)
+    return main_map(prepared, result, map_caption(result.method), coloring).at_height(_HEIGHT)

@@ -1,6 +1,7 @@
 """What surrounds every page: the look, the open project, presenting, and errors."""
 
 import logging
+import time
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +47,9 @@ def _frame() -> None:
         plot.preload()
         if state.is_open():
             st.toggle("Present", key="presenting", help="Hide the controls and the detail.")
-        # The run's number lets a script that drives the app tell when its action has taken effect.
-        number = st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+        # The run's time lets a script that drives the app tell when its action has taken effect.
         mode = "dimred-presenting" if state.presenting() else ""
-        st.html(f'<span class="{mode}" data-run="{number}"></span>')
+        st.html(f'<span class="{mode}" data-run="{time.time():.4f}"></span>')
 
 
 def _require_data(title: str) -> None:

@@ -30,7 +30,7 @@ def _of_the_data(reviewed: Reviewed) -> Iterator[str]:
         "or that they hold for other cases or periods."
     )
     if aside := len(reviewed.table.frame) - rows:
-        yield f"Anything about the {counted(aside, 'row')} set aside, which may differ from the rest."
+        yield f"Anything about the {counted(aside, 'row')} set aside, which may be different."
     if rows < _FEW_ROWS_A_COLUMN * columns:
         yield (
             f"Fine detail. With {rows / columns:.1f} rows to a column, loadings and small groups "

@@ -29,9 +29,9 @@ from dimred_core.report.findings.labels import label_finding
 from dimred_core.report.findings.maps import fidelity_finding, map_caption
 from dimred_core.report.findings.prediction import prediction_findings
 from dimred_core.report.findings.profiles import (
-    _widest_contrast,
     associations_finding,
     profile_finding,
+    widest_contrast,
 )
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.validation.components.meaning import meaning_of
@@ -172,7 +172,7 @@ def _profiles(reviewed: Reviewed) -> Iterator[Section]:
         outside = associations_finding(found.associations, names)
         if outside.tone == "found":
             strongest = next(one for one in found.associations if one.beyond_chance)
-            finding, sentence = outside, _widest_contrast(strongest, names)
+            finding, sentence = outside, widest_contrast(strongest, names)
         else:
             each.append(outside)
 
@@ -212,7 +212,7 @@ def _data(reviewed: Reviewed) -> Iterator[Section]:
     if errors and not reviewed.project.write_up.raw_rows:  # The audit's own words quote the cell.
         columns = listing(dict.fromkeys(error.column for error in errors))
         finding = Finding(
-            f"The data has {counted(len(errors), 'likely entry error')} in {columns}, left as read.",
+            f"{counted(len(errors), 'likely entry error')} in {columns} stayed in the analysis.",
             "Such a value lies far beyond the rest of its column, in an otherwise ordinary row.",
             "caution",
         )
