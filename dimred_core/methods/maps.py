@@ -84,7 +84,7 @@ class MapModel(Model):
         new = np.flatnonzero(found.distances[:, 0] > _SAME_ROW)
         for rows in np.array_split(new, len(new) // _PLACED_AT_ONCE + 1):
             distances = found.distances[rows].astype(float)
-            weights = (distances[:, :1] / distances) ** 4
+            weights = (distances[:, :1] / distances) ** 8
             places[rows] = _consensus(self.points[found.indices[rows]], weights)
         return places
 
