@@ -1,12 +1,12 @@
 """Components: how many dimensions are there, and what does each mean?"""
 
-import pandas as pd
 import streamlit as st
 
 from dimred_core.figures.components import score_chart, scree_chart
 from dimred_core.figures.scatter import column_coloring
 from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.pca import METHOD, PcaModel, PcaSettings
+from dimred_core.methods.pca import METHOD, PcaModel
+from dimred_core.project.names import axis_signatures
 from dimred_core.report.findings.components import (
     how_many_finding,
     meaning_findings,
@@ -34,9 +34,11 @@ with st.sidebar:
     controls.scaling()
 
 advice = jobs.quick(advise, prepared, text="Counting components")
-with top_of_sidebar:
-    settings: PcaSettings = sidebar.components_kept(advice)
 show.finding(how_many_finding(advice))
+if len(prepared.columns) == 1:
+    show.not_applicable("Components combine two or more columns.", "Data", "Choose more columns")
+with top_of_sidebar:
+    settings = sidebar.components_kept(advice)
 show.chart(scree_chart(advice, min(settings.k, len(advice.shares))), "scree")
 for caution in picture_cautions(advice):
     show.finding(caution, lead=False)
@@ -44,7 +46,7 @@ for caution in picture_cautions(advice):
 result = jobs.fit(prepared, "pca", settings)
 model = result.model
 assert isinstance(model, PcaModel)
-signatures = pd.DataFrame(model.loadings, index=result.columns)
+signatures = axis_signatures(result)
 meaning = meaning_of(model, result.columns, state.names("pca", signatures))
 with st.sidebar:
     pair = sidebar.plotted_pair(meaning)

@@ -13,8 +13,6 @@ from dimred_core.report.findings import comparison as findings
 from dimred_core.validation.comparison.outcomes import Comparison
 from pages._ui import show
 
-_MOST_ROWS_LISTED = 1_000
-
 
 def scores(comparison: Comparison) -> None:
     table = findings.score_table(comparison)
@@ -34,11 +32,8 @@ def each_group(comparison: Comparison, names: Mapping[int, str]) -> None:
 def selected_rows(prepared: Prepared, selected: np.ndarray | None) -> None:
     if selected is None:
         st.info("Drag around some points in any panel to list their rows here.")
-        return
-    listed = selected[:_MOST_ROWS_LISTED]
-    show.caption(f"Showing {len(listed):,} of {len(selected):,} selected.")
-    st.dataframe(original_rows(prepared, listed), hide_index=True, alt="Selected rows")
-    show.download(lambda: original_rows(prepared, selected), "selected-rows")
+    else:
+        show.rows(original_rows(prepared, selected), "selected-rows")
 
 
 def _two_places(table: pd.DataFrame) -> dict[str, Any]:

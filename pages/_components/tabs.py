@@ -136,3 +136,4 @@ def numbers(view: View) -> None:
             return labelled(view.prepared, added)
 
         show.download(every_row, "scores", "Download each row's scores, contributions and cos²")
+    show.reproduction(view.result)

@@ -30,16 +30,15 @@ def scree_chart(advice: Advice, k: int | None = None) -> Chart:
         showlegend=False,
     )
     chance, compared = _chance_traces(advice, len(bars))
-    running, marks = _running_total(advice, k)
     share, first = {"tickformat": ".1~%", "rangemode": "tozero"}, _count_axis(len(bars))
     part = (
         f" (first {len(bars)} of {len(advice.shares):,})" if len(bars) < len(advice.shares) else ""
     )
     figure = new_figure(
-        [scree, *chance, *running],
+        [scree, *chance, *_running_total(advice, k)],
         height=290,
         bargap=0.25,
-        shapes=marks,
+        **_variance_marks(advice),
         **panel_axes(
             0,
             first | {"title": {"text": f"Component{part}"}},
@@ -53,7 +52,7 @@ def scree_chart(advice: Advice, k: int | None = None) -> Chart:
             (0.68, 1),
         ),
     )
-    caption = f"Blue bars are kept. {compared}On the right: how many reach 80, 90 and 95%."
+    caption = f"Blue bars are the components in use. {compared}Dotted lines mark 80, 90 and 95%."
     return Chart("Scree plot", caption, figure)
 
 
@@ -72,39 +71,32 @@ def _chance_traces(advice: Advice, count: int) -> tuple[list[go.Scatter], str]:
     traces = [go.Scatter(common, y=bar / total, name="Chance", mode="lines", line=line)]
     if np.allclose(observed, advice.shares[: len(observed)], rtol=0.03, atol=1e-4):
         return traces, "A bar under the dashed line is no more than shuffled columns give. "
-    marker = {"color": PALETTE[2], "symbol": "diamond", "size": 8}
+    marker = {"color": PALETTE[1], "symbol": "diamond", "size": 8}
     name = "Columns on an equal footing"
     traces.append(go.Scatter(common, y=observed, name=name, mode="markers", marker=marker))
     return traces, "A diamond under the dashed line is no more than shuffled columns give. "
 
 
-def _running_total(advice: Advice, k: int) -> tuple[list[go.Scatter], list[dict[str, Any]]]:
+def _running_total(advice: Advice, k: int) -> list[go.Scatter]:
     totals = np.concatenate([[0], np.cumsum(advice.shares)])
-    common = on_panel(1) | {"showlegend": False}
-    hover = {"hovertemplate": "%{x} components: %{y:.1%}<extra></extra>"}
-    counts = [count_for_share(advice.eigenvalues, mark) for mark in VARIANCE_MARKS]
-    traces = [
-        go.Scatter(common | hover, y=totals, mode="lines", line={"color": ACCENT}),
-        go.Scatter(common | hover, x=[k], y=[totals[k]], marker={"color": ACCENT, "size": 10}),
+    hover = "%{x} components: %{y:.1%}<extra></extra>"
+    common = on_panel(1) | {"showlegend": False, "hovertemplate": hover}
+    return [
+        go.Scatter(common, y=totals, mode="lines", line={"color": ACCENT}),
+        go.Scatter(common, x=[k], y=[advice.held_by(k)], marker={"color": ACCENT, "size": 10}),
     ]
-    # The top two marks are too close for two labels on the same side of their lines.
-    sides = ("top", "top", "bottom")
-    marks = [
-        {"type": "line", "xref": "x2 domain", "yref": "y2", "x0": 0, "x1": 1, "y0": at, "y1": at}
-        | {"line": _DOTTED, "label": _mark_label(f"{at:.0%}: {count:,}", side, counts[0], totals)}
-        for at, count, side in zip(VARIANCE_MARKS, counts, sides, strict=True)
-    ]
-    return traces, marks
 
 
-def _mark_label(text: str, side: str, reached: int, totals: np.ndarray) -> dict[str, Any]:
-    end = "start" if reached > len(totals) / 4 else "end"  # away from the curve
+def _variance_marks(advice: Advice) -> dict[str, Any]:
+    """A line at each mark. Their counts go in the corner, which the curve never crosses."""
+    line = {"type": "line", "xref": "x2 domain", "yref": "y2", "x0": 0, "x1": 1, "line": _DOTTED}
+    corner = {"xref": "x2 domain", "yref": "y2 domain", "x": 1, "y": 0.02, "showarrow": False}
+    counts = (
+        f"{at:.0%} takes {count_for_share(advice.eigenvalues, at):,}" for at in VARIANCE_MARKS
+    )
     return {
-        "text": f"  {text}  ",
-        "textposition": end,
-        "yanchor": side,
-        "font": {"size": 11},
-        "padding": 1,
+        "shapes": [line | {"y0": at, "y1": at} for at in VARIANCE_MARKS],
+        "annotations": [corner | {"text": "<br>".join(counts), "align": "left"}],
     }
 
 
@@ -128,8 +120,11 @@ def criteria_chart(evidence: HowMany) -> Chart:
         if criterion.count >= start:
             point = {"x": [criterion.count], "y": [curve[criterion.count - start]]}
             traces.append(go.Scatter(common | point, marker={"color": CONTRAST, "size": 11}))
-        # Errors soar once there are nearly as many components as columns, and would flatten the dip.
-        low, high = curve.min(), min(curve.max(), 1.3 * curve[: criterion.count + 2].max())
+        # Errors soar as the components near the number of columns, and would flatten the dip.
+        low, high = (
+            curve.min(),
+            min(curve.max(), 1.3 * curve[: max(criterion.count + 2, len(curve) // 3)].max()),
+        )
         pad = 0.06 * (high - low) + 1e-6
         y = {"range": [0, 1.05] if start else [low - pad, high + pad]}
         x = _count_axis(len(curve)) | {"title": {"text": "Components"}}

@@ -26,7 +26,7 @@ def shaded_table(table: pd.DataFrame) -> Any:
     """Blue for positive and orange for negative, deeper with size. None if it is too large."""
     if table.size > _MOST_SHADED_CELLS:
         return None
-    depths = np.round(0x90 * table.abs() / (table.abs().max(axis=None) or 1)).astype(int)
+    depths = np.round(0x90 * table.abs() / max(table.abs().max(axis=None), 1)).astype(int)
     hues = np.where(table < 0, f"background-color: {CONTRAST}", f"background-color: {ACCENT}")
     shades = hues + np.char.mod("%02x", depths.to_numpy())
     return table.style.apply(lambda _: shades, axis=None).format(precision=2)

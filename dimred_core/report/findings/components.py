@@ -62,8 +62,8 @@ def _reason(advice: Advice) -> str:
         )
     if k == 0:
         return (
-            f"The strongest component is worth {parallel.observed[0]:.2f} columns, and unrelated "
-            f"columns reach {parallel.threshold[0]:.2f} by chance."
+            f"The strongest component is worth {parallel.observed[0]:.2f} columns, and it takes "
+            f"more than {parallel.threshold[0]:.2f} to stand clear of chance."
         )
     passed = "The first is" if parallel.count == 1 else f"The first {parallel.count} are"
     beyond = f"{passed} stronger than unrelated columns would give by chance"
@@ -134,6 +134,10 @@ def table_caption(kind: str, meaning: Meaning) -> str:
 def criteria_finding(evidence: HowMany) -> Finding:
     advised, dissenting = evidence.suggested_k, evidence.dissenting
     rough = "Rules of thumb are listed too, but they find components even in pure noise."
+    if evidence.advice.parallel is None:
+        return Finding(
+            "Without the number of rows, Velicer's MAP is the only test.", rough, "caution"
+        )
     if not dissenting:
         text = f"Every test agrees on {counted(advised, 'component')}."
         return Finding(text, rough, "found" if advised else "nothing")
