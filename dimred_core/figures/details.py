@@ -42,7 +42,7 @@ def _points_and_lines(detail: Detail) -> go.Figure:
     x = detail.frame[x_name]
     if x.dtype.kind in "iu" and len(x) and np.ptp(x) <= 12:
         figure.update_xaxes(dtick=1)
-    return figure
+    return figure.update_yaxes(rangemode="tozero")
 
 
 def _series(detail: Detail, name: str, position: int) -> go.Scatter | go.Scattergl:
@@ -78,7 +78,9 @@ def _bars(detail: Detail) -> go.Figure:
     ]
     figure = new_figure(traces, x=x_name, y=_y_title(detail), showlegend=len(series) > 1)
     # Positions stand in for the names, so that two bars with one name stay two bars.
-    return figure.update_xaxes(tickvals=positions, ticktext=names)
+    figure.update_xaxes(tickvals=positions, ticktext=names, ticklabeloverflow="allow")
+    is_crowded = len(names) * (1 + max(map(len, names))) > 50
+    return figure.update_xaxes(tickangle=-50) if is_crowded else figure
 
 
 def _table(detail: Detail) -> go.Figure:

@@ -14,7 +14,7 @@ from dimred_core.methods.result import Result
 
 MOST_NAMED_ROWS = 60
 _MOST_LABELS, _LONGEST_NAME = 200, 32
-_WIDTH, _HEIGHT = 700, 440  # the smallest plot that labels are laid out for, in pixels
+_HEIGHT = 440
 _DOT = 6  # a marker's radius with some air
 _REACHES = (7, 16, 28, 42, 60, 80, 105, 135)
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245])
@@ -39,8 +39,12 @@ def perceptual_map(
     names: list[str],
     coloring: Coloring | None = None,
     selected: np.ndarray | None = None,
+    width: int = 700,
 ) -> Chart:
-    """The first two dimensions. Only axes with a share of variance carry numbers."""
+    """The first two dimensions, with names that stay apart in a plot at least `width` pixels wide.
+
+    Only axes with a share of variance carry numbers.
+    """
     axes = None if result.model.variance_shares() is None else axis_titles(result)
     caption = "Points that lie close together are alike."
     if result.method == "mds":
@@ -57,7 +61,7 @@ def perceptual_map(
     )
     points = np.column_stack([result.points, np.zeros(len(names))])[:, :2]
     has_key = coloring is not None
-    room = np.array([_WIDTH - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
+    room = np.array([width - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
     unnamed = _add_labels(chart.figure, points, [_shortened(name) for name in names], room)
     if unnamed:
         caption += f" {unnamed:,} names did not fit; point at a dot to see its name."
@@ -78,7 +82,8 @@ def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: n
     placed = place_labels((points - middle) / unit, sizes, room)
     anchors = np.array([anchor for anchor, _ in placed.values()]).reshape(-1, 2) * unit + middle
     gaps = np.full_like(anchors, np.nan)
-    leaders = np.stack([points[list(placed)], anchors, gaps], axis=1).reshape(-1, 2)
+    is_apart = np.linalg.norm(anchors - points[list(placed)], axis=1) > (_REACHES[0] + 1) * unit
+    leaders = np.stack([points[list(placed)], anchors, gaps], axis=1)[is_apart].reshape(-1, 2)
     quiet = {"hoverinfo": "skip", "showlegend": False}
     line = {"color": MUTED, "width": 0.8}
     figure.add_scatter(x=leaders[:, 0], y=leaders[:, 1], mode="lines", line=line, **quiet)

@@ -34,7 +34,7 @@ from dimred_core.methods.proximity.variants import (
     lay_out,
     measured_rows,
 )
-from dimred_core.notes import info
+from dimred_core.notes import info, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +73,8 @@ def _fit_matrix(prepared: Prepared, settings: MdsSettings) -> Fit:
     square, notes = matrix_dissimilarities(prepared)
     if settings.variant == "classical" and np.isnan(square).any():
         notes += (info("Classical MDS took the missing pairs from a metric map of the others."),)
+    if unused := [name for name in ("metric", "landmarks") if name in settings.changed()]:
+        notes += (info(f"A matrix is mapped whole, as given. Not used: {listing(unused)}."),)
     layout = lay_out(square, settings)
     model = MdsModel(layout.stress, _spectrum(square, settings))
     return Fit(layout.points, settings, model, notes + layout.notes)

@@ -179,14 +179,18 @@ def examine(prepared: Prepared, fitted: Fit[PpcaSettings, PpcaModel]) -> Examina
             f"{test} predicted them with {gain:.0%} less squared error than the mean."
         )
     tested = baseline.any(axis=0)
-    frame = pd.DataFrame(
-        {
-            "Column": np.array(prepared.columns)[tested],
-            "Missing (%)": 100 * np.isnan(prepared.values).mean(axis=0)[tested],
-            "Error saved (%)": 100
-            - 100 * errors.sum(axis=0)[tested] / baseline.sum(axis=0)[tested],
-        }
-    ).sort_values("Missing (%)", ascending=False, kind="stable", ignore_index=True)
+    frame = (
+        pd.DataFrame(
+            {
+                "Column": np.array(prepared.columns)[tested],
+                "Missing (%)": 100 * np.isnan(prepared.values).mean(axis=0)[tested],
+                "Error saved (%)": 100
+                - 100 * errors.sum(axis=0)[tested] / baseline.sum(axis=0)[tested],
+            }
+        )
+        .round(1)
+        .sort_values("Missing (%)", ascending=False, kind="stable", ignore_index=True)
+    )
     caption = (
         "Squared error saved on hidden cells, against guessing the mean. Near zero or below, the "
         "other columns say nothing about this one."

@@ -68,13 +68,13 @@ class SparsePcaModel(Model):
         order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
         used = order[sizes[order].any(axis=1)]
         frame = pd.DataFrame(
-            np.where(sizes > 0, self.weights, np.nan)[used],
+            self.weights[used],
             columns=[f"Component {number + 1}" for number in range(sizes.shape[1])],
         )
         frame.insert(0, "Column", np.array(columns)[used])
         caption = (
-            "Each component is this weighted sum of the prepared columns. A blank is exactly "
-            "zero, and columns that no component uses are not listed."
+            "Each component is this weighted sum of the prepared columns. Columns that no "
+            "component uses are not listed."
         )
         return (Detail("Sparse loadings", caption, "table", frame),)
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import dimred_core as dr
-from dimred_core.methods.robust_pca import outlier_distances
+from dimred_core.methods.regular_rows import outlier_distances
 from tests.methods.fits import examined, frame_of
 from tests.support import REFERENCE_DATA, expected
 
@@ -56,3 +56,19 @@ def test_with_no_outliers_it_is_pca_and_no_finding():
     result, examination = examined(values, "robust-pca")
     np.testing.assert_allclose(result.points, dr.fit(values, "pca").points, atol=1e-9)
     assert examination.finding.tone == "nothing"
+
+
+def test_an_entry_error_neither_silences_its_column_nor_hides_a_smaller_one():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 1)) + 0.5 * rng.normal(size=(500, 5))
+    values[[0, 1], 0] = 1e9, 200
+    model = dr.fit(values, "robust-pca").model
+    assert model.flagged_rows.tolist() == [0, 1]
+    clean = dr.fit(values[2:], "pca").model
+    np.testing.assert_allclose(model.regular.weights, clean.weights, atol=0.02)
+
+
+def test_one_rare_yes_is_not_an_outlier():
+    answers = np.random.default_rng(0).random((1_000, 6)) < 0.05
+    flagged = dr.fit(answers * 1.0, "robust-pca").model.flagged_rows
+    assert (answers[flagged].sum(axis=1) > 1).all()

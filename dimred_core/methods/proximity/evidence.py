@@ -65,14 +65,24 @@ def eigenvalue_bars(eigenvalues: np.ndarray) -> Detail:
     return Detail("Eigenvalues", caption, "bar", frame)
 
 
-def stress_finding(stress: float, beside: float, chance: np.ndarray, worst: str) -> Finding:
+def extremes(square: np.ndarray, names: np.ndarray) -> str:
+    first, second = np.triu_indices(len(square), 1)
+    near, far = np.nanargmin(square[first, second]), np.nanargmax(square[first, second])
+    return (
+        f"No two are more alike than {names[first[near]]} and {names[second[near]]}, or less "
+        f"than {names[first[far]]} and {names[second[far]]}."
+    )
+
+
+def stress_finding(stress: float, beside: float, chance: np.ndarray, remarks: list[str]) -> Finding:
     """`chance` holds the stress of shuffled copies, and `beside` the data's own on those terms."""
     grade = next(words for limit, words in _GRADES if stress < limit)
     text = f"{grade} (stress {stress:.3f}, where 0 is perfect)."
+    shuffled = f"Shuffled, the same data gives a stress of about {chance.mean():.2f}."
     if beside >= chance.mean() - max(3.5 * chance.std(ddof=1), 1e-3):
         text += " Shuffled data fits about as well, so this is no sign of a pattern."
-        return Finding(text, f"Shuffled, the stress is about {chance.mean():.2f}.", "nothing")
-    detail = f"Shuffled, the same data gives a stress of about {chance.mean():.2f}. {worst}"
+        return Finding(text, shuffled, "nothing")
+    detail = " ".join([*remarks, shuffled])
     if stress >= _GRADES[-2][0]:
-        return Finding(f"{text} The data needs more dimensions.", detail.strip(), "caution")
-    return Finding(text, detail.strip())
+        return Finding(f"{text} The data needs more dimensions.", detail, "caution")
+    return Finding(text, detail)

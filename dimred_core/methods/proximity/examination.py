@@ -47,11 +47,11 @@ def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
     with work.portion(0.5, 1):
         beside, *chance = work.fan_out(_quick_stress, copies, settings, text="Shuffling the data")
 
-    worst = ""
+    remarks = [evidence.extremes(square, names)] if prepared.matrix else []
     if stress > 0.02 and shares.max() > max(0.15, 2 / len(shares)):
         name = names[shares.argmax()] if prepared.matrix else f"Row {names[shares.argmax()]}"
-        worst = f"{name} fits worst, with {shares.max():.0%} of the stress."
-    finding = evidence.stress_finding(stress, beside, np.array(chance), worst)
+        remarks.append(f"{name} fits worst, with {shares.max():.0%} of the stress.")
+    finding = evidence.stress_finding(stress, beside, np.array(chance), remarks)
     return Examination(finding, (shepard, evidence.stress_by_dimensions(stresses, note), by_point))
 
 
