@@ -26,11 +26,10 @@ def plotted_pair(meaning: Meaning) -> tuple[int, ...]:
         return tuple(range(len(names)))
 
     def pick(axis: str, label: str, choices: list[int]) -> int:
-        words = {
-            "format_func": names.__getitem__,
-            "help": "The component on this axis of the plots.",
-        }
-        return controls.pick("components", axis, label, choices, **words)
+        hint = "The component on this axis of the plots."
+        return controls.pick(
+            "components", axis, label, choices, format_func=names.__getitem__, help=hint
+        )
 
     across = pick("x", "Across", list(range(len(names))))
     return across, pick("y", "Up", [at for at in range(len(names)) if at != across])

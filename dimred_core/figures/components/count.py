@@ -107,7 +107,8 @@ def criteria_chart(evidence: HowMany) -> Chart:
         "stability": ("Bootstrap stability", evidence.stability, 1),
     }
     found = [criterion for criterion in evidence.criteria if criterion.name in curves]
-    traces, layout, headings = [], {}, []
+    traces, headings = [], []
+    layout: dict[str, Any] = {}
     for at, criterion in enumerate(found):
         title, curve, start = curves[criterion.name]
         assert curve is not None

@@ -37,7 +37,8 @@ def top_columns_chart(meaning: Meaning, intervals: LoadingIntervals | None = Non
     across = min(count, _ACROSS)
     lines, line_height = -(-count // across), 22 * bars + 62
     reach = max(1.0, meaning.loadings.abs().max(axis=None)) * 1.05
-    traces, layout, headings = [], {}, []
+    traces, headings = [], []
+    layout: dict[str, Any] = {}
     for at in range(count):
         top, (line, column) = meaning.top_columns(at, bars), divmod(at, across)
         bar = go.Bar(

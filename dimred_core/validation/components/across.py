@@ -63,8 +63,8 @@ def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGro
     members = _members(prepared, column)
     if len(members) < 2:
         raise DimredError(
-            f"{column} does not have two groups of at least {FEWEST_ROWS} rows, so there is nothing to "
-            "compare. Choose another column."
+            f"{column} does not have two groups of at least {FEWEST_ROWS} rows, so there is "
+            "nothing to compare. Choose another column."
         )
     outcomes = work.fan_out(
         _compare, list(members.values()), prepared.values, model, text="Refitting in each group"
@@ -78,7 +78,7 @@ def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGro
 
 def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.ndarray, ...]:
     own, rng, gaps = affordable_rows(values[rows]), np.random.default_rng(0), []
-    draws = affordable_refits(*own.shape, fewest=8, most=20)
+    draws = affordable_refits(own, fewest=8, most=20)
     for draw in range(draws):
         work.progress(draw / draws, "Refitting in each group")
         anyone = values[rng.choice(len(values), len(own), replace=False)]

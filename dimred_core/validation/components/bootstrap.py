@@ -33,9 +33,9 @@ def affordable_rows(values: np.ndarray) -> np.ndarray:
     return values if len(values) <= most else values[sample_rows(len(values), most, seed=0)]
 
 
-def affordable_refits(rows: int, columns: int, fewest: int, most: int) -> int:
-    side = min(rows, columns)
-    return int(np.clip(_OPERATIONS / (rows * columns * (side + 200) + 20 * side**3), fewest, most))
+def affordable_refits(values: np.ndarray, fewest: int, most: int) -> int:
+    side = min(values.shape)
+    return int(np.clip(_OPERATIONS / (values.size * (side + 200) + 20 * side**3), fewest, most))
 
 
 def congruence(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def turned_towards(loadings: np.ndarray, model: PcaModel) -> np.ndarray:
 
 
 def refitted(values: np.ndarray, model: PcaModel) -> PcaModel | None:
-    """The model fitted to other rows, scaled anew if it was standardised. None if too few differ."""
+    """The model on other rows, scaled anew if it was standardised. None if they cannot bear it."""
     if len(values) <= model.k or not (values != values[0]).any():
         return None
     varying = model.deviations[model.deviations > 0]
@@ -114,7 +114,7 @@ def _aligned_loadings(refit: PcaModel, model: PcaModel) -> np.ndarray:
 def _resample(
     values: np.ndarray, model: PcaModel, measure: Callable[..., Any], most: int
 ) -> np.ndarray:
-    draws = affordable_refits(*values.shape, fewest=20, most=most) // _BATCHES
+    draws = affordable_refits(values, fewest=20, most=most) // _BATCHES
     shared = (draws, values, model, measure)
     batches = work.fan_out(_batch, range(_BATCHES), *shared, text="Resampling the rows")
     return np.array([outcome for batch in batches for outcome in batch])
