@@ -1,5 +1,7 @@
 """New rows over the old map, and the columns that moved."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -13,8 +15,7 @@ _MOST_DRAWN = 10_000  # of each kind of new row
 _MOST_COLUMNS = 15
 
 
-def new_rows_chart(result: Result, placed: Placed) -> Chart:
-    """`result.points` is empty in a project that was saved without its data."""
+def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) -> Chart:
     caption = (
         "New rows were placed without refitting. A crossed row is far from the training rows in "
         "the table itself, wherever it is drawn."
@@ -25,16 +26,15 @@ def new_rows_chart(result: Result, placed: Placed) -> Chart:
     if (shown != placed.points[:, :2]).any():
         caption += " Rows that fall far off the map are drawn at its edge."
     chart = map_chart(
-        [Panel(result.points if len(result.points) else shown[:1])],
+        [Panel(result.points)],
         "New rows over the old map",
         caption,
-        axes=axis_titles(result),
+        axes=axis_titles(result, names),
         height=400,
     )
     chart.figure.update_traces(
         name="Training rows",
         showlegend=True,
-        visible=bool(len(result.points)),
         marker={"color": MUTED, "opacity": 0.35},
         hoverinfo="skip",
     )
@@ -63,9 +63,7 @@ def new_rows_chart(result: Result, placed: Placed) -> Chart:
 def _within_sight(placed: Placed, old: np.ndarray) -> np.ndarray:
     """One wild row must not shrink the map to a dot."""
     new = placed.points[:, :2]
-    usual = np.vstack([new[~placed.unusual], old[:, :2]]) if len(old) else new[~placed.unusual]
-    if len(usual) < 2:
-        return new
+    usual = np.vstack([new[~placed.unusual], old[:, :2]])
     low, high = usual.min(axis=0), usual.max(axis=0)
     margin = (high - low).max() / 2
     return np.clip(new, low - margin, high + margin)

@@ -8,13 +8,12 @@ from dimred_core.figures.drift import new_rows_chart, shift_chart
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import all_methods, find_method
 from dimred_core.notes import listing
+from dimred_core.project.names import axis_signatures
 from dimred_core.project.project import Fitted, Source, read_source
 from dimred_core.report.findings.drift import check_table, column_table, drift_finding
 from dimred_core.report.new_rows import describing_columns, placed_table
 from dimred_core.validation.drift import NewRows, drift_baseline, place_new_rows
 from pages._ui import controls, jobs, show, state
-
-_MOST_LISTED = 1_000
 
 
 def draw() -> None:
@@ -40,7 +39,8 @@ def draw() -> None:
     table, fitted = read_source(source, reading), _fitted(method)
     new = jobs.run(place_new_rows, fitted.result, fitted.baseline, table, text="Placing the rows")
     show.finding(drift_finding(new.drift))
-    show.chart(new_rows_chart(fitted.result, new.placed), "new-rows")
+    names = state.names(method, axis_signatures(fitted.result)) if method in ("pca", "efa") else []
+    show.chart(new_rows_chart(fitted.result, new.placed, names), "new-rows")
     show.notes(new.placed.notes)
     _details(fitted, table, new)
 
@@ -52,7 +52,7 @@ def _method_box() -> str:
         default = state.recipe().map_method(is_matrix=False)
     else:
         default = state.project().model().result.method
-        names = [fitted.result.method for fitted in state.project().fitted]
+        names = [fitted.result.method for fitted in state.project().models]
     return controls.pick(
         "predict",
         "model",
@@ -93,17 +93,20 @@ def _details(fitted: Fitted, table: Table, new: NewRows) -> None:
     show.download(rows, "new-rows", "Download the new rows' coordinates")
     if new.drift is None:
         return
-    match show.tabs("new-rows", ["Columns", "Unusual rows", "Checks"]):
+    labels = ["Columns", *(["Unusual rows"] if new.drift.unusual_rows else []), "Checks"]
+    match show.tabs("new-rows", labels):
         case "Columns":
             show.chart(shift_chart(new.drift), "shifts")
             widths = {"Change": st.column_config.TextColumn(width=290)}
             show.table(column_table(new.drift), "column-shifts", height=240, column_config=widths)
         case "Unusual rows":
             show.caption(
-                "The most remote rows. A remoteness above 1 is farther from the training rows than "
-                "nearly any of those is from the others."
+                "The most remote come first. A remoteness above 1 is farther from the training "
+                "rows than nearly any of those is from the others."
             )
-            show.table(rows.nlargest(_MOST_LISTED, "remoteness"), "unusual-rows", height=300)
+            show.rows(
+                rows[new.placed.unusual].sort_values("remoteness", ascending=False), "unusual"
+            )
         case "Checks":
             show.caption("Together, these raise a false alarm in at most 5% of unchanged batches.")
             p_value = st.column_config.NumberColumn(format="%.4f")

@@ -63,6 +63,10 @@ def test_new_rows_are_drawn_checked_and_downloaded(app, saved):
     placed = pd.read_csv(BytesIO(app.download("Download the new rows")))
     np.testing.assert_allclose(placed[["dim1", "dim2"]], dr.fit(old).transform(new))
     assert placed["unusual"][9]
+    app.tab("Unusual rows")
+    assert pd.read_csv(BytesIO(app.download(f"Download {placed.unusual.sum()} row")))["row"][0] == 9
+    app.tab("Checks")
+    assert "at most 5%" in app.text()
 
 
 def test_a_project_without_its_data_places_new_rows(app, saved, tmp_path):
