@@ -1,6 +1,5 @@
 """Horn's parallel analysis: the eigenvalues that unrelated columns would give by chance."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
 from dimred_core.methods.base import sample_rows
-
-SpectrumOf = Callable[[np.ndarray], np.ndarray]
-"""From a correlation matrix to descending eigenvalues. It must be importable, for a cluster."""
 
 MOST_DRAWS = 100
 FEWEST_DRAWS = 6  # Only very large tables get so few, and their eigenvalues barely vary.
@@ -47,28 +43,27 @@ def compare_with_chance(observed: np.ndarray, spectra: np.ndarray) -> ParallelAn
 
 def shuffled_spectra(
     values: np.ndarray,
-    spectrum: SpectrumOf | None = None,
     sources: np.ndarray | None = None,
     seed: int = 0,
+    observed: np.ndarray | None = None,
 ) -> np.ndarray:
     """Spectra of the table with each column shuffled, which keeps its skew, ties and outliers.
 
     NaN is a gap, as in pairwise correlations. Columns with the same number in `sources` (from 0)
-    are shuffled together, and must be uncorrelated with each other.
+    are shuffled together, and must be uncorrelated with each other. Given the `observed`
+    eigenvalues, it stops after a few draws if more could not plausibly change the count.
     """
     rows, columns = values.shape
     sample = _sample_size(rows, columns)
     if sample < rows:
         values = values[sample_rows(rows, sample, seed)]
-    return _draw(_unit_lines(values), rows, spectrum, sources, seed)
+    return _draw(_unit_lines(values), rows, sources, seed, observed)
 
 
-def normal_spectra(
-    rows: int, columns: int, spectrum: SpectrumOf | None = None, seed: int = 0
-) -> np.ndarray:
+def normal_spectra(rows: int, columns: int, seed: int = 0) -> np.ndarray:
     """Spectra of independent normal columns, for when only a correlation matrix is known."""
     noise = np.random.default_rng(seed).normal(size=(_sample_size(rows, columns), columns))
-    return _draw(_unit_lines(noise), rows, spectrum, None, seed)
+    return _draw(_unit_lines(noise), rows, None, seed)
 
 
 def descending_eigenvalues(matrix: np.ndarray) -> np.ndarray:
@@ -89,15 +84,34 @@ def _unit_lines(values: np.ndarray) -> np.ndarray:
 
 
 def _draw(
-    lines: np.ndarray, rows: int, spectrum: SpectrumOf | None, sources: np.ndarray | None, seed: int
+    lines: np.ndarray,
+    rows: int,
+    sources: np.ndarray | None,
+    seed: int,
+    observed: np.ndarray | None = None,
 ) -> np.ndarray:
-    side = len(lines) if spectrum else min(lines.shape)
+    sources = np.arange(len(lines)) if sources is None else sources
+    if observed is not None:
+        few = _batch((seed, _BATCHES), FEWEST_DRAWS, lines, rows, sources)
+        if _is_beyond_doubt(observed, few):
+            return few
+    side = min(lines.shape)
     cost = lines.size * (side + 100) + 12 * side**3
     draws = int(np.clip(_OPERATIONS / cost, FEWEST_DRAWS, MOST_DRAWS)) // _BATCHES
-    sources = np.arange(len(lines)) if sources is None else sources
     seeds = [(seed, batch) for batch in range(_BATCHES)]
-    shared = (draws, lines, rows, spectrum, sources)
+    shared = (draws, lines, rows, sources)
     return np.concatenate(work.fan_out(_batch, seeds, *shared, text="Shuffling the columns"))
+
+
+def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
+    """Whether some eigenvalues are twice the bar, and the next is below average for chance."""
+    found = compare_with_chance(observed, spectra)
+    count = found.count
+    return bool(
+        0 < count < len(found.observed)
+        and (found.observed[:count] > 2 * found.threshold[:count]).all()
+        and found.observed[count] < found.chance[count]
+    )
 
 
 def _batch(
@@ -105,7 +119,6 @@ def _batch(
     draws: int,
     lines: np.ndarray,
     rows: int,
-    spectrum: SpectrumOf | None,
     sources: np.ndarray,
 ) -> np.ndarray:
     rng, (columns, length), spectra = np.random.default_rng(seed), lines.shape, []
@@ -118,16 +131,16 @@ def _batch(
             shuffled = np.take_along_axis(lines, orders[sources], axis=1)
             turns = sliding_window_view(np.tile(shuffled, 2), length, axis=1)
         steps = rng.integers(length, size=sources.max() + 1)[sources]
-        spectra.append(_spectrum(turns[np.arange(columns), steps], rows, spectrum))
+        spectra.append(_spectrum(turns[np.arange(columns), steps], rows))
     return np.array(spectra)
 
 
-def _spectrum(lines: np.ndarray, rows: int, spectrum: SpectrumOf | None) -> np.ndarray:
+def _spectrum(lines: np.ndarray, rows: int) -> np.ndarray:
     columns, length = lines.shape
-    if spectrum is None and length < columns:
+    if length < columns:
         return descending_eigenvalues(lines.T @ lines).astype(float)
     # A chance correlation has variance 1 / (n - 1) whatever the distributions, so a sample of the
     # rows can stand in for them all.
     correlations = (lines @ lines.T).astype(float) * np.sqrt((length - 1) / (rows - 1))
     np.fill_diagonal(correlations, 1)
-    return (spectrum or descending_eigenvalues)(correlations)
+    return descending_eigenvalues(correlations)

@@ -137,6 +137,15 @@ def test_a_sample_of_rows_gives_the_chance_level_of_them_all():
     assert spectra[:, 0].mean() == pytest.approx(edge, abs=0.006)
 
 
+def test_shuffling_stops_early_only_when_the_count_is_beyond_doubt():
+    def draws(values):
+        observed = np.linalg.eigvalsh(np.corrcoef(values.T))[::-1]
+        return len(shuffled_spectra(values, observed=observed))
+
+    assert draws(planted(500, 30, [1, 1])) == 6
+    assert draws(planted(500, 30, [0.2])) == draws(planted(500, 30, [0])) == 100
+
+
 def test_held_out_errors_are_those_of_really_leaving_each_cell_out():
     values, total = planted(30, 6, [2, 1]), 0
     model = principal_axes(values[5:], 2)
