@@ -142,8 +142,9 @@ def _rows_affordable(values: np.ndarray, k: int) -> int:
 
 
 def fit(prepared: Prepared, settings: PpcaSettings) -> Fit:
-    values, notes = prepared.values, ()
-    if gaps := np.count_nonzero(np.isnan(values)):
+    values = prepared.values
+    notes: tuple[Note, ...] = ()
+    if gaps := int(np.isnan(values).sum()):
         most = _rows_affordable(values, settings.k)
         chosen, sampled = fitting_sample(len(values), most, settings.seed)
         model, unsettled = _fit_around_gaps(values[chosen], settings.k)

@@ -38,14 +38,15 @@ class Reducer(TransformerMixin, BaseEstimator):
     ) -> None:
         self.method, self.k, self.scaling = method, k, scaling
         self.missing, self.seed = missing, seed
-        vars(self).update(settings)
+        self.set_params(**settings)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: x for name, x in vars(self).items() if "_" not in (name[0], name[-1])}
 
     def set_params(self, **params: Any) -> Self:
         """As with the constructor, names and values are checked by `fit`."""
-        vars(self).update(params)
+        for name, value in params.items():
+            setattr(self, name, value)
         return self
 
     def fit(self, X: Any, y: Any = None) -> Self:

@@ -45,28 +45,33 @@ class SvdModel(Model):
 @stage
 def truncated_svd(values: Any, k: int, seed: int = 0) -> SvdModel:
     """The leading components, not centred. There are fewer than k if the rank is lower."""
-    wide = values.shape[1] > values.shape[0]
+    is_dense, wide = isinstance(values, np.ndarray), values.shape[1] > values.shape[0]
     squares, vectors = _leading_eigenpairs(values.T if wide else values, k, seed)
     real = squares > squares[0] * 1e-13
-    singular, vectors = np.sqrt(squares[real]), vectors[:, real]
-    weights = np.asarray(values.T @ vectors) / singular if wide else vectors
+    if is_dense and not real.all():  # Squaring loses small components beside a large offset.
+        _, singular, axes = np.linalg.svd(np.linalg.qr(values, mode="r"), full_matrices=False)
+        count = min(k, np.count_nonzero(singular > singular[0] * 1e-13))
+        singular, weights = singular[:count], axes[:count].T
+    else:
+        singular, vectors = np.sqrt(squares[real]), vectors[:, real]
+        weights = np.asarray(values.T @ vectors) / singular if wide else vectors
     weights = weights * fixed_signs(weights)
-    rows, mean = values.shape[0], np.asarray(values.mean(axis=0)).ravel()
-    total = _sum_of_squares(values) / rows - mean @ mean
-    kept = np.maximum(singular**2 / rows - (mean @ weights) ** 2, 0)
-    return SvdModel(weights, singular, kept / total if total > 0 else np.zeros_like(kept))
+    kept = np.array([np.var(values @ column) for column in weights.T])
+    return SvdModel(weights, singular, kept / (_total_variance(values) or 1))
 
 
-def _sum_of_squares(values: Any) -> float:
-    cells = values if isinstance(values, np.ndarray) else values.data
-    return float(np.linalg.norm(cells) ** 2)
+def _total_variance(values: Any) -> float:
+    if isinstance(values, np.ndarray):
+        return float(values.var(axis=0).sum())
+    mean = np.asarray(values.mean(axis=0)).ravel()
+    return float(values.data @ values.data / values.shape[0] - mean @ mean)
 
 
 def _leading_eigenpairs(tall: Any, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Of `tall.T @ tall`, largest first."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
-    if not _sum_of_squares(tall):
+    if not (tall if isinstance(tall, np.ndarray) else tall.data).any():
         raise DimredError("Every cell is zero, so there is nothing to reduce. Check the file.")
     side, turned = tall.shape[1], tall.T
 

@@ -36,3 +36,10 @@ def test_a_sparse_table_is_never_made_dense():
         tracemalloc.stop()
     assert peak < 100e6  # dense, it would be 400e6
     np.testing.assert_allclose(placed, result.points, atol=1e-9)
+
+
+def test_a_column_of_timestamps_hides_no_component():
+    values = np.random.default_rng(0).normal(size=(100, 4)) + np.array([1.7e9, 0, 0, 0])
+    model = truncated_svd(values, 4)
+    np.testing.assert_allclose(model.singular_values, np.linalg.svdvals(values), rtol=1e-5)
+    assert model.shares.sum() == pytest.approx(1)

@@ -33,8 +33,8 @@ def shepard_diagram(pairs: Pairs, points: np.ndarray) -> Detail:
     caption = "Each dot is a pair. The closer the dots lie to the line, the truer the map."
     if len(frame) < len(distances):
         caption += f" A random {len(frame):,} pairs are drawn."
-    look = {"y_title": "Distance on the map", "lines": ("Perfect fit",)}
-    return Detail("Shepard diagram", caption, "scatter", frame, **look)
+    y_title, curves = "Distance on the map", ("Perfect fit",)
+    return Detail("Shepard diagram", caption, "scatter", frame, y_title=y_title, lines=curves)
 
 
 def worst_points(shares: np.ndarray, names: np.ndarray, noun: str) -> Detail:

@@ -61,7 +61,7 @@ class Landmarks:
 def rank_curve(pairs: Pairs, points: np.ndarray) -> np.ndarray:
     """The rising curve from dissimilarity to map distance that a nonmetric layout found."""
     distances = pairs.distances(points)
-    targets = pairs.targets(distances)
+    targets = pairs.targets(distances, run=max(1, len(distances) // _KNOTS**2))
     # The layout's size was fixed, not fitted. Aiming this much farther keeps a row at rest in it.
     targets = np.sort(targets) * (distances @ distances) / (distances @ targets)
     parts = min(_KNOTS, len(targets))

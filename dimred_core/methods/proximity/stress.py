@@ -8,6 +8,7 @@ from dimred_core.methods.proximity.inner_products import centered_twice, leading
 
 _FEW_POINTS = 100  # up to here, poor local minima are common and more starts are cheap
 _MOST_STEPS = 500
+_STEPS_IN_CURVE = 10_000  # while descending; a finer rising curve is slower and no better
 
 
 class Pairs:
@@ -38,19 +39,17 @@ class Pairs:
 
         return pdist(points)[self.order]
 
-    def targets(self, distances: np.ndarray) -> np.ndarray:
+    def targets(self, distances: np.ndarray, run: int = 1) -> np.ndarray:
         """What the map distances should be. Tied inputs may differ (Kruskal's primary approach)."""
         if not self.by_rank:
             return self.given
-        from scipy.optimize import isotonic_regression
-
         if not len(self._tied):
-            return isotonic_regression(distances).x
+            return _rising(distances, run)
         within = distances[self._tied] / (2 * distances.max() or 1)
         tied_in_order = self._tied[np.argsort(self._tie_groups + within)]
         ordered = distances.copy()
         ordered[self._tied] = distances[tied_in_order]
-        targets = isotonic_regression(ordered).x
+        targets = _rising(ordered, run)
         targets[tied_in_order] = targets[self._tied]
         return targets
 
@@ -75,7 +74,7 @@ class Pairs:
     def loss(self, points: np.ndarray) -> tuple[float, np.ndarray]:
         """Squared stress and its gradient."""
         distances = self.distances(points)
-        misfit = distances - self.targets(distances)
+        misfit = distances - self.targets(distances, run=max(1, len(distances) // _STEPS_IN_CURVE))
         total = distances @ distances if self.by_rank else len(distances)
         loss = misfit @ misfit / total
         pull = np.divide(misfit, np.maximum(distances, 1e-9, out=distances), out=misfit)
@@ -83,6 +82,18 @@ class Pairs:
             pull -= loss
         sums = self.square(pull) @ np.column_stack([points, np.ones(self.count)])
         return float(loss), (sums[:, -1:] * points - sums[:, :-1]) * (2 / total)
+
+
+def _rising(line: np.ndarray, run: int) -> np.ndarray:
+    """The closest line that never falls, and is level along each `run` of entries."""
+    from scipy.optimize import isotonic_regression
+
+    if run == 1:
+        return isotonic_regression(line).x
+    starts = np.arange(0, len(line), run)
+    sizes = np.diff(starts, append=len(line))
+    means = np.add.reduceat(line, starts) / sizes
+    return np.repeat(isotonic_regression(means, weights=sizes).x, sizes)
 
 
 def inner_products(square: np.ndarray) -> np.ndarray:
