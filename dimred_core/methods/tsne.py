@@ -59,7 +59,7 @@ class TsneSettings(MapSettings):
 
 def warm_up() -> None:
     """Compile, and cache on disk, every kernel that a fit uses."""
-    for count in (100, 2_100):  # The mesh is for larger tables only.
+    for count in (100, 1_300):  # The mesh is for larger tables only.
         lay_out_rows(np.random.default_rng(0).normal(size=(count, 4)), TsneSettings(perplexity=5))
 
 

@@ -85,7 +85,7 @@ def _smallest_keys(queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: in
         farthest = np.partition(reach[:, :count], _MOST_VISITS)[:, _MOST_VISITS].copy()
         if k >= _MOST_VISITS:  # So many cells may then hold too few rows.
             farthest[(reach[:, :count] <= farthest[:, None]) @ cells.sizes <= k] = _NO_LIMIT
-        order = order[(reach <= farthest[:, None]).any(axis=0)[order]]
+        order = order[np.any(reach <= farthest[:, None], axis=0)[order]]
     keys = np.empty((len(queries), 2 * k + 2 * TILE - 32), np.int64)
     pair = np.empty((2, TILE), np.float32)
     counts, visitors = np.zeros((2, len(queries)), np.int64)

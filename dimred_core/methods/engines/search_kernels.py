@@ -16,9 +16,10 @@ from numba.extending import intrinsic
 from dimred_core.methods.engines.compiling import kernel
 
 TILE = 64
-NO_KEY = np.int64(0x7F7FFFFF << 32)  # the largest float32
+NO_KEY = 0x7F7FFFFF << 32  # the largest float32
 _ROUNDING = 1e-4  # room for float32's error, so that a bound never cuts off a true neighbour
 
+_vector_code: Any = intrinsic  # Its own type would count the hidden first argument.
 _LANES = ir.VectorType(ir.FloatType(), TILE)
 
 
@@ -33,7 +34,7 @@ def _lanes_call(builder: Any, name: str, *operands: Any) -> Any:
     return builder.call(function, operands)
 
 
-@intrinsic
+@_vector_code
 def _tile_costs(
     _: Any, tile: Any, queries: Any, pair: Any, limits: Any, manhattan: Any, costs: Any
 ) -> Any:

@@ -15,18 +15,18 @@ from dimred_core.methods.engines.tsne_kernels import attract, descend, repel
 from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
 
-EXACT_POINTS = 2_000  # Up to here, visiting every pair is as quick as the mesh.
+EXACT_POINTS = 1_200  # Up to here, visiting every pair is as quick as the mesh.
 
 _START_SPREAD = 1e-4
 _EXAGGERATION = 12
 _EASING_STEPS = 25
-# A larger map has farther to spread. Sizes between these take values in between.
-_SIZES = (5_000, 20_000, 70_000)
-_EARLY_STEPS = (75, 75, 100)
-_LATE_STEPS = (250, 300, 425)
-_LATE_RATES = (2, 3.5, 4)
+# Steps are cheap on a small map, and a large one has far to spread. Other sizes are interpolated.
+_SIZES = (1_200, 2_000, 5_000, 20_000, 70_000)
+_EARLY_STEPS = (75, 75, 75, 75, 100)
+_LATE_STEPS = (250, 200, 200, 300, 425)
+_LATE_RATES = (2, 2, 2, 3.5, 4)
 
-_THREADED_POINTS = 1_200
+_THREADED_POINTS = 2_000
 _PAIRS_IN_A_TASK = 2_000_000
 _EDGES_IN_A_TASK = 400_000
 _MOST_TASKS = 32
@@ -77,7 +77,7 @@ def rough_layout(
     count = affinities.shape[0]
     early = int(np.interp(count, _SIZES, _EARLY_STEPS))
     schedule = _schedule(early, 2 * _EASING_STEPS, 1.0)
-    return _optimize(affinities, k, random, schedule, count <= EXACT_POINTS // 2, watch)
+    return _optimize(affinities, k, random, schedule, count <= EXACT_POINTS, watch)
 
 
 def _optimize(

@@ -105,7 +105,7 @@ def _start(graph: sparse.csr_matrix, k: int, seed: int, watch: Watcher) -> np.nd
 @contextmanager
 def _numba_threads(count: int) -> Iterator[None]:
     before = numba.get_num_threads()  # This starts numba's pool, and counts for this thread only.
-    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
+    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
     try:
         # Without OpenMP or TBB, numba aborts the process if two threads enter its pool.
         with _one_at_a_time if numba.threading_layer() == "workqueue" else nullcontext():
