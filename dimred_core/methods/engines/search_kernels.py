@@ -169,7 +169,7 @@ def scan_cells(
                         continue
                     count = counts[query]
                     while mask:
-                        lane = np.uint64(trailing_zeros(mask))
+                        lane = np.uint64(trailing_zeros(mask))  # type: ignore[call-arg]
                         mask &= mask - 1
                         row = rows[tile, lane]
                         keys[query, np.uint64(count)] = np.int64(pair_bits[side, lane]) << 32 | row
