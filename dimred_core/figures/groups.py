@@ -4,32 +4,53 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dimred_core.data.prepare import Prepared
+from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
 from dimred_core.figures.style import (
     ACCENT,
     CONTRAST,
-    DIVERGING,
     MUTED,
-    PALETTE,
     Chart,
     new_figure,
     plain,
 )
+from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import Result
 from dimred_core.validation.groups.outside import Association
 from dimred_core.validation.groups.profiles import Profile
 from dimred_core.validation.labels import LabelCheck
 
 _MOST_BARS = 12
 _MOST_LINES = 25
-_HATCHES = ("", "/", ".", "\\")
+# Opaque, so that Plotly picks a readable colour for the figures in a cell under either theme.
+_PALE = "#EEF2F6"
+_SHARES = ((0.0, _PALE), (0.3, "#A9CCE6"), (1.0, "#17598C"))
+_SIGNED = ((0.0, CONTRAST), (0.5, _PALE), (1.0, ACCENT))
+
+
+def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) -> Chart:
+    """The map, with each group's number written on it in place of a legend."""
+    title, panel = f"{find_method(result.method).title} map", Panel(result.points, "", coloring)
+    chart = map_chart([panel], title, prepared=prepared, axes=axis_titles(result), height=380)
+    if coloring is None:
+        return chart
+    marks = []
+    for code in range(min(len(coloring.values.categories), _MOST_LINES)):
+        points = result.points[coloring.values.codes == code, :2]
+        # A member, since the centre of a group that is drawn in pieces can be empty space.
+        central = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+        place = {"x": central[0], "y": central[1] if len(central) > 1 else 0, "showarrow": False}
+        look = {"bgcolor": _PALE, "font": {"color": "#1B2430", "size": 12}, "opacity": 0.9}
+        marks.append({"text": f"<b>{code + 1}</b>", **place, **look})
+    chart.figure.update_layout(annotations=marks, showlegend=False)
+    return chart
 
 
 def effects_chart(profile: Profile, title: str = "What sets these rows apart") -> Chart:
     effects = profile.effects["effect"].head(_MOST_BARS)
-    figure = _bars(effects, "Difference from the rest (standard deviations)", "%{x:+.2f}")
+    figure = _bars(effects, "Difference, in standard deviations", "%{x:+.2f}")
     figure.update_traces(marker_color=np.where(effects > 0, ACCENT, CONTRAST).tolist())
-    caption = (
-        "The columns that differ most. Right is higher than the other rows, and left is lower."
-    )
+    caption = "The columns that differ most. Right is higher than the other rows; left is lower."
     return Chart(title, caption, figure)
 
 
@@ -79,46 +100,21 @@ def drivers_chart(drivers: pd.Series) -> Chart:
 
 
 def association_chart(found: Association, names: dict[int, str]) -> Chart:
-    table = found.table.head(_MOST_LINES)
-    groups = [_short(names[number]) for number in table.index]
-    if found.is_measure:
-        low, middle, high = table.to_numpy().T
-        spread = {"array": high - middle, "arrayminus": middle - low}
-        traces = [go.Scatter(x=middle, y=groups, error_x=spread, mode="markers", marker_size=10)]
-        caption, x = "Each group's median, and the range of its middle half.", {}
-    else:
-        traces = [
-            go.Bar(
-                x=shares,
-                y=groups,
-                orientation="h",
-                name=plain(category),
-                marker_color=PALETTE[at % len(PALETTE)],
-                marker_pattern={"shape": _HATCHES[at % len(_HATCHES)], "solidity": 0.12},
-                marker_pattern_fillmode="overlay",
-                texttemplate="%{x:.0%}",
-                textposition="inside",
-                textangle=0,
-                hovertemplate="%{y}: %{x:.1%}",
-            )
-            for at, (category, shares) in enumerate(table.items())
-        ]
-        caption, x = "The share of each group's rows in each category.", {"tickformat": ".0%"}
-    figure = new_figure(
-        traces,
-        x=found.column if found.is_measure else "",
-        height=max(220, 90 + 30 * len(table)),
-        barmode="stack",
-        legend_traceorder="normal",
-        uniformtext={"minsize": 10, "mode": "hide"},
-    )
-    figure.update_xaxes(**x).update_yaxes(autorange="reversed", type="category")
-    return Chart(f"Groups by {found.column}", caption, figure)
+    title, table = f"Groups by {found.column}", found.table.head(_MOST_LINES).rename(index=names)
+    if not found.is_measure:
+        figure = _grid(table, "%{z:.0%}", colorscale=_SHARES, zmin=0, zmax=1)
+        return Chart(title, "The share of each group's rows in each category.", figure)
+    low, middle, high = table.to_numpy().T
+    spread = {"array": high - middle, "arrayminus": middle - low}
+    points = go.Scatter(x=middle, error_x=spread, mode="markers", marker_size=10, hoverinfo="x")
+    figure = new_figure([points], x=found.column, height=_height(table))
+    figure.update_yaxes(autorange="reversed", **_ticks(table.index))
+    return Chart(title, "Each group's median, and the range of its middle half.", figure)
 
 
 def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:
     table = means.head(_MOST_LINES).rename(index=names)
-    figure = _grid(table, "%{z:+.1f}", colorscale=DIVERGING, zmin=-2.5, zmax=2.5)
+    figure = _grid(table, "%{z:+.1f}", colorscale=_SIGNED, zmin=-2.5, zmax=2.5)
     caption = (
         "Each group's mean score, in standard deviations from the average. The scores come from "
         "the same columns as the map, so they describe the groups and do not confirm them."
@@ -129,9 +125,8 @@ def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart
 def overlap_chart(check: LabelCheck) -> Chart:
     largest = check.categories["rows"].nlargest(_MOST_LINES).index
     kept = check.overlap.index[check.overlap.index.isin(largest)]
-    scale = ((0, "rgba(138,148,160,0.06)"), (0.25, "rgba(42,127,193,0.45)"), (1, ACCENT))
     table = check.overlap.loc[kept, kept]
-    figure = _grid(table.where(table >= 0.005), "%{z:.0%}", colorscale=scale, zmin=0, zmax=1)
+    figure = _grid(table.where(table >= 0.005), "%{z:.0%}", colorscale=_SHARES, zmin=0, zmax=1)
     caption = "Each line shows the labels of a category's neighbours. Off the diagonal is overlap."
     if len(kept) < len(check.overlap):
         caption += f" The {len(kept)} largest of {len(check.overlap):,} categories are shown."
@@ -162,15 +157,19 @@ def _grid(table: pd.DataFrame, number: str, **colors: object) -> go.Figure:
         ygap=2,
         **colors,
     )
-    figure = new_figure([cells], height=max(220, 90 + 28 * len(table)))
+    figure = new_figure([cells], height=_height(table))
     figure.update_xaxes(side="top", **_ticks(table.columns))
     return figure.update_yaxes(autorange="reversed", **_ticks(table.index))
+
+
+def _height(table: pd.DataFrame) -> int:
+    return 90 + 28 * len(table)
 
 
 def _ticks(names: pd.Index) -> dict[str, object]:
     """Ticks by position, so that two names which shorten alike keep their own lines."""
     texts = [_short(name) for name in names]
-    return {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False}
+    return {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False, "ticks": ""}
 
 
 def _short(name: object, most: int = 28) -> str:

@@ -1,5 +1,6 @@
 """Which groups are real, in a manager's words."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,13 @@ VERDICT_MEANINGS: dict[Verdict, str] = {
     "slice": "It comes back, but is a cut through a continuum.",
     "fragile": "It changes with the seed or the sample.",
 }
+HOW_IT_IS_TESTED = (
+    "A group comes back if three quarters of its rows are together again in most maps from other "
+    "seeds, and in most maps of a random 80% of the rows. A gap is looked for in the original "
+    "columns, on held-out rows, because a map draws gaps where there are none. The check is "
+    "cautious: a real group of under about 20 rows, or one under about 5 standard deviations from "
+    "the next, is often missed."
+)
 
 _WHAT_THEY_ARE: dict[Verdict, tuple[str, str]] = {
     "one-column": ("is only a value of {}", "are only values of {}"),
@@ -26,11 +34,9 @@ _WHAT_THEY_ARE: dict[Verdict, tuple[str, str]] = {
 def group_names(groups: Groups, names: Sequence[str] = ()) -> dict[int, str]:
     """By number. `names` are the user's, in the groups' order, with "" for none."""
     given = dict(enumerate(names, start=1))
-    return {
-        group.number: f"{group.number}. {name}" if name else f"Group {group.number}"
-        for group in groups.groups
-        for name in [given.get(group.number)]
-    }
+    titles = {one.number: given.get(one.number) or f"Group {one.number}" for one in groups.groups}
+    uses = Counter(titles.values())
+    return {n: title if uses[title] == 1 else f"{title} #{n}" for n, title in titles.items()}
 
 
 def named_labels(groups: Groups, names: Sequence[str] = (), seed: int = 0) -> pd.Categorical:
@@ -38,6 +44,20 @@ def named_labels(groups: Groups, names: Sequence[str] = (), seed: int = 0) -> pd
     titles = group_names(groups, names)
     categories = [f"{titles[group.number]} ({group.verdict})" for group in groups.groups]
     return pd.Categorical.from_codes(np.maximum(groups.labels_by_seed[seed] - 1, -1), categories)
+
+
+def membership(groups: Groups, names: Sequence[str] = ()) -> pd.DataFrame:
+    """Each prepared row's group, the user's name for it and its verdict; empty for none."""
+    numbers = [group.number for group in groups.groups]
+    lines = pd.DataFrame(
+        {
+            "group": pd.array(numbers, "Int64"),
+            "group_name": list(names) or "",
+            "verdict": [group.verdict for group in groups.groups],
+        },
+        index=numbers,
+    )
+    return lines.reindex(groups.labels).reset_index(drop=True)
 
 
 def groups_finding(groups: Groups) -> Finding:
@@ -105,6 +125,7 @@ def verdict_table(groups: Groups, names: Sequence[str] = ()) -> pd.DataFrame:
     titles = group_names(groups, names)
     lines = [
         (
+            group.number,
             titles[group.number],
             group.verdict,
             group.size,
@@ -116,7 +137,16 @@ def verdict_table(groups: Groups, names: Sequence[str] = ()) -> pd.DataFrame:
         )
         for group in groups.groups
     ]
-    headers = ["Group", "Verdict", "Rows", "Other seeds", "Resamples", "Nearest", "Apart (SD)"]
+    headers = [
+        "No.",
+        "Group",
+        "Verdict",
+        "Rows",
+        "Other seeds",
+        "Resamples",
+        "Nearest",
+        "Apart (SD)",
+    ]
     return pd.DataFrame(lines, columns=[*headers, "In words"])
 
 

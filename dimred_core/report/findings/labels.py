@@ -52,7 +52,7 @@ def _overlap_sentences(check: LabelCheck) -> str:
         for one, other in zip(*np.unravel_index(closest, mutual.shape), strict=True)
         if mutual[one, other] >= _OVERLAPPING
     ]
-    text = f"The categories that overlap most are {listing(pairs)}." if pairs else ""
+    text = f"The most overlap is of {listing(pairs)}." if pairs else ""
     if not coherent.all():
         scattered = listing(check.overlap.index[~coherent])
         text += f" Rows labelled {scattered} are too few or too scattered to check."

@@ -72,11 +72,11 @@ def associations_finding(found: Sequence[Association], names: dict[int, str]) ->
     rest = f" They differ no more than by chance in {unrelated}." if unrelated else ""
     return Finding(
         f"The groups differ in {listing(one.column for one in real)}, which the map never saw.",
-        _widest_contrast(real[0], names) + rest,
+        widest_contrast(real[0], names) + rest,
     )
 
 
-def _widest_contrast(one: Association, names: dict[int, str]) -> str:
+def widest_contrast(one: Association, names: dict[int, str]) -> str:
     if one.is_measure:
         line, subject, show = one.table["Median"], f"The median of {one.column}", _number
     else:

@@ -60,7 +60,7 @@ def _by_discrete_values(space: Space, islands: np.ndarray) -> np.ndarray:
 
 def _island_sizes(terrain: Terrain, members: np.ndarray) -> np.ndarray:
     """How many of the members each island holds, or 0 where it is only a few strays."""
-    sizes = np.bincount(terrain.islands[members])
+    sizes = np.bincount(terrain.islands[members & (terrain.islands >= 0)], minlength=1)
     return sizes * (sizes >= min(sizes.max(), max(FEWEST_ROWS, members.sum() / 20)))
 
 

@@ -9,24 +9,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimred_core.methods.neighbors import nearest
+
 # The hypothesis to reject: the valley is at least this dense, against the lower of the two peaks.
 _SHALLOW = 0.75
 # Evidence is on the scale of a z score. The cut and the stretch are both chosen, so it runs high.
 _STRENGTH = 3.2
 _STRENGTH_TO_CONFIRM = 1.8  # close up, once the whole sets have shown a valley
-_STRENGTH_ALONE = 4.4  # close up, whatever the whole sets show
 # Two halves of one hump are never this many deviations apart, so less is asked of the valley.
 _FAR, _STRENGTH_IF_FAR = 5.0, 2.2
 # An even thread is the easiest thing to cut by chance, and a map finds its widest break.
-_THREAD, _FAR_ON_A_THREAD = 2.0, 6.0
+_THREAD, _FAR_ON_A_THREAD, _STRENGTH_ON_A_THREAD = 2.0, 6.0, 4.4
 _POINTING = 0.55
+_STRENGTH_IF_TRAILING = 2.7
 _TRAILING = 0.4  # squared distances from where the sets meet: close rows against the others
 _AGREEMENT = 0.75  # of each set must lie on its own side of the valley
+# An even thread of 5,000 rows is crossed more often than this at its widest chance break.
+MOAT_NEIGHBORS, MOAT_CROSSINGS = 20, 6
 _PENALTIES = np.array([0.003, 0.05, 0.5, 5.0])
 _BINS = 96
-_WIDTHS = np.array(
-    [0.2, 0.27, 0.35, 0.43]
-)  # of a stretch, against the distance between the centres
+# Of a stretch, against the distance between the sets' centres.
+_WIDTHS = np.array([0.2, 0.27, 0.35, 0.43])
 
 
 @dataclass(frozen=True)
@@ -46,23 +49,39 @@ def measure_gap(features: np.ndarray, second: np.ndarray) -> Gap:
         return NO_GAP
     places = held_out_places(features, second)
     whole = _valley(places, second)
-    if whole.separation < 1.5:
-        return whole
-    # From afar, the two halves of an arc also heap up at the ends of a line. Where they meet,
-    # they do not.
+    return replace(whole, found=whole.found and _seen_close_up(features, second, places))
+
+
+def _seen_close_up(features: np.ndarray, second: np.ndarray, places: np.ndarray) -> bool:
+    """From afar, the two halves of an arc also heap up at the ends of a line. Where they meet,
+    they do not. The more the sets look like an arc, the more is asked of the close look."""
     close, trailing = _near_contact(features, second)
-    same_line = _valley(places[close], second[close])
-    own_line = _valley(held_out_places(features[close], second[close]), second[close])
-    pointing, slenderness = _shapes(features[close], second[close])
+    features, second = features[close], second[close]
+    same_line = _valley(places[close], second)
+    own_line = _valley(held_out_places(features, second), second)
+    both = same_line.found and own_line.found
+    weaker, stronger = sorted((same_line.strength, own_line.strength))
+    pointing, slenderness = _shapes(features, second)
     if slenderness > _THREAD:
-        confirmed = own_line.found and own_line.separation >= _FAR_ON_A_THREAD
-    elif trailing or pointing > _POINTING:
-        confirmed = same_line.found and own_line.found
-    else:
-        confirmed = max(same_line.strength, own_line.strength) >= _STRENGTH_TO_CONFIRM
-    # Groups that curl round each other have a gap that shows only close up.
-    found = (whole.found and confirmed) or own_line.strength >= _STRENGTH_ALONE
-    return whole if found == whole.found else replace(own_line, found=found)
+        far = own_line.separation >= _FAR_ON_A_THREAD
+        return both and (far or own_line.strength >= _STRENGTH_ON_A_THREAD)
+    if pointing > _POINTING:
+        return both
+    if trailing:
+        return both or weaker >= _STRENGTH_IF_TRAILING
+    return stronger >= _STRENGTH_TO_CONFIRM
+
+
+def measure_moat(features: np.ndarray, second: np.ndarray) -> Gap:
+    """Look for a gap of any shape, as between two rings: one that almost no neighbours cross."""
+    if min(second.sum(), (~second).sum()) < 2 * MOAT_NEIGHBORS:
+        return NO_GAP
+    neighbors = nearest(features, MOAT_NEIGHBORS).indices
+    if np.count_nonzero(second[neighbors] != second[:, None]) > MOAT_CROSSINGS:
+        return NO_GAP
+    close = _near_contact(features, second)[0]
+    local = _valley(held_out_places(features[close], second[close]), second[close])
+    return replace(local, found=True, density=0.0)
 
 
 def held_out_places(features: np.ndarray, second: np.ndarray) -> np.ndarray:

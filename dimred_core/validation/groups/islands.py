@@ -69,7 +69,7 @@ def _blur(points: np.ndarray, smallest: int) -> float:
     """A width that hides the grain of single rows, and is never finer than a screen shows."""
     from scipy.spatial import KDTree
 
-    neighbors = min(max(smallest, 12), len(points) // 2)
+    neighbors = min(max(smallest, 12), len(points) // 4)
     reach = KDTree(points).query(points[:: 1 + len(points) // 1000], [neighbors + 1])[0]
     extent = np.ptp(np.quantile(points, [0.01, 0.99], axis=0), axis=0).max()
     return float(max(0.5 * np.median(reach), 0.006 * extent))

@@ -49,35 +49,49 @@ def judge_groups(prepared: Prepared, method: str, settings: Settings, seeds: int
     with work.portion(0.55, 0.7):
         candidates = candidates_in(prepared, maps[0])
     if not candidates:
-        return Groups(
-            method, (), (np.full(len(maps[0]), -1, np.int16),) * len(maps), len(judged), notes
-        )
+        nowhere = np.full(len(maps[0]), -1, np.int16)
+        return Groups(method, (), (nowhere,) * len(maps), len(judged), notes)
 
     reseeded = [(np.arange(len(judged)), find_terrain(points[judged])) for points in maps[1:]]
     with work.portion(0.7, 1):
         resampled = work.fan_out(
             _resample, range(RESAMPLES), prepared, method, settings, text="Trying other samples"
         )
-    groups = [_weigh(one, reseeded, resampled, prepared.columns) for one in candidates]
-    groups = _with_no_lone_holder(groups)
-    order = sorted(range(len(groups)), key=lambda at: VERDICTS.index(groups[at].verdict))
-    ordered = [candidates[at] for at in order]
-    members = [candidate.members for candidate in ordered]
-    panels = [members, *([_match(one, *trial) for one in ordered] for trial in reseeded)]
-    labels = tuple(
-        _for_all_rows(matched_labels(members, matches), points, judged)
-        for matches, points in zip(panels, maps, strict=True)
-    )
-    numbered = tuple(
-        replace(
-            groups[at],
+    returns = [(_recurrence(one, reseeded), _recurrence(one, resampled)) for one in candidates]
+    verdicts = verdicts_for(candidates, returns)
+    order = sorted(range(len(candidates)), key=lambda at: VERDICTS.index(verdicts[at]))
+    labels = _panel_labels([candidates[at] for at in order], reseeded, maps, judged)
+    groups = tuple(
+        Group(
             number=number,
             size=int(np.count_nonzero(labels[0] == number)),
+            verdict=verdicts[at],
+            seeds=returns[at][0],
+            resamples=returns[at][1],
             nearest=order.index(candidates[at].nearest) + 1,
+            gap=candidates[at].gap,
+            islands=candidates[at].islands,
+            columns=tuple(prepared.columns[position] for position in candidates[at].columns),
+            copies=candidates[at].copies,
         )
         for number, at in enumerate(order, start=1)
     )
-    return Groups(method, numbered, labels, len(judged), notes)
+    return Groups(method, groups, labels, len(judged), notes)
+
+
+def verdicts_for(
+    candidates: list[Candidate], returns: list[tuple[Recurrence, Recurrence]]
+) -> list[Verdict]:
+    verdicts: list[Verdict] = []
+    for candidate, (seeds, resamples) in zip(candidates, returns, strict=True):
+        if candidate.columns and not candidate.parted:
+            verdicts.append("one-column")
+        elif seeds.steady and resamples.steady:
+            verdicts.append("holds" if candidate.parted else "slice")
+        else:
+            verdicts.append("fragile")
+    # What is left when a few fragile scraps are cut off is the table, not a group in it.
+    return ["fragile" for _ in verdicts] if verdicts.count("holds") == 1 else verdicts
 
 
 def candidates_in(prepared: Prepared, points: np.ndarray) -> list[Candidate]:
@@ -118,46 +132,20 @@ def _match(candidate: Candidate, rows: np.ndarray, terrain: Terrain) -> np.ndarr
     return match(candidate.members[rows], terrain, candidate.parted or bool(candidate.columns))
 
 
-def _weigh(
-    candidate: Candidate, reseeded: list[Trial], resampled: list[Trial], names: tuple[str, ...]
-) -> Group:
-    """A candidate as a group, but for the numbers, which wait for all of the verdicts."""
-    seeds, resamples = (
-        Recurrence(
-            tuple(
-                overlap(candidate.members[rows], _match(candidate, rows, terrain))
-                for rows, terrain in trials
-            )
-        )
-        for trials in (reseeded, resampled)
-    )
-    verdict: Verdict
-    if candidate.columns and not candidate.parted:
-        verdict = "one-column"
-    elif not (seeds.steady and resamples.steady):
-        verdict = "fragile"
-    else:
-        verdict = "holds" if candidate.parted else "slice"
-    columns = tuple(names[position] for position in candidate.columns)
-    return Group(
-        0,
-        0,
-        verdict,
-        seeds,
-        resamples,
-        0,
-        candidate.gap,
-        candidate.islands,
-        columns,
-        candidate.copies,
-    )
+def _recurrence(candidate: Candidate, trials: list[Trial]) -> Recurrence:
+    matches = [(rows, _match(candidate, rows, terrain)) for rows, terrain in trials]
+    return Recurrence(tuple(overlap(candidate.members[rows], found) for rows, found in matches))
 
 
-def _with_no_lone_holder(groups: list[Group]) -> list[Group]:
-    """What is left when a few fragile scraps are cut off is the table, not a group in it."""
-    if sum(group.verdict == "holds" for group in groups) != 1:
-        return groups
-    return [replace(group, verdict="fragile") for group in groups]
+def _panel_labels(
+    candidates: list[Candidate], reseeded: list[Trial], maps: list[np.ndarray], judged: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    members = [candidate.members for candidate in candidates]
+    panels = [members, *([_match(one, *trial) for one in candidates] for trial in reseeded)]
+    return tuple(
+        _for_all_rows(matched_labels(members, matches), points, judged)
+        for matches, points in zip(panels, maps, strict=True)
+    )
 
 
 def _for_all_rows(labels: np.ndarray, points: np.ndarray, judged: np.ndarray) -> np.ndarray:

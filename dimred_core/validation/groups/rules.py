@@ -97,5 +97,7 @@ def _best_cuts(
 def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits that is above `low` and at most `high`."""
     middle = (low + high) / 2
+    if low.is_integer() and high.is_integer():
+        middle = np.ceil(middle)
     tried = (float(f"{number:.{digits}g}") for digits in range(1, 17) for number in (middle, high))
     return next((number for number in tried if low < number <= high), float(high))

@@ -1,0 +1,21 @@
+"""What every part of the page draws from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.report.findings.groups import group_names
+from dimred_core.validation.groups import Groups
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    prepared: Prepared
+    groups: Groups
+    signatures: pd.DataFrame  # what the user's names are tied to
+    names: list[str]  # the user's, or ""
+
+    @property
+    def titles(self) -> dict[int, str]:
+        return group_names(self.groups, self.names)
