@@ -88,7 +88,7 @@ def _invariance(file: str, model: str, group: str) -> Measurement:
     ours = timed(lambda: check_invariance(prepared, CfaSettings(model, group=group)))
     theirs = timed_r(
         f"""sapply(0:3, function(level) fitMeasures(cfa("{model}", x, group="{group}", se="none",
-            group.equal=c("loadings", "intercepts", "residuals")[seq_len(level)]),
+            group.equal=if (level) c("loadings", "intercepts", "residuals")[1:level] else ""),
             c("chisq", "cfi", "tli", "rmsea", "srmr"))[["chisq"]])""",
         setup=f'library(lavaan); x <- read.csv("{path.as_posix()}")',
     )

@@ -27,39 +27,45 @@ _HIDDEN = {"visible": False, "fixedrange": True}
 _FACTOR_X, _FACTOR_RADIUS, _ITEM_X = 0.3, 0.1, 0.78
 
 
-def loadings_chart(result: Result, names: Sequence[str] = (), cutoff: float = SALIENT) -> Chart:
+def loadings_chart(
+    result: Result, names: Sequence[str] = (), cutoff: float = SALIENT, *, narrow: bool = False
+) -> Chart:
+    """Items run across, to fit a screen, or down if the space is `narrow`."""
     tables = FactorTables.of(result, names)
     loadings, omission = _strongest(tables.by_item(tables.model.loadings))
-    cells = loadings.T.to_numpy()
+    grid = loadings if narrow else loadings.T
+    cells, (lines, across) = grid.to_numpy(), grid.shape
     heat = go.Heatmap(
         z=cells,
-        hovertext=[[f"{plain(item)} on {plain(f)}" for item in loadings.index] for f in loadings],
+        hovertext=[[f"{plain(line)}, {plain(column)}" for column in grid] for line in grid.index],
         hovertemplate="%{hovertext}: %{z:.2f}<extra></extra>",
         colorscale=DIVERGING,
         zmin=-1.15,  # Short of full colour, so that the numbers stay readable.
         zmax=1.15,
         showscale=False,
         xgap=1,
-        ygap=2,
+        ygap=1,
     )
     # A heatmap's own numbers turn white on pale cells. These take the theme's colour.
-    factors, items = np.nonzero(np.abs(cells) >= cutoff)
+    y, x = np.nonzero(np.abs(cells) >= cutoff)
     numbers = go.Scatter(
-        x=items,
-        y=factors,
-        text=list(map(short_number, cells[factors, items])),
-        textfont={"size": 12 if len(loadings) <= 30 else 9},
+        x=x,
+        y=y,
+        text=list(map(short_number, cells[y, x])),
+        textfont={"size": 12 if across <= 30 else 9},
         mode="text",
         hoverinfo="skip",
     )
-    longest = min(max(map(len, loadings.index)), _MOST_LETTERS)
+    longest = min(max(map(len, grid.columns)), _MOST_LETTERS)
+    slanted = longest * across > (70 if narrow else 110)
     figure = new_figure(
         [heat, numbers],
         showlegend=False,
-        height=min(44 * len(cells), max(260, 20 * len(cells))) + 40 + 4 * longest,
+        height=min(44 * lines, max(260, 18 * lines)) + 45 + 4 * longest * slanted,
         margin={"t": 4},
-        xaxis=_labelled_axis(loadings.index) | {"tickangle": 0 if longest <= 3 else -45},
-        yaxis=_labelled_axis(loadings.columns, downwards=True),
+        xaxis=_labelled_axis(grid.columns)
+        | {"tickangle": -45 * slanted, "side": "top" if narrow else "bottom"},
+        yaxis=_labelled_axis(grid.index, downwards=True),
     )
     caption = (
         "Each cell is how strongly a factor drives a column: blue with it, orange against it. "

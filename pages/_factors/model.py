@@ -1,6 +1,7 @@
 """Where the model to test comes from: the exploratory result, an assignment, or typed syntax."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -92,7 +93,7 @@ def _assigned(prepared: Prepared) -> None:
     columns = number_columns()
 
     def save(at: int, part: int, value: str | list[str]) -> None:
-        changed = [list(line) for line in lines]
+        changed: list[list[Any]] = [list(line) for line in lines]
         changed[at][part] = value
         kept = tuple((name.strip(), tuple(items)) for name, items in changed if name or items)
         factors: dict[str, list[str]] = {}

@@ -10,6 +10,8 @@ def test_the_loadings_chart_prints_what_passes_the_cutoff_under_the_users_names(
     figure = loadings_chart(result, ["<b>Trust</b>", "", ""], cutoff=0.7).figure
     assert len(figure.data[1].text) == np.sum(np.abs(result.model.loadings) >= 0.7)
     assert figure.layout.yaxis.ticktext == ("&lt;b&gt;Trust&lt;/b&gt;", "Factor 2", "Factor 3")
+    narrow = loadings_chart(result, narrow=True).figure
+    np.testing.assert_array_equal(narrow.data[0].z, figure.data[0].z.T)
 
 
 def test_a_crowded_diagram_keeps_the_strongest_items_of_every_factor():

@@ -115,6 +115,13 @@ def test_reliability_matches_psych_whatever_the_scaling(scaling):
         assert_allclose(scale.item_rest, wanted["item_rest_correlation"], atol=1e-6)
 
 
+def test_alpha_is_standardised_for_items_in_unlike_units():
+    scale = dr.fit(COMPLETE.assign(N1=COMPLETE["N1"] * 1_000), "efa").model.scales[0]
+    wanted = expected("bfi_reliability")["scales"]["N"]
+    assert scale.alpha == pytest.approx(wanted["alpha_std"], abs=1e-6)
+    assert_allclose(scale.alpha_if_dropped, wanted["alpha_std_if_dropped"], atol=1e-6)
+
+
 def test_telecom_gives_back_its_three_factors_and_their_correlations():
     result = dr.fit("sample:telecom", "efa")
     pattern = pd.DataFrame(result.model.loadings, result.columns)

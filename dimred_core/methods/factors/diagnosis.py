@@ -64,6 +64,8 @@ def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
             model.screening.adequacy.item_kmo < LEAST_KMO
         ),
     }
+    if unlike := listing(scale.factor + 1 for scale in model.scales if scale.unlike_units):
+        yield f"Alpha is standardised where the items are in unlike units: factor {unlike}."
     for scale in model.scales:
         if np.any(pattern[scale.items[scale.reversed], scale.factor] > 0):
             yield (

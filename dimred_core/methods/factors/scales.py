@@ -7,6 +7,7 @@ import numpy as np
 from dimred_core.methods.factors.extraction import extract
 
 SALIENT = 0.3  # the least loading that ties an item to a factor
+_UNLIKE_SPREADS = 3  # items whose deviations differ by more are not in one unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,7 @@ class Scale:
     factor: int
     items: np.ndarray  # positions among the columns
     reversed: np.ndarray  # for each item
+    unlike_units: bool  # Nobody sums such items, so every figure is then for standardised ones.
     alpha: float
     standardized_alpha: float
     omega: float | None  # needs three items
@@ -64,7 +66,8 @@ def _scale(
 ) -> Scale:
     keys, count = np.where(against, -1.0, 1.0), len(items)
     matrix = matrix * np.outer(keys, keys)
-    covariances = matrix * np.outer(deviations, deviations)
+    unlike = bool(deviations.max() > _UNLIKE_SPREADS * deviations.min())
+    covariances = matrix if unlike else matrix * np.outer(deviations, deviations)
     variances, with_all = np.diag(covariances), covariances.sum(axis=0)
     rest = covariances.sum() - 2 * with_all + variances
     omega, if_dropped = None, np.full(count, np.nan)
@@ -73,9 +76,8 @@ def _scale(
         omega = float(1 - (count - np.sum(loadings**2)) / matrix.sum())
         if_dropped = (count - 1) / (count - 2) * (1 - (variances.sum() - variances) / rest)
     item_rest = (with_all - variances) / np.sqrt(variances * rest)
-    return Scale(
-        factor, items, against, _alpha(covariances), _alpha(matrix), omega, if_dropped, item_rest
-    )
+    alphas = _alpha(covariances), _alpha(matrix)
+    return Scale(factor, items, against, unlike, *alphas, omega, if_dropped, item_rest)
 
 
 def _alpha(covariances: np.ndarray) -> float:

@@ -44,14 +44,14 @@ def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screenin
     adequacy = adequacy_of(correlations.matrix, correlations.observations)
     if correlations.observations is None:
         return Screening(correlations, adequacy, None)
+    # Chance is measured with plain correlations, which vary less than polychoric ones.
+    counted = correlations_of(prepared, "pearson") if kind == "polychoric" else correlations
+    observed = horn.descending_eigenvalues(counted.matrix)
     if prepared.matrix:
         spectra = horn.normal_spectra(correlations.observations, len(prepared.columns), seed=seed)
     else:
         values = ranks(prepared.values) if kind == "spearman" else prepared.values
-        spectra = horn.shuffled_spectra(values, seed=seed)
-    # Chance is measured with plain correlations, which vary less than polychoric ones.
-    counted = correlations_of(prepared, "pearson") if kind == "polychoric" else correlations
-    observed = horn.descending_eigenvalues(counted.matrix)
+        spectra = horn.shuffled_spectra(values, seed=seed, observed=observed)
     return Screening(correlations, adequacy, horn.compare_with_chance(observed, spectra))
 
 

@@ -52,7 +52,7 @@ def fit_indices(estimate: Estimate) -> FitIndices:
     parameters, pairs = estimate.layout.unknowns, items * (items - 1) // 2
     known = pairs + items * (1 if samples[0].means is None else 2)
     test = chi_square(estimate.chisq, groups * known - parameters)
-    baseline = float(-sum(s.rows * np.linalg.slogdet(s.correlations).logabsdet for s in samples))
+    baseline = -sum(sample.rows * sample.log_determinant for sample in samples)
     excess, baseline_df = max(test.chisq - test.df, 0.0) * (test.df > 0), groups * pairs
     tli, rmsea, interval = 1.0, 0.0, (0.0, 0.0)
     if test.df:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -52,15 +53,21 @@ class Layout:
 
     def matrices(self, values: np.ndarray) -> list[np.ndarray]:
         """One group's loadings, residual and factor covariances, intercepts and factor means."""
+        padded = np.append(values, 0.0)
+        return [padded[positions] for positions in self._positions]
+
+    @cached_property
+    def _positions(self) -> list[np.ndarray]:
+        """Which parameter fills each cell of those matrices, or -1."""
         items, factors = len(self.items), len(self.factors)
         shapes = [(items, factors), (items, items), (factors, factors), (items,), (factors,)]
-        parts = [np.zeros(shape) for shape in shapes]
+        parts = [np.full(shape, -1) for shape in shapes]
         for kind, part in zip(Kind, parts, strict=True):
-            chosen = self.of_kind(kind)
+            chosen = np.flatnonzero(self.of_kind(kind))
             _, first, second = self.cells[chosen].T
-            part[(first, second)[: part.ndim]] = values[chosen]
+            part[(first, second)[: part.ndim]] = chosen
             if kind in (Kind.RESIDUAL, Kind.COVARIANCE):
-                part[second, first] = values[chosen]
+                part[second, first] = chosen
         return parts
 
 

@@ -13,13 +13,21 @@ import numpy as np
 from dimred_core.validation.cfa.layout import Kind, Layout
 from dimred_core.validation.cfa.sample import Moments
 
+# For each kind: whether it is about factors alone, is a loading, and moves only the means.
+_TRAITS = np.array(
+    [
+        (kind in (Kind.COVARIANCE, Kind.MEAN), kind is Kind.LOADING, kind >= Kind.INTERCEPT)
+        for kind in Kind
+    ]
+).T
+
 
 @dataclass(frozen=True, eq=False)
 class Directions:
     u: np.ndarray
     v: np.ndarray
     in_covariances: np.ndarray  # a weight: 1, a half for a variance, 0 for a mean
-    in_means: np.ndarray
+    in_means: np.ndarray  # the same, or for a loading the mean of its factor
 
 
 class Likelihood:
@@ -41,7 +49,7 @@ class Likelihood:
         self._scatter = sample.covariances + np.outer(self.mean_gap, self.mean_gap)
         self.discrepancy = float(
             2 * np.log(np.diag(root)).sum()
-            - np.linalg.slogdet(sample.correlations).logabsdet
+            - sample.log_determinant
             + np.sum(self._precision * self._scatter)
             - len(root)
         )
@@ -57,15 +65,12 @@ class Likelihood:
     def directions(self, cells: np.ndarray) -> Directions:
         kind, first, second = cells.T
         items, factors = self.loadings.shape
-        latent = (kind == Kind.COVARIANCE) | (kind == Kind.MEAN)
-        loading, mean = kind == Kind.LOADING, kind >= Kind.INTERCEPT
-        in_means = mean.astype(float)
-        in_means[loading] = self.factor_means[second[loading]]
+        latent, loading, mean = _TRAITS[:, kind]
         return Directions(
             u=first + items * latent,
             v=second + items * latent + (items + factors) * loading,
             in_covariances=np.where((first == second) & ~loading, 0.5, 1.0) * ~mean,
-            in_means=in_means,
+            in_means=np.where(loading, self.factor_means[second * loading], mean),
         )
 
     def score(self, along: Directions) -> np.ndarray:

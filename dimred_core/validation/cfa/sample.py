@@ -1,6 +1,7 @@
 """The means and covariances that a model is fitted to."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,13 +26,18 @@ class Moments:
     covariances: np.ndarray  # over n, as maximum likelihood has it
     means: np.ndarray | None = None  # None if the model has no mean structure
 
-    @property
+    @cached_property
     def deviations(self) -> np.ndarray:
         return np.sqrt(np.diag(self.covariances))
 
-    @property
+    @cached_property
     def correlations(self) -> np.ndarray:
         return self.covariances / np.outer(self.deviations, self.deviations)
+
+    @cached_property
+    def log_determinant(self) -> float:
+        """Of the correlations."""
+        return float(np.linalg.slogdet(self.correlations).logabsdet)
 
 
 def for_items(table: Table, preparation: Preparation, items: tuple[str, ...]) -> Preparation:
