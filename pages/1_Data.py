@@ -16,7 +16,7 @@ try:
 except DimredError as error:
     # This is the page where such a fault is mended, so its controls must stay.
     show.heading(QUESTION)
-    issues.refusal(error)
+    issues.refusal(error, table)
     with st.sidebar:
         sidebar.draw(table, None)
     columns.editor(table, None)

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyarrow as pa
+
 from dimred_core.cli import flags, output
 from dimred_core.data.chunks import read_chunks
 from dimred_core.data.loading import Reading
@@ -70,6 +72,8 @@ def spilled_file(
 ) -> Iterator[Spilled]:
     """The parsed copy goes beside `out`, since a system's temporary folder may live in memory."""
     refuse_whole_table_steps(preparation)
+    # Arrow's own allocator keeps what it has freed, which counts against a memory cap.
+    pa.set_memory_pool(pa.system_memory_pool())
     beside = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.is_dir())
     try:
         with TemporaryDirectory(prefix=".dimred-", dir=beside) as folder:

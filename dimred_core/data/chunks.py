@@ -25,7 +25,7 @@ from dimred_core.data.reading.source import Cells, RawColumn, explained, source_
 from dimred_core.data.table import Column, Table
 from dimred_core.errors import DimredError
 
-CHUNK_CELLS = 2**21
+CHUNK_CELLS = 2**20
 
 
 def read_chunks(source: Any, reading: Reading, chunk_cells: int | None = None) -> Iterator[Table]:
@@ -36,7 +36,7 @@ def read_chunks(source: Any, reading: Reading, chunk_cells: int | None = None) -
     """
     is_path = isinstance(source, str | os.PathLike) and not str(source).startswith("sample:")
     path = Path(source).expanduser() if is_path else None
-    parts = path and _parts(path, reading, chunk_cells or CHUNK_CELLS)
+    parts = _parts(path, reading, chunk_cells or CHUNK_CELLS) if path else None
     if path is None or parts is None:
         yield load(source, **reading.changed())
         return

@@ -68,7 +68,7 @@ def _in_memory(data: Any) -> Cells | Table:
     if isinstance(data, list | tuple) and data and isinstance(data[0], dict):
         return frame_cells(pd.DataFrame(data), "data")
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
     except ValueError:

@@ -143,8 +143,8 @@ def _select_rows(
         low, high = extremes(lines if selection.kept.all() else lines[:, selection.kept])
         if (varies := low < high).any():
             counts = np.count_nonzero(gaps & selection.kept, axis=1)
-            by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies)}
-            some, every = gaps[varies].any(axis=0), gaps[varies].all(axis=0)
+            by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies).tolist()}
+            some, every = (join.reduce(gaps[varies]) for join in (np.logical_or, np.logical_and))
             notes = accounts.set_aside_for_gaps(
                 selection, by_name, some, every, preparation.missing
             )

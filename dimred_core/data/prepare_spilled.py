@@ -66,9 +66,12 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     varies = varying(choices.numbers, *np.hstack(ranges))
     names = [name for name, kept in zip(choices.numbers, varies, strict=True) if kept]
     constant = tuple(name for name, kept in zip(choices.numbers, varies, strict=True) if not kept)
+    shaping, filling, scaling = map(_side_by_side, zip(*(fitted[x] for x in names), strict=True))
     preparer = Preparer(
         tuple(trained_column(table.by_name[name], choices) for name in names),
-        *(_side_by_side([fitted[name][step] for name in names]) for step in range(3)),
+        shaping,
+        filling,
+        scaling,
         layout=tuple(table.by_name),
     )
     notes = accounts.all_notes(table, choices, constant, preparer, [*gap_notes, *selection.notes()])
@@ -100,7 +103,7 @@ def _select_rows(spill: Spill, choices: Choices, selection: RowSelection) -> lis
     return accounts.set_aside_for_gaps(selection, gaps, some, every, choices.preparation.missing)
 
 
-def _side_by_side(steps: list[Any]) -> Any:
+def _side_by_side(steps: tuple[Any, ...]) -> Any:
     """One step for all columns, from that step for each."""
     arrays = [f.name for f in fields(steps[0]) if getattr(steps[0], f.name) is not None]
     return type(steps[0])(**{x: np.concatenate([getattr(s, x) for s in steps]) for x in arrays})

@@ -12,6 +12,7 @@ from dimred_core.cache import digest
 from dimred_core.data.reading import roles
 from dimred_core.data.reading.codes import Codes, find_codes
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.notes import Note
 from dimred_core.work import progress
 
 
@@ -21,7 +22,8 @@ class Spill:
     def __init__(self, chunks: Iterable[Table], folder: Path) -> None:
         self._folder, self._starts = folder, [0]
         self._fractional: set[str] = set()
-        notes, digests = [], []
+        notes: list[Note] = []
+        digests = []
         for number, chunk in enumerate(chunks):
             self._append(number, chunk)
             notes += chunk.notes

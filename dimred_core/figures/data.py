@@ -37,7 +37,7 @@ def gap_chart(gaps: Gaps) -> Chart:
         _ticks(counts), autorange="reversed"
     )
     caption = (
-        "Each line is one of the commonest patterns, with its missing cells in orange. Columns that "
+        "Each line is a common pattern, with its missing cells in orange. Columns that "
         "go missing together point to a skipped page or a failed merge."
     )
     return Chart("Patterns of missing cells", caption, figure)
@@ -58,6 +58,8 @@ def correlation_chart(found: Correlations) -> Chart:
     figure = new_figure([cells], height=max(380, 150 + 13 * len(names)))
     figure.update_xaxes(_ticks(names)).update_yaxes(_ticks(names), autorange="reversed")
     caption = "Like columns are side by side, so each block is a set that moves together."
+    if found.rows:
+        caption += f" From {found.rows:,} rows."
     if len(names) < len(found.columns):
         caption += f" These are the {len(names)} most correlated of {len(found.columns):,} columns."
     return Chart("Correlations, clustered", caption, figure)

@@ -1,5 +1,7 @@
 """The audit of each column, where its role can be changed in place."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -13,7 +15,7 @@ from dimred_core.errors import DimredError
 from dimred_core.report.findings.data import column_remarks
 from pages._ui import show, state
 
-_CONFIG = {
+_CONFIG: dict[str, Any] = {
     "column": st.column_config.TextColumn("Column", pinned=True),
     "role": st.column_config.SelectboxColumn(
         "Role",
@@ -53,7 +55,7 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         missing=lambda frame: 100 * frame["missing"],
         remark=column_remarks(table, roles, prepared.constant if prepared else ()),
     )[list(_CONFIG)]
-    # A new key after each change, so that the editor always shows the project and not its own edits.
+    # A new key after each change, so that the editor shows the project and not its own edits.
     key = f"roles-{digest(table, choices.preparation, state.scratch().get('role edits', 0))[:16]}"
 
     def save() -> None:

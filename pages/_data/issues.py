@@ -1,11 +1,14 @@
 """Findings about the table, each beside the button that fixes or undoes it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import streamlit as st
 
+from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, counted
 from dimred_core.report.findings.data import Issue
@@ -33,9 +36,13 @@ def others(issues: Sequence[Issue]) -> None:
                 _line(issue)
 
 
-def refusal(error: DimredError) -> None:
+def refusal(error: DimredError, table: Table) -> None:
     st.error(markdown_safe(error), title="The table cannot be analysed like this")
-    if state.recipe().preparation != Preparation():
+    if any(column.doubt == str(error) for column in table.columns):
+        with st.container(horizontal=True):
+            for mark, label in (Reading.parameters()["decimal"].choices or {}).items():
+                st.button(label, on_click=partial(state.choose, "reading", decimal=mark))
+    elif state.recipe().preparation != Preparation():
         st.button("Reset preparation", on_click=reset, type="primary")
 
 

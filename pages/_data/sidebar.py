@@ -36,7 +36,7 @@ def draw(table: Table, prepared: Prepared | None) -> None:
         _preparing(table, prepared)
     source = state.project().source
     if source and source.content is not None and table.sparse is None:
-        with st.expander("Reading the file", expanded=any(c.doubt for c in table.columns)):
+        with st.expander("Reading the file"):
             shown = ["header", "separator", "decimal", "dates", "encoding"]
             controls.form("reading", Reading, shown if table.matrix else ["input", *shown])
     if prepared and state.recipe().preparation != Preparation():

@@ -40,7 +40,7 @@ def _beyond_a_gap(sizes: np.ndarray, columns: int, least_ratio: float) -> np.nda
 
     In a power-law tail the scaled spacings of the logarithms are exponential, with one mean.
     """
-    depth = min(int(np.clip(len(sizes) // 4, 10, 100)), np.count_nonzero(sizes) - 1)
+    depth = min(int(np.clip(len(sizes) // 4, 10, 100)), int(np.count_nonzero(sizes)) - 1)
     top = np.argpartition(-sizes, depth)[: depth + 1]
     top = top[np.argsort(-sizes[top])]
     spacings = np.arange(1, depth + 1) * -np.diff(np.log(sizes[top]))

@@ -91,7 +91,7 @@ def _kinds(scores: np.ndarray, squares: np.ndarray, leading: np.ndarray) -> np.n
 
 
 def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Squared distances, scores on the strong components, and each cell's surprise given its row."""
+    """Squared distances, scores on strong components, and each cell's surprise given its row."""
     width = len(scores)
     if width > _MOST_CORRELATED:
         return np.einsum("ij,ij->j", scores, scores), scores[:0], scores

@@ -6,6 +6,7 @@ import numpy as np
 
 NEAR_COPY = 0.98
 MOST_COLUMNS = 2_000
+FEWEST_PAIRS = 8
 _EXACT = 1e-9  # the share of a column's variance that the others leave unexplained
 _ROUNDED = 1e-3  # the same, for a total or mean that was rounded
 
@@ -35,7 +36,7 @@ def correlations(lines: np.ndarray) -> np.ndarray:
         weights = present.astype(float)
         counts, sums = np.maximum(weights @ weights.T, 1), centered @ weights.T
         products -= sums * sums.T / counts
-        products[counts < 8] = 0
+        products[counts < FEWEST_PAIRS] = 0
         squares = np.maximum(centered**2 @ weights.T - sums**2 / counts, 0)
     spread = np.sqrt(squares)
     found = np.clip(products / np.maximum(spread * spread.T, np.finfo(float).tiny), -1, 1)
@@ -46,7 +47,9 @@ def correlations(lines: np.ndarray) -> np.ndarray:
 def near_copies(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:
     """Each column that follows an earlier one, more closely than any pair would by chance."""
     rows = lines.shape[1]
-    by_chance = np.sqrt(1 - (100 * len(names) ** 2) ** (-2 / (rows - 2))) if rows > 2 else 2
+    by_chance = (
+        np.sqrt(1 - (100 * len(names) ** 2) ** (-2 / (rows - 2))) if rows >= FEWEST_PAIRS else 2
+    )
     close = np.tril(np.abs(matrix := correlations(lines)) >= max(NEAR_COPY, by_chance), -1)
     copies = []
     for at in np.flatnonzero(close.any(axis=1)):
@@ -68,10 +71,11 @@ def exact_sums(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Sum, ...]:
     if complete.shape[1] < len(names) + 10 or len(names) < 3:
         return ()
     spread = complete.std(axis=1)
-    matrix, sums = correlations(complete), []
+    matrix = correlations(complete)
+    sums: list[Sum] = []
     left = matrix.copy()  # the covariance that the columns so far leave unexplained
     free: list[int] = []
-    for at in np.flatnonzero(spread):
+    for at in np.flatnonzero(spread).tolist():
         if left[at, at] < _ROUNDED and len(sums) < 20:
             weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
             members = np.array([*free, at])[

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dimred_core.cache import stage
 from dimred_core.data.audit.checks import original_lines
-from dimred_core.data.audit.redundancy import MOST_COLUMNS, correlations
+from dimred_core.data.audit.redundancy import FEWEST_PAIRS, MOST_COLUMNS, correlations
 from dimred_core.data.prepare import Prepared, prepare
 from dimred_core.data.steps.accounts import INCOMPLETE_ROWS
 
@@ -85,6 +85,7 @@ def correlate(prepared: Prepared) -> Correlations:
         "inflation": inflation,
     }
     chance = 1 - (500 * len(names) ** 2) ** (-2 / max(rows - 2, 1)) if rows else 0
+    chance = 1 if rows and rows < FEWEST_PAIRS else chance
     return Correlations(
         pd.DataFrame(matrix[np.ix_(drawn, drawn)], names[drawn], names[drawn]),
         pd.DataFrame(about, index=pd.Index(names, name="column")),

@@ -1,6 +1,7 @@
 """NumPy files and sparse matrices. Nothing is unpickled."""
 
 import zipfile
+from io import BytesIO
 from math import prod
 from typing import Any
 
@@ -46,8 +47,6 @@ def read_npz(source: Source, reading: Reading) -> Cells | Table:
 
 
 def read_matrix_market(source: Source, _: Reading) -> Cells | Table:
-    from io import BytesIO
-
     from scipy.io import mminfo, mmread
 
     content = source.start(source.size)
@@ -64,7 +63,8 @@ def sparse_table(matrix: Any, name: str) -> Table:
 
     if matrix.ndim != 2 or 0 in matrix.shape or matrix.dtype.kind == "c":
         raise DimredError(f"{name} is not a matrix of real numbers with rows and columns.")
-    limits.check_sparse(name, *matrix.shape, matrix.nnz)
+    rows, columns = matrix.shape
+    limits.check_sparse(name, rows, columns, matrix.nnz)
     if hasattr(matrix, "check_format"):
         matrix.check_format()
     values = csr_array(matrix, dtype=float, copy=True)
@@ -75,7 +75,6 @@ def sparse_table(matrix: Any, name: str) -> Table:
             f"{name} holds NaN or infinity, which a sparse matrix cannot keep apart from zero. "
             "Replace them, or save it as a dense table."
         )
-    rows, columns = values.shape
     canonical = (values.indptr.astype(np.int64), values.indices.astype(np.int64), values.data)
     return Table(
         name,

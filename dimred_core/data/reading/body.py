@@ -15,7 +15,8 @@ from dimred_core.data.reading.source import RawColumn
 from dimred_core.notes import Note, counted, info
 
 _TOTAL = re.compile(
-    r"((grand|overall|column) )?(totals?|totale|totaal|sum|summe|suma|gesamt|insgesamt|итого|合计|合計)"
+    r"((grand|overall|column) )?"
+    r"(totals?|totale|totaal|sum|summe|suma|gesamt|insgesamt|итого|合计|合計)"
     r"( (général|general|\(.*\)))?:?",
     re.IGNORECASE,
 )
@@ -81,8 +82,10 @@ def _is_note(row: list[str], first_row: list[str]) -> bool:
         is_value(x) or means_missing(x) for _, x in filled
     ):
         return False
-    wordy = re.search(r"^[*#©(\[]|:|\S\s+\S+\s+\S", text) is not None
-    return (wordy or is_value(first_row[at])) if len(row) > 1 else wordy and is_value(first_row[0])
+    above = first_row[at]
+    remark = re.search(r"^[*#©(\[]|:", text) or len(text.split()) > 2 + len(above.split())
+    among_values = is_value(above)
+    return bool(remark or among_values) if len(row) > 1 else bool(remark and among_values)
 
 
 def _is_summary(row: list[str], above: pa.Table) -> bool:

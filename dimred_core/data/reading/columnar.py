@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dimred_core.data.reading import decoding, limits
 from dimred_core.data.reading.objects import arrow_cells, frame_cells
@@ -80,8 +81,6 @@ def _is_coded_text(kind: pa.DataType) -> bool:
 
 
 def _unpacked_bytes(table: pa.Table) -> int:
-    import pyarrow.compute as pc
-
     size = table.nbytes
     for column in table.itercolumns():
         for chunk in column.chunks if _is_coded_text(column.type) else ():

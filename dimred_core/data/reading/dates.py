@@ -12,7 +12,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _ISO = re.compile(rf"(?:1[6-9]|2[01])\d\d-[01]\d(?:-\d\d{_TIME})?")
 _EITHER_WAY = re.compile(rf"(\d\d?)(?:[./-](\d\d?)[./-]\d{{4}}|/(\d\d?)/\d\d){_TIME}")
 _SPELLED = re.compile(
-    rf"(?:\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} (?:\d\d?,? )?\d{{4}}){_TIME}",
+    rf"(?:\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}"
+    rf"|{_MONTH} (?:\d\d?,? )?\d{{4}}){_TIME}",
     re.IGNORECASE,
 )
 _UNIT = "datetime64[us]"

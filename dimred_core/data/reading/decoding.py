@@ -11,7 +11,7 @@ from dimred_core.errors import DimredError
 
 BLOCK_BYTES = 8 * 2**20
 # What spreadsheets save. With every encoding allowed, a few accents pass for an exotic one.
-_USUAL = ["utf_8", "cp1252", "utf_16", "utf_16_le", "cp1251", "cp932", "gb18030", "cp949"]
+_USUAL = ["utf_8", "cp1252", "utf_16", "utf_16_le", "cp1251", "cp932", "gb18030", "cp949", "cp1250"]
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 

@@ -136,7 +136,7 @@ def _aligned(header: Header, width: int, body: list[list[str]], separator: str) 
     if names and len(names) < width - 1 and any(row[-1] for row in body if len(row) == width):
         raise DimredError(
             f"The header has {len(names)} fields and the rows have {width}. Numbers or text may "
-            f"hold a {separator!r} without quotes. Export the file again, or set header or separator."
+            f"hold a {separator!r} without quotes. Export it again, or set header or separator."
         )
     while len(names) > width and not names[-1]:
         names = names[:-1]

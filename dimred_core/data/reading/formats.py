@@ -2,9 +2,11 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from dimred_core.data.reading import limits
 from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_npz
 from dimred_core.data.reading.columnar import read_feather, read_json, read_parquet
 from dimred_core.data.reading.delimited import read_delimited
@@ -47,18 +49,34 @@ def format_of(source: Source) -> str:
 
 def read_source(source: Source, reading: Reading) -> Cells | Table:
     with explained(source.name):
-        kind = format_of(source)
-        if kind == "text":
-            return read_delimited(source, reading)
-        if kind == "parquet":
-            return read_parquet([source], source.name)
-        if kind == "pickle":
-            raise DimredError(
-                f"{source.name} is a pickle, which could run code and is never loaded. "
-                "Save the table as Parquet or CSV."
-            )
-        source = source.whole()
-        return _READERS[_zipped_format(source) if kind == "zip" else kind](source, reading)
+        try:
+            return _read_as(format_of(source), source, reading)
+        except limits.TooLarge as error:
+            if _is_bomb(source):  # not a file to go on with in chunks, unasked
+                raise DimredError(str(error)) from None
+            raise
+
+
+def _read_as(kind: str, source: Source, reading: Reading) -> Cells | Table:
+    if kind == "text":
+        return read_delimited(source, reading)
+    if kind == "parquet":
+        return read_parquet([source], source.name)
+    if kind == "pickle":
+        raise DimredError(
+            f"{source.name} is a pickle, which could run code and is never loaded. "
+            "Save the table as Parquet or CSV."
+        )
+    source = source.whole()
+    return _READERS[_zipped_format(source) if kind == "zip" else kind](source, reading)
+
+
+def _is_bomb(source: Source) -> bool:
+    """Real tables shrink to a tenth or so. One that shrinks far more is padding."""
+    if not source.packed:
+        return source.size < limits.CELLS / 100
+    start = source.start(2**20)
+    return len(start) > 50 * len(zlib.compress(start))
 
 
 def _zipped_format(source: Source) -> str:

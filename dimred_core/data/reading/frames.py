@@ -41,7 +41,7 @@ def whole_if_so(values: np.ndarray) -> np.ndarray:
 def _stored(item: Typed) -> tuple[Any, bytes]:
     hasher = hashlib.sha256(repr((item.column.name, item.column.kind, len(item.values))).encode())
     if not isinstance(item.values, np.ndarray):
-        hasher.update(np.asarray(pc.fill_null(pc.binary_length(item.values), -1)))
+        hasher.update(np.asarray(pc.fill_null(pc.binary_length(item.values), -1)).data)
         for chunk in filter(len, pa.chunked_array(item.values.drop_null()).chunks):
             _, offsets, letters = chunk.buffers()
             ends = np.frombuffer(offsets, np.int32)
@@ -51,5 +51,5 @@ def _stored(item: Typed) -> tuple[Any, bytes]:
     if values.dtype.kind == "i":  # Hashing ratings as single bytes is eight times as quick.
         compact = values.astype(np.min_scalar_type(np.bitwise_or.reduce(values).view(np.uint64)))
     hasher.update(compact.dtype.str.encode())
-    hasher.update(np.ascontiguousarray(compact).view(np.uint8))
+    hasher.update(np.ascontiguousarray(compact).view(np.uint8).data)
     return values, hasher.digest()

@@ -1,4 +1,4 @@
-"""Where a table starts among the first lines of a file or sheet, and what its columns are called."""
+"""Where a table starts in a file or sheet, and what its columns are called."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -184,8 +184,8 @@ def _naming_row(rows: Sequence[Row], block: list[int]) -> int:
     """The first line that tells nearly as many columns apart as any: not groups, not units."""
     if any("ImportId" in cell for cell in rows[block[-1]][:3]) and len(block) > 2:
         return block[-3]
-    different = [len(set(rows[at]) - {""}) for at in block]
-    return next(at for at, n in zip(block, different, strict=True) if n >= 0.85 * max(different))
+    different = [len(set(rows[at]) - {""}) + sum(map(bool, rows[at])) for at in block]
+    return next(at for at, n in zip(block, different, strict=True) if n >= 0.92 * max(different))
 
 
 def _names(row: Row, others: list[Row]) -> tuple[list[str], list[str]]:

@@ -1,5 +1,11 @@
 """How much is read into memory. Each limit is checked before the memory is taken."""
 
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
 from dimred_core.errors import DimredError
 
 BYTES = 2 * 2**30  # of a file, and of what it unpacks to
@@ -12,13 +18,33 @@ SPARSE_COLUMNS = 1_100_000
 LINE_BYTES = 16 * 2**20
 
 _WAY_OUT = (
-    "Use a part of it. `dimred run --method pca` and `dimred apply` read CSV and Parquet files "
-    "of any length, in chunks."
+    "Use a part of it, or `dimred run --method pca --chunked`, which reads CSV and Parquet files "
+    "of any length."
 )
+_BYTES_FOR_A_CELL = 40  # while it is read, prepared and fitted
+_BYTES_FOR_LIBRARIES = 350 * 2**20
+_FEWEST_CELLS_ALLOWED = 2_000_000
 
 
 class TooLarge(DimredError):
     """Too much to hold in memory, though it may still be read in chunks."""
+
+
+@cache
+def cells_that_fit() -> int:
+    """In this machine's memory, or under a cap on this process or its container."""
+    caps = [2**62]
+    if sys.platform != "win32":
+        import resource
+
+        caps.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+        # Half of the address space goes on mappings that hold no data.
+        caps.append(resource.getrlimit(resource.RLIMIT_AS)[0] // 2)
+        caps.append(resource.getrlimit(resource.RLIMIT_DATA)[0])
+    with suppress(OSError, ValueError):
+        caps.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    spare = min(cap for cap in caps if cap > 0) - _BYTES_FOR_LIBRARIES
+    return max(_FEWEST_CELLS_ALLOWED, spare // _BYTES_FOR_A_CELL)
 
 
 def check_bytes(name: str, size: int, most: int | None = None, verb: str = "holds") -> None:
@@ -38,6 +64,11 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int | None = Non
         raise TooLarge(f"{name} has more than the limit of {ROWS:,} rows. {_WAY_OUT}")
     if rows * columns > most_cells:
         raise TooLarge(f"{name} has more than the limit of {most_cells:,} cells. {_WAY_OUT}")
+    if rows * columns > (room := cells_that_fit()):
+        raise TooLarge(
+            f"{name} has {rows * columns:,} cells, and the memory here sets a limit of {room:,}. "
+            f"{_WAY_OUT}"
+        )
 
 
 def check_sparse(name: str, rows: int, columns: int, stored: int) -> None:

@@ -28,6 +28,10 @@ _MEANINGS = {
 }
 
 
+class AmbiguousMatrix(DimredError):
+    """Only the user knows whether a larger number means closer or farther."""
+
+
 def as_matrix(
     typed: list[Typed], index: pd.Index | None, reading: Reading, hint: str
 ) -> tuple[list[Typed], MatrixKind, list[Note]] | None:
@@ -89,8 +93,9 @@ def _kind(values: np.ndarray, hint: str) -> MatrixKind:
             return hinted[0]
         if not np.isnan(diagonal).all() or _obeys_triangle_inequality(values, pairs):
             return "dissimilarity"
-        raise DimredError(
-            f"The diagonal of this matrix is empty, so larger could mean closer or farther. {_ASK}"
+        raise AmbiguousMatrix(
+            "The diagonal of this matrix is empty, so larger could mean closer or farther. "
+            "Set input to similarity or dissimilarity."
         )
     if like_correlations and np.allclose(diagonal[~np.isnan(diagonal)], 1):
         return "correlation"
@@ -119,7 +124,8 @@ def _completed(values: np.ndarray, kind: MatrixKind, notes: list[Note]) -> np.nd
         if (np.abs(diagonal) > 1e-3 * size).any() or (values < -1e-6 * size).any():
             raise DimredError(
                 "Distances are zero on the diagonal and never negative, and this matrix has a "
-                "non-zero diagonal or a negative value. If larger is closer, set input to similarity."
+                "non-zero diagonal or a negative value. If larger is closer, set input to "
+                "similarity."
             )
         values, diagonal[:] = np.maximum(values, 0), 0
     elif kind == "similarity":

@@ -86,7 +86,7 @@ def _texts(cells: Iterable[Any]) -> pa.Array:
 
 def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[RawColumn]:
     if series.dtype == object:
-        series = series.convert_dtypes(convert_string=False)
+        series = series.convert_dtypes()
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         plain = pd.Series(np.asarray(series)).infer_objects()

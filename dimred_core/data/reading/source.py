@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
 from typing import Any
@@ -67,7 +68,7 @@ def _unwrapped(name: str, opener: Callable[[], Any], size: int) -> Source:
             member = _only_member(source)
             source = Source(
                 name,
-                lambda: _inside(opener, lambda outer: zipfile.ZipFile(outer).open(member)),
+                lambda: _inside(opener, partial(_member, member)),
                 size,
                 PurePath(member.lower()).suffix,
                 packed=True,
@@ -81,6 +82,10 @@ def _unwrapped(name: str, opener: Callable[[], Any], size: int) -> Source:
 def _inside(opener: Callable[[], Any], unpack: Callable[[Any], Any]) -> Iterator[Any]:
     with opener() as outer, unpack(outer) as inner:
         yield inner
+
+
+def _member(name: str, archive: Any) -> Any:
+    return zipfile.ZipFile(archive).open(name)
 
 
 def _only_member(source: Source) -> str:

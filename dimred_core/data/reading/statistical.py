@@ -1,4 +1,4 @@
-"""SPSS and Stata files: codes are kept as numbers, with their labels and declared missing values."""
+"""SPSS and Stata files: codes stay numbers, with their labels and declared missing values."""
 
 from numbers import Real
 from typing import Any

@@ -138,7 +138,7 @@ def _as_numbers_if_so(
         column = replace(column, unit=unit)
         notes.append(info(f"Read {column.name} as numbers, without the unit {unit}."))
     typed = as_numbers(column, cells)
-    numbers, stray = np.count_nonzero(~np.isnan(typed.values)), _stray_cells(typed)
+    numbers, stray = int(np.count_nonzero(~np.isnan(typed.values))), _stray_cells(typed)
     allowed = 0 if is_named_as_code(column.name) else max(_MOST_STRAY * numbers, numbers > 1)
     if len(stray) > allowed or not numbers:
         mixed = f"numbers mixed with text, such as {stray[0].as_py()[:30]!r}" if len(stray) else ""

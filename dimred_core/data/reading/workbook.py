@@ -36,7 +36,7 @@ def read_workbook(source: Source, reading: Reading) -> Cells:
         name, sheet = _first_table(book, shown or list(sheets))
     else:
         name = _named_sheet(reading.sheet, sheets)
-        sheet = book.get_sheet_by_name(name)
+        sheet = _sheet(book, name)
     limits.check_shape(source.name, sheet.height, sheet.width, limits.WORKBOOK_CELLS)
     rows = [[cell_text(cell) for cell in row] for row in sheet.to_python()]
     head = [[cell.strip() for cell in row] for row in rows[: HEAD_ROWS + (reading.header or 0)]]
@@ -57,6 +57,10 @@ def read_workbook(source: Source, reading: Reading) -> Cells:
     return replace(cells, has_header=bool(header.names), title=title, sheets=sheets, sheet=name)
 
 
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _named_sheet(typed: str, sheets: tuple[str, ...]) -> str:
     if (name := Names(sheets).find(typed)) is not None:
         return name
@@ -69,7 +73,7 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, Any]:
     """The first sheet with a table of values, rather than notes or a small summary of the rest."""
     weights = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = _sheet(book, name)
         start = sheet.to_python(nrows=40)
         values = sum(is_value(cell_text(cell)) for row in start for cell in row[:100])
         weights.append(values * sheet.height / max(1, len(start)))
@@ -78,7 +82,7 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, Any]:
     chosen = next(
         x for x, weight in zip(names, weights, strict=False) if weight >= max(weights) / 4
     )
-    return chosen, sheet if chosen == name else book.get_sheet_by_name(chosen)
+    return chosen, sheet if chosen == name else _sheet(book, chosen)
 
 
 def _check_size(source: Source) -> None:

@@ -79,7 +79,7 @@ def _column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer)
     for codes, names in by_codes.items():
         text = (
             f"Counted as missing: {listing(f'{code:g}' for code in codes)} in "
-            f"{listing(names, most=12)}. To take codes as numbers, name their columns in keep_codes."
+            f"{listing(names, most=12)}. To undo this, name the columns in keep_codes."
         )
         notes.append(info(text))
     if cells := sum(map(len, choices.blanks.values())):

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ def _test(column: pd.Series, sign: str, typed: str) -> np.ndarray:
     return present & _COMPARISONS[sign](comparable, _value(column, typed)).to_numpy(bool)
 
 
-def _value(column: pd.Series, typed: str) -> object:
+def _value(column: pd.Series, typed: str) -> Any:
     text = typed.strip()
     text = text[1:-1] if re.fullmatch(_QUOTED, text) else text
     words = {word.casefold(): number for word, number in column.attrs.get("words", ())}

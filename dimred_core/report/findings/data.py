@@ -122,7 +122,8 @@ def _column_issues(audit: Audit) -> Iterator[Issue]:
             )
         elif chosen.scaling != "none":
             yield _settled(
-                f"Scaling keeps {name} from swamping the rest: it has {_percent(share)} of the raw variance."
+                f"Scaling keeps {name} from swamping the rest: "
+                f"it has {_percent(share)} of the raw variance."
             )
     for found in audit.sums[:_MOST_OF_A_KIND]:
         form = "an exact combination" if found.form == "combination" else f"the {found.form}"
@@ -228,7 +229,8 @@ def gap_finding(gaps: Gaps) -> Finding:
     if gaps.by_column.empty:
         return Finding("No cell is missing.", tone="nothing")
     worst = f"{gaps.by_column.index[0]} has the most gaps ({_percent(gaps.by_column.iloc[0])})."
-    text = f"{_percent(gaps.share)} of the cells are missing, in {counted(len(gaps.by_column), 'column')}."
+    columns = counted(len(gaps.by_column), "column")
+    text = f"{_percent(gaps.share)} of the cells are missing, in {columns}."
     costly = gaps.complete_rows < 0.9 * gaps.rows
     return Finding(text, f"{dropping_cost(gaps)} {worst}", "caution" if costly else "nothing")
 

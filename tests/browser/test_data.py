@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+
+from tests.support import ROOT
+
+
+def test_the_entry_error_is_fixed_and_undone_with_a_click(app):
+    app.open_sample("telecom")
+    app.go("Data")
+    assert "monthly_charge is 7,490 in row 1729" in app.finding()
+    app.click("Treat it as missing")
+    assert "nothing to fix" in app.finding()
+    app.click("Undo")
+    assert "entry error" in app.finding()
+    for tab, text in [
+        ("Outliers", "extreme but consistent"),
+        ("Missing cells", "Dropping keeps 57% of rows"),
+        ("Correlations", "The closest pair"),
+        ("Distances", "nearest neighbour"),
+    ]:
+        app.tab(tab)
+        assert text in app.text()
+
+
+def test_a_role_changes_in_place_and_a_bad_filter_can_be_mended(app):
+    app.upload(ROOT / "tests" / "inputs" / "heywood.csv")
+    app.go("Data")
+    grid = app.page.get_by_test_id("stDataFrame").bounding_box()
+    app.page.mouse.click(grid["x"] + 20, grid["y"] + 50)
+    for key in ("ArrowRight", "Enter"):
+        app.page.wait_for_timeout(300)
+        app.page.keyboard.press(key)
+    with app.acting() as page:
+        page.get_by_role("option", name="label").click()
+    assert "3 columns" in app.text()
+    app.type("Row filter", "t9 > 40")
+    assert "no column called 't9'" in app.text()
+    app.type("Row filter", "t2 > 40")
+    assert "120 rows read" in app.text()
+    assert "120 used" not in app.text()
+
+
+def test_another_sheet_with_a_hostile_name(app, tmp_path):
+    name = "<img src=//example.invalid/a> ![x](//example.invalid/b)"
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=list("abc"))
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        frame.to_excel(book, sheet_name="First", index=False)
+        frame.assign(**{name: frame["a"]}).to_excel(book, sheet_name="Second", index=False)
+    app.upload(tmp_path / "book.xlsx")
+    app.go("Data")
+    app.choose("Sheet", "Second")
+    assert f"{name} nearly copies a" in app.finding()
+    app.tab("Decisions")
+    assert "Read sheet Second" in app.text()
+
+
+def test_an_ambiguous_decimal_mark_is_asked_about(app, tmp_path):
+    (tmp_path / "t.tsv").write_text("a\tb\n1,286\t2\n2,500\t3\n3,100\t9\n")
+    app.upload(tmp_path / "t.tsv")
+    app.go("Data")
+    app.click("Comma: 1.234,5")
+    assert "3 rows and 2 columns are ready" in app.finding()
