@@ -88,14 +88,13 @@ def fit_ruler(prepared: Prepared, metric: str) -> tuple[Ruler, tuple[Note, ...]]
 
 def _gower_notes(prepared: Prepared) -> tuple[Note, ...]:
     text = "Gower distance measures each column against its own range, whatever the scaling."
-    kinds = prepared.table.by_name
     unused = [
         name
         for name in prepared.named(Role.LABEL)
-        if kinds[name].kind == "text" and name != prepared.preparation.label
+        if name != prepared.preparation.label and 1 < prepared.frame[name].nunique() <= 20
     ]
     if unused:
-        text += f" To count {listing(unused)} too, choose them as categorical inputs."
+        text += f" Labels such as {listing(unused)} count only if chosen as categorical inputs."
     return (info(text),)
 
 
