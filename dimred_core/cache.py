@@ -20,6 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 BUDGET_BYTES = int(os.environ.get("DIMRED_CACHE_MB", "1024")) * 2**20
+_MOST_ITEMS_MEASURED = 64  # A longer list, of columns say, is sized from a sample.
 
 
 def digest(*parts: object) -> str:
@@ -83,9 +84,10 @@ def size_of(value: Any) -> int:
         if isinstance(part, pd.DataFrame | pd.Series):
             return int(np.sum(part.memory_usage()))
         if isinstance(part, Mapping):
-            return sys.getsizeof(part) + sum(map(measure, part.values()))
+            return measure(list(part.values()))
         if isinstance(part, tuple | list):
-            return sys.getsizeof(part) + sum(map(measure, part))
+            step = 1 + len(part) // _MOST_ITEMS_MEASURED
+            return sys.getsizeof(part) + step * sum(map(measure, part[::step]))
         if is_dataclass(part) or hasattr(part, "tocsr"):
             return measure(vars(part))
         return sys.getsizeof(part)

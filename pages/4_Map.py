@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dimred_core.figures.perceptual_map import point_names
 from dimred_core.methods.examination import examine
 from dimred_core.methods.registry import find_method
 from dimred_core.report.findings.groups import groups_finding
@@ -21,9 +22,11 @@ lead = st.empty()
 sidebar.first_look_notice(prepared)
 
 has_twin = wants_twin and not state.presenting()
-columns = st.columns(
-    [1] if prepared.matrix else [44, 25, 31] if has_twin else [69, 31], gap="medium"
+# Names beside points need the width, so the twin then goes under the scores.
+widths = (
+    [1] if prepared.matrix else [44, 25, 31] if has_twin and not point_names(prepared) else [70, 30]
 )
+columns = st.columns(widths, gap="medium")
 with columns[0]:
     stage = st.empty()
     with stage.container():
@@ -39,7 +42,6 @@ checking, below = st.container(), st.empty()
 with checking:
     view.fidelity = jobs.run(measure_fidelity, prepared, result, text="Checking the picture")
     examination = jobs.run(examine, prepared, result, text="Checking the fit")
-finding = examination.finding or (view.fidelity and fidelity_finding(view.fidelity))
 with columns[-1]:
     summary = st.empty()
 if is_judged:
@@ -51,16 +53,21 @@ if is_judged:
             view.runs = jobs.run(across_seeds, *question, text="Trying other seeds", preview=panels)
         view.groups = jobs.run(judge_groups, *question, text="Judging the groups")
 
+verdict = view.groups and groups_finding(view.groups)
 with lead:
-    if headline := groups_finding(view.groups) if view.groups else finding:
-        show.finding(headline)
+    if (
+        first := examination.finding
+        or verdict
+        or (view.fidelity and fidelity_finding(view.fidelity))
+    ):
+        show.finding(first)
 with stage.container():
     pictures.main(view, key="map")
 with summary:
     beside.scores(view)
 with below.container():
-    if view.groups and examination.finding:
-        show.finding(examination.finding, lead=False)
+    if verdict and examination.finding:
+        show.finding(verdict, lead=False)
     beside.selected_rows(view)
     pictures.seeds(view)
 

@@ -4,10 +4,9 @@ import argparse
 from dataclasses import replace
 
 from dimred_core.cli import flags, output
-from dimred_core.cli.run import add_analysis_flags, recipe_from
+from dimred_core.cli.run import add_analysis_flags, recipe_from, write_project
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding
-from dimred_core.project.archive import save_project
 from dimred_core.project.project import Project, WriteUp
 from dimred_core.report.exports import labelled
 from dimred_core.report.review.document import report_html
@@ -51,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     findings = tuple(map(Finding, sentences))
     notes = decisions(reviewed)
     output.write_bytes(out / "report.html", report_html(reviewed).encode())
-    save_project(replace(project, findings=findings), out / "project.dimred")
+    write_project(arguments, replace(project, findings=findings))
     if found.map:
         coordinates = labelled(reviewed.prepared_for(found.map), found.map.coordinates)
         output.write_table(out / "coordinates.csv", coordinates)

@@ -13,8 +13,10 @@ from dimred_core.methods.registry import NAMES, all_methods, find_method
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Parameter, Settings, flag
 from dimred_core.project.archive import save_project
+from dimred_core.project.opening import project_at
 from dimred_core.project.project import Project
 from dimred_core.project.recipe import MapChoices, Recipe
+from dimred_core.project.withholding import without_spare_rows
 from dimred_core.report.checks import fit_and_check
 from dimred_core.report.exports import labelled
 from dimred_core.report.findings.groups import membership
@@ -37,6 +39,7 @@ def add_analysis_flags(parser: argparse.ArgumentParser, method: str | None, seed
     parser.add_argument(
         "--seeds", default=seeds, metavar="N", help=f"{about_seeds} Default: {seeds}."
     )
+    parser.add_argument("--with-data", action="store_true", help="put the file in the project")
     flags.add_scheduler(parser)
     flags.add_flags(parser, "method settings", _method_parameters().values())
     flags.add_table_flags(parser)
@@ -77,8 +80,16 @@ def _run_in_memory(arguments: argparse.Namespace) -> None:
     notes = (*checked.notes, *ignored)
     output.write_json(out / "result.json", {**fitted.summary, "notes": [vars(n) for n in notes]})
     project = Project(table.name, recipe, fitted=(fitted,), findings=checked.findings)
-    save_project(project, out / "project.dimred")
+    write_project(arguments, project)
     output.announce(checked.findings, notes, out)
+
+
+def write_project(arguments: argparse.Namespace, project: Project) -> None:
+    if arguments.with_data:
+        project = replace(project, source=project_at(arguments.file).source)
+    else:
+        project = without_spare_rows(project)
+    save_project(project, arguments.out / "project.dimred")
 
 
 def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:

@@ -106,7 +106,7 @@ def map_chart(
         suffix = str(at + 1) if at else ""
         for part, trace in _series(panel.coloring, rows, has_scale=at == 0):
             trace["marker"] |= _marker_size(len(rows) * across)
-            points = panel.points[part].astype(np.float32)
+            points = _compact(panel.points[part])
             trace |= {"x": points[:, 0], "y": points[:, 1] if points.shape[1] > 1 else 0 * part}
             trace |= {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
             is_own = len(panel.points) == count
@@ -140,7 +140,7 @@ def space_chart(
     traces = []
     for part, trace in _series(coloring, rows, has_scale=True):
         trace["marker"] |= {"size": 2.2 if len(rows) > 500 else 4, "symbol": "circle"}
-        place = dict(zip("xyz", points[part, :3].T.astype(np.float32), strict=True))
+        place = dict(zip("xyz", _compact(points[part, :3]).T, strict=True))
         traces.append(go.Scatter3d(trace | place, mode="markers", showlegend="name" in trace))
     scene: dict[str, Any] = {
         f"{letter}axis": {
@@ -157,6 +157,11 @@ def space_chart(
         caption += f" A random {len(rows):,} of the {len(points):,} rows are drawn."
     figure = new_figure(traces, height=520, scene=scene)
     return Chart(title, caption, figure.update_traces(hoverinfo="name"))
+
+
+def _compact(points: np.ndarray) -> np.ndarray:
+    """Half the bytes for the browser, unless the numbers are too large or small for that."""
+    return points.astype(np.float32) if 1e-30 < np.abs(points).max(initial=0) < 1e30 else points
 
 
 def _marker_size(crowd: int) -> dict[str, float]:
@@ -200,7 +205,7 @@ def _scale(name: str, values: pd.Series, rows: np.ndarray, shown: bool) -> dict[
         low, high = values.quantile([0.01, 0.99])
         low, high = (low, high) if low < high else (values.min(), values.max())
     return {
-        "color": values.to_numpy(np.float32)[rows],
+        "color": values.to_numpy(float)[rows],
         "colorscale": SEQUENTIAL,
         "cmin": float(low),
         "cmax": float(high),

@@ -8,7 +8,8 @@ from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.figures.style import without_row_details
 from dimred_core.methods.fitting import prepare_for
-from dimred_core.project.project import Fitted, Project, WithheldModel
+from dimred_core.project.project import Fitted, Project
+from dimred_core.project.withholding import without_rows
 from dimred_core.report.checks import fit_and_check
 from dimred_core.report.review.workflow import Review
 
@@ -34,20 +35,9 @@ def with_models(project: Project, fitted: tuple[Fitted, ...], first: str) -> Pro
 
 def without_data(project: Project) -> Project:
     """No file, no copy of its rows inside a model, and no names of rows inside a pinned chart."""
-    fitted = tuple(map(_without_rows, project.fitted))
+    fitted = tuple(map(without_rows, project.fitted))
     pins = tuple(
         replace(pin, figure=without_row_details(pin.figure)) for pin in project.write_up.pins
     )
     write_up = replace(project.write_up, pins=pins)
     return replace(project, source=None, fitted=fitted, write_up=write_up)
-
-
-def _without_rows(fitted: Fitted) -> Fitted:
-    result = fitted.result
-    if result.model.keeps_rows or result.preparer.keeps_rows:
-        filling = replace(result.preparer.filling, donors=None)
-        preparer = replace(result.preparer, filling=filling)
-        result = replace(result, model=WithheldModel(), preparer=preparer)
-    return replace(
-        fitted, result=result, baseline=fitted.baseline and fitted.baseline.without_rows()
-    )

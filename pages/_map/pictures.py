@@ -23,7 +23,7 @@ def main(view: View, key: str) -> None:
     prepared, result = view.prepared, view.result
     selected = selection.current(prepared)
     if names := point_names(prepared):
-        chart = perceptual_map(prepared, result, names, view.coloring(), selected)
+        chart = perceptual_map(prepared, result, names, view.coloring(), selected, width=640)
     else:
         chart = main_map(prepared, result, map_caption(result.method), view.coloring(), selected)
     on_lasso = None if prepared.matrix else selection.by_lasso(prepared, [result.points])

@@ -24,9 +24,9 @@ from pages._ui import controls, jobs, selection, show, state
 def available(view: View, examination: Examination) -> dict[str, Callable[[View], None]]:
     has_rows = view.fidelity is not None
     tabs = [
+        ("How well it fits", examination.details, partial(_details, examination)),
         ("Verdicts", view.groups and view.groups.groups, _verdicts),
         ("Find a row", has_rows, _find_a_row),
-        ("How well it fits", examination.details, partial(_details, examination)),
         ("What drives the map", has_rows, _drivers),
         ("3D", view.result.points.shape[1] > 2, _in_three_dimensions),
         ("Coordinates", True, _coordinates),

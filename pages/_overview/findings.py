@@ -107,5 +107,7 @@ def as_saved() -> None:
 def _picture(prepared: Prepared, result: Result) -> Chart:
     coloring = None if prepared.matrix else column_coloring(prepared, default_color(prepared))
     if names := point_names(prepared):
-        return perceptual_map(prepared, result, names, coloring)
+        return perceptual_map(
+            prepared, result, names, coloring, width=700 if prepared.matrix else 460
+        )
     return main_map(prepared, result, map_caption(result.method), coloring).at_height(_HEIGHT)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dimred_core.data.loading import Reading
+from dimred_core.data.reading.matrices import AmbiguousMatrix
 from dimred_core.data.samples import SAMPLES
 from dimred_core.errors import DimredError
 from dimred_core.project.autosave import KEEP_DAYS
@@ -35,7 +36,7 @@ def _take_upload(key: str) -> None:
     try:
         new = project_from_upload(upload.name, upload.getvalue())
     except DimredError as error:
-        st.session_state["unread"] = (upload.name, None, str(error))
+        st.session_state["unread"] = (upload.name, None, error)
         return
     if state.is_open() and not state.has_data() and not upload.name.lower().endswith(".dimred"):
         new = replace(state.project(), source=new.source, data_name=new.data_name, findings=())
@@ -46,22 +47,28 @@ def _try_to_open(new: Project) -> None:
     try:
         state.open_project(new)
     except DimredError as error:
-        st.session_state["unread"] = (new.data_name, new, str(error))
+        st.session_state["unread"] = (new.data_name, new, error)
 
 
 def unread_file() -> None:
     """Say why the last file was refused, and let the user say how to read it."""
     if "unread" not in st.session_state:
         return
-    name, pending, reason = st.session_state["unread"]
-    kept = " The open project is as it was." if state.is_open() else ""
-    st.error(markdown_safe(reason + kept), title=markdown_safe(f"{name} was not opened"))
-    if pending is None:
-        return
+    name, pending, error = st.session_state["unread"]
 
     def retry(**values: object) -> None:
         _try_to_open(replace(pending, recipe=pending.recipe.choose("reading", **values)))
 
+    if isinstance(error, AmbiguousMatrix):
+        st.info(markdown_safe(f"{name} is a matrix of pairs. What does a larger number mean?"))
+        with st.container(horizontal=True):
+            st.button("More alike", on_click=retry, kwargs={"input": "similarity"}, type="primary")
+            st.button("More different", on_click=retry, kwargs={"input": "dissimilarity"})
+        return
+    kept = " The open project is as it was." if state.is_open() else ""
+    st.error(markdown_safe(f"{error}{kept}"), title=markdown_safe(f"{name} was not opened"))
+    if pending is None:
+        return
     with st.expander("Say how to read it"), st.grid(min_column_width=200):
         for field in Reading.parameters():
             controls.control("unread", pending.recipe.reading, field, retry)

@@ -1,5 +1,6 @@
 """The review of the open project, for the Overview and Report pages."""
 
+from dimred_core.project.names import axis_signatures
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.report.review.sections import kept_sections
 from dimred_core.report.review.workflow import review, what_matters
@@ -11,7 +12,10 @@ def run() -> Reviewed:
     recipe = what_matters(table, state.recipe())
     if recipe.map.method == "umap":
         jobs.await_umap()
-    found = jobs.run(review, table, recipe, text="Reviewing")
+    found = jobs.run(review, table, recipe, (), text="Reviewing")
+    if found.confirmation and found.factors:  # An explored model is tested under the user's names.
+        names = tuple(state.names("efa", axis_signatures(found.factors)))
+        found = jobs.run(review, table, recipe, names, text="Reviewing") if any(names) else found
     sections = kept_sections(Reviewed(table, state.project(), found))
     findings = tuple(section.finding for section in sections if section.finding.text)
     if findings != state.project().findings:

@@ -35,9 +35,11 @@ def test_an_upload_leads_to_a_scree_plot_loadings_five_seeds_and_a_summary(app, 
 
     app.go("Components")
     expect(app.chart("scree")).to_contain_text("90%")
-    expect(app.page.get_by_role("grid").first).to_contain_text("flavanoids")
+    expect(app.page.get_by_role("region", name="loadings")).to_be_visible()
     app.slide("Components (k)", 1)
-    expect(app.page.get_by_role("grid").first).to_contain_text("Component 4")
+    loadings = pd.read_csv(BytesIO(app.download("Download CSV")), index_col=0)
+    assert loadings.shape == (13, 4)
+    assert abs(loadings.loc["flavanoids"].iloc[0]) == pytest.approx(0.917, abs=1e-3)
 
     app.go("Map")
     assert {trace["type"] for trace in app.traces("map")} == {"scattergl"}
@@ -88,7 +90,7 @@ def test_a_large_table_is_sampled_settles_in_view_and_survives_a_stop_and_a_cras
     page = app.page
     app.link("Map").click()
     expect(page.get_by_text("a random 10,000 of the 50,000 rows")).to_be_visible()
-    page.get_by_role("button", name="Map all rows").click()
+    page.get_by_role("button", name="Map all rows", exact=True).click()
     expect(page.get_by_text("50,000 used")).to_be_visible()
     expect(page.locator(".dimred-chart[data-chart=map][data-state=passing]")).to_be_visible()
     page.get_by_role("button", name="Stop").first.click()
@@ -107,7 +109,7 @@ def test_a_lasso_selects_rows_on_every_panel_and_a_row_can_be_found(app, wine_fi
     app.upload(wine_file)
     app.go("Map")
     points = np.array(drawn(app, "map"))
-    (left, low), (right, high) = points.min(axis=0) - 0.3, points.max(axis=0) + 0.3
+    (left, low), (_, high) = points.min(axis=0) - 0.3, points.max(axis=0) + 0.3
     widest = np.diff(points[60:120, 0]).argmax() + 60
     cut = points[widest : widest + 2, 0].mean()
     app.lasso("map", [(left, low), (cut, low), (cut, high), (left, high)])

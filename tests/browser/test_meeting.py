@@ -7,7 +7,7 @@ def test_ten_visitors_get_their_own_maps_while_another_runs_a_long_job(app, brow
     visitors = seat(browser, server.address, count=10)
     app.open_sample("subscribers")
     app.link("Map").click()
-    app.page.get_by_role("button", name="Map all rows").click()
+    app.page.get_by_role("button", name="Map all rows", exact=True).click()
     app.slider("Seeds").press("End")
 
     everyone(visitors[:1], lambda visitor: visitor.link("Map").click())

@@ -54,7 +54,7 @@ def test_markup_in_names_and_cells_stays_text_on_every_page(app, tmp_path):
     for title in PAGES[1:]:
         app.go(title)
         assert "**file**.csv" in app.text()
-        made = "img[src*='127.0.0.1:9'], a[href='x'], a[href*='127.0.0.1:9'], .katex, [data-testid=stMain] i"
+        made = "[src*='.1:9/'], a[href='x'], a[href*='.1:9/'], .katex, [data-testid=stMain] i"
         assert app.page.locator(made).count() == 0, title
     app.go("Components")
     assert image in app.text()

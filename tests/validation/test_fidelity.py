@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 import dimred_core as dr
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.methods.mds import MdsSettings
 from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.tsne import TsneSettings
 from dimred_core.validation.fidelity import measure_fidelity, true_neighbors
@@ -46,6 +47,13 @@ def test_scores_match_scikit_learn(width, metric):
     if width == 6:
         assert np.abs(fidelity.by_row - kept).mean() < 1e-3
         assert list(true_neighbors(prepared, result, 7)) == list(neighbors(values, metric)[7])
+
+
+def test_a_map_is_scored_under_its_own_distance():
+    counts = np.random.default_rng(0).gamma(1, size=(120, 5)) * [1, 1, 3, 10, 30]
+    prepared, result = fitted(counts, "mds", MdsSettings(metric="braycurtis"))
+    expected = trustworthiness(counts, result.points, n_neighbors=15, metric="braycurtis")
+    assert measure_fidelity(prepared, result).trustworthiness == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_perfect_map_scores_one_and_a_shuffled_one_scores_chance():

@@ -55,7 +55,9 @@ def _of_the_methods(found: Review) -> Iterator[str]:
             else "That no relation exists. Components see only straight-line patterns that columns "
             "share, and a column can matter to an outcome all on its own."
         )
-    if found.factors:
+    if found.confirmation:
+        yield "That the factor model is the right one. Other models may fit these rows as well."
+    elif found.factors:
         yield (
             "That the factors exist. They were found and described on the same rows, and their "
             "names are an interpretation. A confirmatory model on other rows is the test."

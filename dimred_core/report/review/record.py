@@ -83,5 +83,8 @@ def _analysis(reviewed: Reviewed) -> Iterator[tuple[str, str]]:
         if found.seed_agreement is not None:
             measured.append(f"agreement between seeds {found.seed_agreement:.0%}")
         yield "Map validation", "; ".join(measured)
+    if found.confirmation:
+        settings = describe_settings(found.confirmation.settings).replace("\n", "; ")
+        yield "Confirmatory model", f"{settings}; on {counted(found.confirmation.rows, 'row')}"
     if found.prediction:
         yield "Prediction", describe_settings(found.prediction.settings)

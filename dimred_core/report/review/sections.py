@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dimred_core.figures.components import scree_chart
-from dimred_core.figures.factors import loadings_chart
+from dimred_core.figures.factors import loadings_chart, means_chart, path_diagram
 from dimred_core.figures.groups import overlap_chart, scores_chart
 from dimred_core.figures.maps import map_with_twin
 from dimred_core.figures.outliers import outlier_chart
@@ -20,6 +20,7 @@ from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.pca import PcaModel
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.project.project import Pin
+from dimred_core.report.findings import cfa as cfa_words
 from dimred_core.report.findings import groups as group_words
 from dimred_core.report.findings import summary
 from dimred_core.report.findings.components import component_findings
@@ -39,7 +40,17 @@ from dimred_core.validation.components.meaning import meaning_of
 MOST_SENTENCES = 5
 
 _MOST_SUPPORTING, _MOST_PROFILE_COLUMNS = 7, 9
-_BY_IMPORTANCE = ("map", "components", "prediction", "labels", "factors", "profiles", "data")
+_BY_IMPORTANCE = (
+    "map",
+    "components",
+    "prediction",
+    "labels",
+    "confirmation",
+    "invariance",
+    "factors",
+    "profiles",
+    "data",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +67,7 @@ class Section:
 
 def all_sections(reviewed: Reviewed) -> list[Section]:
     """The review's sections and the pinned charts, in the analyst's order, dropped ones too."""
-    makers = (_components, _factors, _map, _profiles, _labels, _prediction, _data)
+    makers = (_components, _factors, _confirmation, _map, _profiles, _labels, _prediction, _data)
     write_up = reviewed.project.write_up
     sections = [section for make in makers for section in make(reviewed)]
     sections += map(_pinned, write_up.pins)
@@ -114,9 +125,32 @@ def _factors(reviewed: Reviewed) -> Iterator[Section]:
             "What lies behind the columns",
             "Factors",
             finding,
-            lambda: loadings_chart(result, names),
+            lambda: loadings_chart(result, names, narrow=True),
             (reliability_finding(tables),),
             sentence=summary.factors_sentence(tables, names) if finding.tone == "found" else "",
+        )
+
+
+def _confirmation(reviewed: Reviewed) -> Iterator[Section]:
+    found = reviewed.found
+    if tested := found.confirmation:
+        yield Section(
+            "confirmation",
+            "Whether the factor model holds",
+            "Factors",
+            cfa_words.confirmation_finding(tested, found.model_origin),
+            lambda: path_diagram(tested.loadings, tested.correlations),
+            (cfa_words.validity_finding(tested),),
+        )
+    if across := found.invariance:
+        means, margins = across.means, across.margins
+        yield Section(
+            "invariance",
+            "Whether the items mean the same in every group",
+            "Factors",
+            cfa_words.invariance_finding(across),
+            None if means is None or margins is None else lambda: means_chart(means, margins),
+            table=cfa_words.invariance_table(across).round(3).fillna("").reset_index(),
         )
 
 

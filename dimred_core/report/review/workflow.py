@@ -14,6 +14,7 @@ from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.methods import pca
 from dimred_core.methods.base import Examination
+from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.examination import examine
 from dimred_core.methods.fitting import fit_method, input_kind, prepare_for
 from dimred_core.methods.registry import find_method
@@ -21,6 +22,9 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import Note, info
 from dimred_core.project.recipe import Recipe, map_setup_of
 from dimred_core.report.findings.factors import suits_factors
+from dimred_core.validation.cfa.choice import ModelSource, Origin, choose_model
+from dimred_core.validation.cfa.confirmation import CfaSettings, Confirmation, confirm
+from dimred_core.validation.cfa.invariance import Invariance, check_invariance
 from dimred_core.validation.fidelity import Fidelity, measure_fidelity, metric_of
 from dimred_core.validation.groups import Groups, judge_groups, profile
 from dimred_core.validation.groups.outside import Association, associations
@@ -43,6 +47,9 @@ class Review:
     advice: Advice | None = None
     components: Result | None = None
     factors: Result | None = None
+    model_origin: Origin = "theory"
+    confirmation: Confirmation | None = None  # only if the user has built a model
+    invariance: Invariance | None = None
     map: Result | None = None
     examination: Examination | None = None
     fidelity: Fidelity | None = None
@@ -66,11 +73,14 @@ def what_matters(table: Table, recipe: Recipe) -> Recipe:
     method = recipe.map_method(is_matrix=table.matrix is not None)
     sections = ("preparation", "pca", "efa", method, "prediction")
     kept = Recipe({name: dict(sorted(recipe.choices.get(name, {}).items())) for name in sections})
+    if "step" in recipe.choices.get("factors", {}):  # The user has gone on from exploring.
+        kept = kept.choose("factors", **recipe.settings("factors", ModelSource).as_dict())
+        kept = kept.choose("cfa", **recipe.settings("cfa", CfaSettings).as_dict())
     return kept.choose("map", **replace(recipe.map, method=method, twin=True).as_dict())
 
 
 @stage
-def review(table: Table, recipe: Recipe) -> Review:
+def review(table: Table, recipe: Recipe, factor_names: tuple[str, ...] = ()) -> Review:
     prepared = prepare_for("pca", table, recipe.preparation)
     parts: dict[str, Any] = {"skipped": ()}
 
@@ -96,6 +106,9 @@ def review(table: Table, recipe: Recipe) -> Review:
         is_wanted = recipe.choices.get("efa", {}).get("k") is not None
         if is_wanted or (prepared.matrix in (None, "correlation") and suits_factors(with_gaps)):
             parts["factors"] = fit_method(with_gaps, "efa", recipe.method_settings("efa"))
+    with step(0.2, 0.2, "Testing the factor model"):
+        if "cfa" in recipe.choices:
+            _confirm(parts, prepare_for("efa", table, recipe.preparation), recipe, factor_names)
     with step(0.2, 0.85, "Drawing the map"):
         _map_and_judge(parts, *map_setup_of(table, recipe))
     with step(0.85, 0.9, "Checking the labels"):
@@ -106,6 +119,17 @@ def review(table: Table, recipe: Recipe) -> Review:
             method = "pca" if table.sparse is None else "svd"
             parts["prediction"] = score_by_k(table, recipe.preparation, recipe.prediction, method)
     return Review(**parts)
+
+
+def _confirm(
+    parts: dict[str, Any], prepared: Prepared, recipe: Recipe, names: tuple[str, ...]
+) -> None:
+    source, settings = recipe.settings("factors", ModelSource), recipe.settings("cfa", CfaSettings)
+    chosen = choose_model(prepared, source, settings, recipe.settings("efa", EfaSettings), names)
+    parts["model_origin"] = chosen.origin
+    parts["confirmation"] = confirm(prepared, chosen.settings, chosen.within)
+    if chosen.settings.group:
+        parts["invariance"] = check_invariance(prepared, chosen.settings)
 
 
 def _map_and_judge(
