@@ -22,10 +22,10 @@ from dimred_core.validation.labels import LabelCheck
 
 _MOST_BARS = 12
 _MOST_LINES = 25
-# Opaque, so that Plotly picks a readable colour for the figures in a cell under either theme.
+# Opaque and light, so that the dark figures in a cell can be read under either theme.
 _PALE = "#EEF2F6"
-_SHARES = ((0.0, _PALE), (0.3, "#A9CCE6"), (1.0, "#17598C"))
-_SIGNED = ((0.0, CONTRAST), (0.5, _PALE), (1.0, ACCENT))
+_SHARES = ((0.0, _PALE), (0.25, "#BCD9F0"), (1.0, "#7DB8E3"))
+_SIGNED = ((0.0, "#F2A268"), (0.5, _PALE), (1.0, "#7DB8E3"))
 
 
 def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) -> Chart:

@@ -30,8 +30,9 @@ def describe(view: View) -> None:
         )
     members = groups.labels == number
     described = profile(prepared, members)
-    show.finding(group_finding(groups.groups[number - 1], titles), lead=False)
-    show.finding(profile_finding(described), lead=False)
+    group = groups.groups[number - 1]
+    show.finding(group_finding(group, titles), lead=False)
+    show.finding(profile_finding(described, group.verdict == "holds"), lead=False)
     left, right = st.columns(2, gap="medium")
     with left:
         show.chart(effects_chart(described, f"What sets {titles[number]} apart"), "group-effects")

@@ -58,7 +58,7 @@ def test_an_entry_error_does_not_hide_a_column():
 def test_random_rows_get_no_story(count):
     prepared = prepared_for(np.random.default_rng(6).normal(size=(300, 100)))
     found = profile(prepared, np.arange(count))
-    assert profile_finding(found).tone == "nothing"
+    assert profile_finding(found).text.startswith("No single column")
     assert found.rule is None or found.rule.accuracy < 0.7
 
 

@@ -73,8 +73,8 @@ def groups_finding(groups: Groups) -> Finding:
         )
     others = " ".join(_tally(groups, verdict) for verdict in VERDICTS[1:] if groups.having(verdict))
     if not holding:
-        text = f"No real groups: none of the {count} visible groups holds."
-        return Finding(text, others, "nothing")
+        none = "neither visible group" if count == 2 else f"none of the {count} visible groups"
+        return Finding(f"No real groups: {none} holds.", others, "nothing")
     share = sum(group.size for group in holding) / len(groups.labels)
     reason = (
         "Each comes back when the map is redrawn, and has a gap around it in the original columns. "

@@ -16,7 +16,8 @@ _USEFUL_RULE = 0.7  # balanced accuracy
 _DRIVING = 0.2
 
 
-def profile_finding(profile: Profile) -> Finding:
+def profile_finding(profile: Profile, is_discovery: bool = False) -> Finding:
+    """Any region of a map differs from the rest, so that alone is not always a discovery."""
     # So few rows, picked at random, would differ this much on some column.
     luck = np.sqrt(1 / profile.size + 1 / profile.others)
     luck *= 1 + np.sqrt(2 * np.log(2 * len(profile.effects)))
@@ -26,7 +27,8 @@ def profile_finding(profile: Profile) -> Finding:
             "No single column sets these rows clearly apart from the rest.", tone="nothing"
         )
     traits = [_trait(str(name), line) for name, line in notable.head(_MOST_NAMED).iterrows()]
-    return Finding(f"Against the rest, these rows have {listing(traits)}.", rule_sentence(profile))
+    text = f"Against the rest, these rows have {listing(traits)}."
+    return Finding(text, rule_sentence(profile), "found" if is_discovery else "nothing")
 
 
 def rule_sentence(profile: Profile) -> str:
@@ -60,6 +62,7 @@ def drivers_finding(drivers: pd.Series) -> Finding:
         f"The layout follows {listing(leading.index[:_MOST_NAMED])} most closely.",
         f"A row's place on the map tells {leading.iloc[0]:.0%} of the variation in "
         f"{leading.index[0]}. This describes the picture: a map of noise follows some columns too.",
+        "nothing",
     )
 
 

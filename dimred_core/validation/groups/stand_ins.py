@@ -41,7 +41,7 @@ def noise_twin(prepared: Prepared) -> Prepared:
 
 def _dense_twin(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     root = _normal_root(values[sample_rows(len(values), _ROWS_FOR_CORRELATIONS, 0)], rng)
-    twin = np.empty(values.shape)
+    twin = np.empty(values.shape, order="F")
     for rows in row_blocks(twin):
         twin[rows] = rng.normal(size=(len(twin[rows]), len(root))) @ root
     _deal(values, twin)
