@@ -1,5 +1,7 @@
 """Charts of what sets groups apart, and of how labels mix."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -56,7 +58,8 @@ def effects_chart(profile: Profile, title: str = "What sets these rows apart") -
 
 def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
     """A pair of boxes for each leading column, each pair on its own scale."""
-    count, traces, layout = len(profile.quantiles), [], {}
+    count, traces = len(profile.quantiles), []
+    layout: dict[str, Any] = {}
     for at, (column, quantiles) in enumerate(profile.quantiles.items()):
         suffix = str(at + 1) if at else ""
         sides = zip((name, "The rest"), quantiles, (ACCENT, MUTED), strict=True)

@@ -23,7 +23,7 @@ from pages._ui import controls, jobs, show, state
 
 _MOST_CHARTS = 6
 _MOST_SUSPECTS_SHOWN = 1_000
-_SUSPECT_HEADERS = {
+_SUSPECT_HEADERS: dict[str, Any] = {
     "row": "Row",
     "likely_label": "Likely label",
     "neighbors_with_likely": st.column_config.NumberColumn("Neighbours with it", format="percent"),

@@ -16,7 +16,7 @@ from dimred_core.methods.neighbors import nearest
 from dimred_core.notes import Note, info
 from dimred_core.validation.groups.rules import Rule, find_rule
 
-_MOST_ROWS = 10_000  # on each side
+_ROWS_A_SIDE = (500, 10_000)  # for the widest tables, and for narrow ones
 _MOST_CELLS = 2_000_000
 _MOST_SPARSE_COLUMNS = 1_000
 _SHOWN = 6  # columns whose distributions are kept
@@ -44,8 +44,7 @@ def profile(prepared: Prepared, members: np.ndarray) -> Profile:
     if chosen.all() or not chosen.any():
         raise DimredError("Choose some of the rows, but not all, to compare with the rest.")
     sides = [np.flatnonzero(chosen), np.flatnonzero(~chosen)]
-    width = min(len(prepared.columns), _MOST_SPARSE_COLUMNS)
-    most = min(_MOST_ROWS, _MOST_CELLS // width)
+    most = int(np.clip(_MOST_CELLS // len(prepared.columns), *_ROWS_A_SIDE))
     ours, theirs = (side[sample_rows(len(side), most, 0)] for side in sides)
     values = in_original_units(prepared, np.r_[ours, theirs])
     inside = np.arange(len(values)) < len(ours)
