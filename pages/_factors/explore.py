@@ -14,6 +14,7 @@ from dimred_core.methods.factors.screening import screen
 from dimred_core.methods.factors.tables import FactorTables, fit_table
 from dimred_core.methods.result import Result
 from dimred_core.parameters import Settings, setting
+from dimred_core.project.names import axis_signatures
 from dimred_core.report.exports import original_rows
 from dimred_core.report.findings import factors as findings
 from pages._factors import display, items, model
@@ -55,12 +56,12 @@ def draw(prepared: Prepared) -> None:
         return
 
     result = jobs.fit(prepared, "efa", settings)
-    names = state.names("efa", model.signatures(result))
+    names = state.names("efa", axis_signatures(result))
     tables = FactorTables.of(result, names)
     show.finding(findings.factors_finding(result, names))
     show.chart(loadings_chart(result, names, cutoff), "factors-loadings")
     if not state.presenting():
-        controls.name_boxes("efa", model.signatures(result), FactorTables.of(result).names)
+        controls.name_boxes("efa", axis_signatures(result), FactorTables.of(result).names)
         show.caption(findings.WHEN_TO_USE)
     show.notes(result.notes)
     _details(prepared, result, tables, cutoff)

@@ -3,13 +3,11 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import EfaSettings
-from dimred_core.methods.factors.tables import FactorTables
-from dimred_core.methods.result import Result
+from dimred_core.project.names import axis_signatures
 from dimred_core.validation.cfa.choice import Chosen, ModelSource, choose_model
 from dimred_core.validation.cfa.confirmation import CfaSettings
 from dimred_core.validation.cfa.suggestion import scales_by_name
@@ -18,10 +16,6 @@ from pages._factors.items import number_columns
 from pages._ui import controls, jobs, state
 
 STEPS = EXPLORE, CONFIRM, COMPARE = ("Explore", "Confirm", "Compare groups")
-
-
-def signatures(result: Result) -> pd.DataFrame:
-    return pd.DataFrame(FactorTables.of(result).model.loadings, index=result.columns)
 
 
 def step_button(step: str, label: str) -> None:
@@ -47,7 +41,7 @@ def choose(prepared: Prepared, *, editable: bool) -> Chosen:
     settings = state.settings("cfa", CfaSettings)
     names: tuple[str, ...] = ()
     if choice.source == "explored":
-        names = tuple(state.names("efa", signatures(jobs.fit(prepared, "efa", explored))))
+        names = tuple(state.names("efa", axis_signatures(jobs.fit(prepared, "efa", explored))))
     else:
         with st.expander("The model", expanded=editable or not settings.model):
             if choice.source == "typed":
