@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import runpy
 import sys
 from pathlib import Path
 
@@ -16,8 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from streamlit.web.cli import main as streamlit
-
     from dimred_core.cluster import on_cluster
     from dimred_core.project.opening import project_at
 
@@ -31,7 +30,8 @@ def run(arguments: argparse.Namespace) -> None:
             os.environ["DIMRED_SCHEDULER"] = arguments.scheduler
     options = [f"--server.port={arguments.port}"] if arguments.port else []
     options += ["--server.headless=true"] if arguments.no_browser else []
-    sys.exit(streamlit(["run", str(_script()), *options]))
+    sys.argv = ["streamlit", "run", str(_script()), *options]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _script() -> Path:

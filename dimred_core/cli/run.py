@@ -2,9 +2,11 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 from dimred_core.cli import flags, output
-from dimred_core.data.loading import Reading
+from dimred_core.cli.run_chunked import fit_and_write
+from dimred_core.data.loading import Reading, load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.reading.limits import TooLarge
 from dimred_core.errors import DimredError
@@ -17,7 +19,7 @@ from dimred_core.project.opening import project_at
 from dimred_core.project.project import Project
 from dimred_core.project.recipe import MapChoices, Recipe
 from dimred_core.project.withholding import without_spare_rows
-from dimred_core.report.checks import fit_and_check
+from dimred_core.report.checks import Checked, fit_and_check
 from dimred_core.report.exports import labelled
 from dimred_core.report.findings.groups import membership
 from dimred_core.validation.prediction import PredictionSettings
@@ -47,41 +49,47 @@ def add_analysis_flags(parser: argparse.ArgumentParser, method: str | None, seed
 
 
 def run(arguments: argparse.Namespace) -> None:
-    is_pca = find_method(arguments.method).name == "pca"
-    if arguments.chunked and not is_pca:
-        raise DimredError("Only PCA can be fitted in chunks. Leave out --chunked.")
-    if not arguments.chunked:
-        try:
-            return _run_in_memory(arguments)
-        except (TooLarge, MemoryError):
-            if not is_pca:
-                raise
-    from dimred_core.cli import run_chunked
-
-    return run_chunked.run(arguments)
-
-
-def _run_in_memory(arguments: argparse.Namespace) -> None:
     method, out = find_method(arguments.method).name, arguments.out
+    if arguments.chunked and method != "pca":
+        raise DimredError("Only PCA can be fitted in chunks. Leave out --chunked.")
     recipe = recipe_from(arguments, method).using(method)
     if method not in ("pca", "efa"):
         recipe = recipe.choose("map", method=method)
     output.protect_input(arguments.file, out, _WRITES)
     with output.working(out, arguments.scheduler):
-        table = flags.load_table(arguments)
-        prepared = prepare_for(method, table, recipe.preparation)
-        prediction = recipe.prediction if recipe.preparation.target else None
-        settings = recipe.method_settings(method)
-        checked = fit_and_check(prepared, method, settings, recipe.map.seeds, prediction)
-    fitted, ignored = checked.fitted, _ignored_flags(arguments, method)
-    output.write_table(out / "coordinates.csv", labelled(prepared, fitted.result.coordinates))
-    if checked.groups:
-        output.write_table(out / "groups.csv", labelled(prepared, membership(checked.groups)))
-    notes = (*checked.notes, *ignored)
-    output.write_json(out / "result.json", {**fitted.summary, "notes": [vars(n) for n in notes]})
-    project = Project(table.name, recipe, fitted=(fitted,), findings=checked.findings)
+        checked = None if arguments.chunked else _fit_in_memory(arguments.file, recipe, method, out)
+        if checked is None:
+            settings = recipe.method_settings(method)
+            checked = fit_and_write(
+                arguments.file, recipe.reading, recipe.preparation, settings, out
+            )
+    notes = (*checked.notes, *_ignored_flags(arguments, method))
+    summary = {**checked.fitted.summary, "notes": [vars(note) for note in notes]}
+    output.write_json(out / "result.json", summary)
+    name = Path(arguments.file).name.removeprefix("sample:")
+    project = Project(name, recipe, fitted=(checked.fitted,), findings=checked.findings)
     write_project(arguments, project)
     output.announce(checked.findings, notes, out)
+
+
+def _fit_in_memory(file: str, recipe: Recipe, method: str, out: Path) -> Checked | None:
+    """Fit, and write the tables. None if the file is too large, but PCA can take it in chunks."""
+    try:
+        table = load(file, **recipe.reading.changed())
+    except (TooLarge, MemoryError):
+        if method == "pca":
+            return None
+        raise
+    prepared = prepare_for(method, table, recipe.preparation)
+    prediction = recipe.prediction if recipe.preparation.target else None
+    settings = recipe.method_settings(method)
+    checked = fit_and_check(prepared, method, settings, recipe.map.seeds, prediction)
+    output.write_table(
+        out / "coordinates.csv", labelled(prepared, checked.fitted.result.coordinates)
+    )
+    if checked.groups:
+        output.write_table(out / "groups.csv", labelled(prepared, membership(checked.groups)))
+    return checked
 
 
 def write_project(arguments: argparse.Namespace, project: Project) -> None:

@@ -1,16 +1,13 @@
 """`dimred run --method pca` for a file that is larger than memory."""
 
-import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import pyarrow as pa
 
-from dimred_core.cli import flags, output
 from dimred_core.data.chunks import read_chunks
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
@@ -22,27 +19,29 @@ from dimred_core.methods.chunked_pca import fit_in_chunks
 from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.result import Result, coordinate_frame
 from dimred_core.notes import info
-from dimred_core.project.archive import replacing, save_project
-from dimred_core.project.project import Fitted, Project
-from dimred_core.project.recipe import Recipe
-from dimred_core.report.exports import DESCRIBING, with_identity, write_csv
+from dimred_core.parameters import Settings
+from dimred_core.project.archive import replacing
+from dimred_core.project.project import Fitted
+from dimred_core.report.checks import Checked, describe
+from dimred_core.report.exports import DESCRIBING, plain_values, with_identity, write_csv
 from dimred_core.validation.drift import drift_baseline
 from dimred_core.validation.how_many import suggest_k
 from dimred_core.work import portion, progress
 
 
-def run(arguments: argparse.Namespace) -> None:
-    settings, out = flags.given(arguments, PcaSettings), arguments.out
-    reading, preparation = flags.given(arguments, Reading), flags.given(arguments, Preparation)
-    output.protect_input(arguments.file, out, ["coordinates.csv", "result.json"])
-    with (
-        output.working(out, arguments.scheduler),
-        spilled_file(arguments.file, reading, preparation, out) as spilled,
-    ):
+def fit_and_write(
+    file: str, reading: Reading, preparation: Preparation, settings: Settings, out: Path
+) -> Checked:
+    """As `fit_and_check`, but it writes coordinates.csv too, since they may not fit in memory.
+
+    The result holds a fixed sample of the coordinates.
+    """
+    assert isinstance(settings, PcaSettings)
+    with _spilled_file(file, reading, preparation, out) as spilled:
         with portion(0.6, 0.7):
             result = fit_in_chunks(spilled, settings)
         with portion(0.7, 1):
-            write_coordinates(spilled, result, out / "coordinates.csv")
+            _write_coordinates(spilled, result, out / "coordinates.csv")
         sample, used = spilled.sample, int(spilled.kept.sum())
         suggested, baseline = suggest_k(sample), drift_baseline(sample, result)
     text = f"Read in chunks. The components rest on all {used:,} rows."
@@ -50,24 +49,18 @@ def run(arguments: argparse.Namespace) -> None:
         text += f" The advised count and the drift baseline use a sample of {len(sample.rows):,}."
     if sample.preparation.target or sample.preparation.label:
         text += " Labels and the target are written out, but not checked or predicted."
-    result = replace(result, notes=(*result.notes, info(text)))
-    summary = _summary(result, used) | {"suggested_k": suggested}
-    output.write_json(out / "result.json", summary)
-    recipe = (
-        Recipe()
-        .choose("reading", **reading.changed())
-        .choose("preparation", **preparation.changed())
-        .choose("pca", **settings.changed())
-        .choose("run", chunked=True)
-        .using("pca")
-    )
-    fitted = Fitted(result, baseline, summary)
-    save_project(Project(sample.table.name, recipe, fitted=(fitted,)), out / "project.dimred")
-    output.announce([], result.notes, out)
+    notes = (*result.notes, info(text))
+    own = {
+        "rows": {"read": result.rows_read, "used": used},
+        "suggested_k": suggested,
+        "chunked": True,
+    }
+    fitted = Fitted(result, baseline, plain_values(describe(result, notes, []) | own))
+    return Checked(fitted, (), notes, None)
 
 
 @contextmanager
-def spilled_file(
+def _spilled_file(
     file: str, reading: Reading, preparation: Preparation, out: Path
 ) -> Iterator[Spilled]:
     """The parsed copy goes beside `out`, since a system's temporary folder may live in memory."""
@@ -91,7 +84,7 @@ def spilled_file(
         ) from error
 
 
-def write_coordinates(spilled: Spilled, result: Result, path: Path) -> None:
+def _write_coordinates(spilled: Spilled, result: Result, path: Path) -> None:
     spill, describing = spilled.spill, spilled.sample.named(*DESCRIBING)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
@@ -107,14 +100,3 @@ def _only_rows(chunk: Table) -> Table:
     if chunk.matrix or chunk.sparse is not None:
         raise DimredError("Only a dense table of rows can be read in chunks. Leave out --chunked.")
     return chunk
-
-
-def _summary(result: Result, rows_used: int) -> dict[str, Any]:
-    return {
-        "method": result.method,
-        "settings": result.settings.as_dict(),
-        "rows": {"read": result.rows_read, "used": rows_used},
-        "columns": result.columns,
-        "notes": [vars(note) for note in result.notes],
-        **result.model.summary(),
-    }

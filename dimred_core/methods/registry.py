@@ -1,6 +1,5 @@
 """The list of methods. Each module declares a `METHOD`, and is imported when first wanted."""
 
-from contextlib import suppress
 from importlib import import_module
 
 from dimred_core.errors import DimredError
@@ -29,8 +28,4 @@ def find_method(name: str) -> Method:
 
 
 def all_methods() -> list[Method]:
-    found = []
-    for name in NAMES:
-        with suppress(ImportError):
-            found.append(find_method(name))
-    return found
+    return [find_method(name) for name in NAMES]

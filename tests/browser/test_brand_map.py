@@ -33,8 +33,7 @@ def ratings_workbook(path):
 
 def test_from_a_triangle_in_excel_to_a_picture_for_a_slide(app, tmp_path):
     app.upload(ratings_workbook(tmp_path / "drinks.xlsx"))
-    app.page.get_by_text("Say how to read it").click()
-    app.choose("The table holds", "Similarities")
+    app.click("More alike")
     app.go("Map")
     assert "close picture" in app.finding()
     assert "more alike than Cola Classic and Cola & Lime" in app.finding()
