@@ -20,7 +20,7 @@ _START_SPREAD = 5
 _START_SHARE = 0.15  # of the progress
 # Sizes between these take values in between.
 _SIZES = (200, 1_000, 5_000, 20_000)
-_EPOCHS = (500, 250, 200, 120)
+_EPOCHS = (500, 250, 150, 120)
 _THREADED_POINTS = 2_000
 
 _one_at_a_time = threading.Lock()
