@@ -1,12 +1,12 @@
 """Settings that describe themselves. Sliders, flags, checks and the reference derive from here."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Real
 from types import NoneType, UnionType
-from typing import Any, Self, get_args, get_origin, get_type_hints
+from typing import Any, Self, cast, get_args, get_origin, get_type_hints
 
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
@@ -104,7 +104,7 @@ class Settings:
 
     @classmethod
     def parameters(cls) -> Mapping[str, Parameter]:
-        return _parameters_of(cls)
+        return _parameters_of(cast(Hashable, cls))
 
     @classmethod
     def pick(cls, options: Mapping[str, Any]) -> Self:
@@ -137,7 +137,7 @@ def refuse_unknown(options: Iterable[str], known: Iterable[str]) -> None:
 
 
 @cache
-def _parameters_of(cls: type[Settings]) -> dict[str, Parameter]:
+def _parameters_of(cls: Any) -> dict[str, Parameter]:
     hints = get_type_hints(cls)
     parameters = {}
     for declared in fields(cls):

@@ -177,14 +177,17 @@ def _series(
         return [(rows, {"marker": {"color": ACCENT}})]
     values = pd.Series(coloring.values).reset_index(drop=True)
     is_absent = values.isna().to_numpy()[rows]
-    absent = (rows[is_absent], {"name": plain(coloring.absent), "marker": {"color": MUTED}})
+    absent: dict[str, Any] = {
+        "name": plain(coloring.absent),
+        "marker": {"color": MUTED},
+        "legendrank": 2_000,
+    }
     present = rows[~is_absent]
     if values.dtype.kind in "fiuM" and _is_continuous(values):
         series = [(present, {"marker": _scale(coloring.name, values, present, has_scale)})]
     else:
         series = _categories(values, present)
-    absent[1]["legendrank"] = 2_000
-    return [(part, trace) for part, trace in (absent, *series) if len(part)]
+    return [(part, trace) for part, trace in [(rows[is_absent], absent), *series] if len(part)]
 
 
 def _is_continuous(values: pd.Series) -> bool:
@@ -274,7 +277,7 @@ def _add_axes(
     framed: bool,
 ) -> None:
     bare = {"showticklabels": False, "showgrid": False, "showline": framed, "mirror": framed}
-    for axis, (letter, other) in enumerate(("xy", "yx")):
+    for axis, (letter, other) in enumerate([("x", "y"), ("y", "x")]):
         has_title = titles is not None and axis < len(titles)
         look = {"title": {"text": plain(titles[axis])}} if titles and has_title else bare
         place = {"domain": cell[axis], "anchor": other + suffix, "zeroline": has_title}

@@ -72,7 +72,7 @@ def decode(node: Any, member: Callable[[str], bytes], new_key: Callable[[], str]
                 return tuple(map(walk, node))
             case {"$class": name, **stored}:
                 cls = _find_class(name, is_dataclass)
-                values = {field: walk(item) for field, item in stored.items()}
+                values = {str(field): walk(item) for field, item in stored.items()}
                 if any(field.name == "cache_key" for field in fields(cls)):
                     values["cache_key"] = new_key()
                 return cls(**values)

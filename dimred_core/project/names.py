@@ -63,7 +63,7 @@ def _matches(names: tuple[Name, ...], kind: str, signatures: pd.DataFrame) -> di
         now, then = signatures.align(pd.Series(name.signature), axis=0, fill_value=0)
         longer = np.maximum(np.linalg.norm(now.fillna(0), axis=0), np.linalg.norm(then))
         drift = np.linalg.norm(now.fillna(0).sub(then, axis=0), axis=0) / (longer + 1e-12)
-        candidates += [(drift[at], at, number) for at in np.flatnonzero(drift <= _MOST_DRIFT)]
+        candidates += [(drift[at], int(at), number) for at in np.flatnonzero(drift <= _MOST_DRIFT)]
     matches: dict[int, int] = {}
     for _, position, number in sorted(candidates):
         if position not in matches and number not in matches.values():

@@ -117,7 +117,8 @@ def _rank_scores(
     from scipy.spatial.distance import cdist
 
     count, rng = len(points), np.random.default_rng(0)
-    kept, pairs, intruding, missing = [], [], 0, 0
+    kept: list[float] = []
+    pairs, intruding, missing = [], 0, 0
     for rows in np.array_split(sample, 1 + len(sample) * count // _CELLS_AT_ONCE):
         progress(len(kept) / len(sample), "Checking the picture")
         queries = original[rows].astype(float)
@@ -137,5 +138,5 @@ def _rank_scores(
             missing += np.maximum(sorted_map.searchsorted(on_map[true]) + 1 - k, 0).sum()
     worst = len(sample) * k * (2 * count - 3 * k - 1) / 2
     ranks = [np.sort(lengths).searchsorted(lengths) for lengths in np.hstack(pairs)]
-    distances = float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else 0.0
+    distances = float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if np.ptp(ranks, axis=1).all() else 0.0
     return np.array(kept), float(1 - intruding / worst), float(1 - missing / worst), distances

@@ -21,8 +21,15 @@ def draw(prepared: Prepared, method: Method) -> tuple[str, bool]:
     """Returns what to colour by, and whether to show the noise twin."""
     kind = input_kind(prepared)
     titles = {able.name: able.title for able in all_methods() if kind in able.takes}
-    words = {"default": method.name, "format_func": titles.get, "help": method.purpose}
-    controls.pick("map", "method", "Method", list(titles), **words)
+    controls.pick(
+        "map",
+        "method",
+        "Method",
+        list(titles),
+        default=method.name,
+        format_func=titles.get,
+        help=method.purpose,
+    )
     _guide(kind)
     if prepared.matrix:
         own = [name for name in method.settings.parameters() if name not in _FOR_ROWS_ONLY]

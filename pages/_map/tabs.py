@@ -23,7 +23,7 @@ from pages._ui import controls, jobs, selection, show, state
 
 def available(view: View, examination: Examination) -> dict[str, Callable[[View], None]]:
     has_rows = view.fidelity is not None
-    tabs = [
+    tabs: list[tuple[str, object, Callable[[View], None]]] = [
         ("How well it fits", examination.details, partial(_details, examination)),
         ("Verdicts", view.groups and view.groups.groups, _verdicts),
         ("Find a row", has_rows, _find_a_row),

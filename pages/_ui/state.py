@@ -34,7 +34,7 @@ def visitor() -> str:
     """This browser's secret. Without cookies it lasts as long as the connection."""
     cookie = st.context.cookies.get(VISITOR_COOKIE)
     usable = isinstance(cookie, str) and len(cookie) >= 32
-    return st.session_state.setdefault("visitor", cookie if usable else secrets.token_hex(32))
+    return str(st.session_state.setdefault("visitor", cookie if usable else secrets.token_hex(32)))
 
 
 def shelf() -> Shelf:
