@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from dimred_core.figures.axes import named_axis
 from dimred_core.figures.style import (
     CONTRAST,
     MUTED,
@@ -71,14 +72,13 @@ def _series(detail: Detail, name: str, position: int) -> go.Scatter | go.Scatter
 
 def _bars(detail: Detail) -> go.Figure:
     x_name, *series = detail.frame.columns
-    positions = list(range(len(detail.frame)))
-    names = [plain(name) for name in detail.frame[x_name]]
+    axis = named_axis(detail.frame[x_name], 32)
+    positions, names = axis["tickvals"], axis["ticktext"]
     traces = [
         go.Bar(x=positions, y=detail.frame[name].to_numpy(), name=plain(name)) for name in series
     ]
     figure = new_figure(traces, x=x_name, y=_y_title(detail), showlegend=len(series) > 1)
-    # Positions stand in for the names, so that two bars with one name stay two bars.
-    figure.update_xaxes(tickvals=positions, ticktext=names, ticklabeloverflow="allow")
+    figure.update_xaxes(axis, ticklabeloverflow="allow")
     is_crowded = len(names) * (1 + max(map(len, names))) > 50
     return figure.update_xaxes(tickangle=-50) if is_crowded else figure
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from dimred_core.figures.prediction import by_column
+from dimred_core.figures.axes import line_for_each
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, Chart
 from dimred_core.methods.result import Result
@@ -88,7 +88,7 @@ def shift_chart(drift: Drift) -> Chart:
             ("No clear change", ~moved, MUTED, "circle"),
         )
     ]
-    figure = by_column(traces, list(columns.index), x="Standard deviations from the training mean")
+    figure = line_for_each(columns.index, traces, x="Standard deviations from the training mean")
     figure.add_vrect(-1, 1, fillcolor=MUTED, opacity=0.12, line={"width": 0}, layer="below")
     caption = (
         "The new rows' mean, and one deviation either side of it. The training rows' line would "

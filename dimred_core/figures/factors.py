@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dimred_core.figures.axes import MOST_LETTERS, named_axis, shortened
 from dimred_core.figures.style import (
     ACCENT,
     CONTRAST,
@@ -22,7 +23,6 @@ from dimred_core.methods.parallel_analysis import ParallelAnalysis
 from dimred_core.methods.result import Result
 
 MOST_ITEMS = 48
-_MOST_LETTERS = 22
 _HIDDEN = {"visible": False, "fixedrange": True}
 _FACTOR_X, _FACTOR_RADIUS, _ITEM_X = 0.3, 0.1, 0.78
 
@@ -56,16 +56,16 @@ def loadings_chart(
         mode="text",
         hoverinfo="skip",
     )
-    longest = min(max(map(len, grid.columns)), _MOST_LETTERS)
+    longest = min(max(map(len, grid.columns)), MOST_LETTERS)
     slanted = longest * across > (70 if narrow else 110)
     figure = new_figure(
         [heat, numbers],
         showlegend=False,
         height=min(44 * lines, max(260, 18 * lines)) + 45 + 4 * longest * slanted,
         margin={"t": 4},
-        xaxis=_labelled_axis(grid.columns)
+        xaxis=_fixed_axis(grid.columns)
         | {"tickangle": -45 * slanted, "side": "top" if narrow else "bottom"},
-        yaxis=_labelled_axis(grid.index, downwards=True),
+        yaxis=_fixed_axis(grid.index, downwards=True),
     )
     caption = (
         "Each cell is how strongly a factor drives a column: blue with it, orange against it. "
@@ -105,13 +105,16 @@ def path_diagram(loadings: pd.DataFrame, correlations: pd.DataFrame, cutoff: flo
     items = go.Scatter(
         x=[_ITEM_X + 0.012] * count,
         y=np.arange(count),
-        text=list(map(_label, loadings.index)),
+        text=[plain(shortened(name)) for name in loadings.index],
         mode="markers+text",
         textposition="middle right",
         marker={"symbol": "square", "size": 8, "color": MUTED},
     )
     names = go.Scatter(
-        x=[_FACTOR_X] * factors, y=levels, text=list(map(_label, loadings)), mode="text"
+        x=[_FACTOR_X] * factors,
+        y=levels,
+        text=[plain(shortened(name)) for name in loadings],
+        mode="text",
     )
     half = min(1.3, 0.42 * count / factors)
     ovals = [
@@ -156,7 +159,7 @@ def means_chart(means: pd.DataFrame, margins: pd.DataFrame) -> Chart:
         x=f"Standard deviations from {means.index[0]}",
         height=100 + max(36, 9 * len(means)) * means.shape[1],
         xaxis_range=[-reach, reach],
-        yaxis=_labelled_axis(means.columns, downwards=True),
+        yaxis=_fixed_axis(means.columns, downwards=True),
     )
     caption = (
         "Where each group stands, allowing for any items that differ. A 95% interval that covers "
@@ -206,12 +209,7 @@ def _strongest(loadings: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return loadings.iloc[kept], f" Shown are the strongest {MOST_ITEMS} of {len(loadings):,} items."
 
 
-def _labelled_axis(names: pd.Index, downwards: bool = False) -> dict[str, object]:
-    ticks = {"tickvals": np.arange(len(names)), "ticktext": list(map(_label, names))}
+def _fixed_axis(names: pd.Index, downwards: bool = False) -> dict[str, object]:
+    """With half a line's room at each end, where text would otherwise widen the range."""
     ends = [-0.5, len(names) - 0.5][:: -1 if downwards else 1]
-    return ticks | {"range": ends, "showgrid": False, "fixedrange": True, "ticklabelstandoff": 4}
-
-
-def _label(name: str) -> str:
-    """Cut in the middle, since the items of one scale tend to differ at the end."""
-    return plain(name if len(name) <= _MOST_LETTERS else f"{name[:12]}…{name[-9:]}")
+    return named_axis(names) | {"range": ends, "fixedrange": True, "ticklabelstandoff": 4}

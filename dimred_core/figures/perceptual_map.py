@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
+from dimred_core.figures.axes import shortened
 from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart, plain
 from dimred_core.methods.result import Result
@@ -62,15 +63,11 @@ def perceptual_map(
     points = np.column_stack([result.points, np.zeros(len(names))])[:, :2]
     has_key = coloring is not None
     room = np.array([width - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
-    unnamed = _add_labels(chart.figure, points, [_shortened(name) for name in names], room)
+    labels = [shortened(name, _LONGEST_NAME) for name in names]
+    unnamed = _add_labels(chart.figure, points, labels, room)
     if unnamed:
         caption += f" {unnamed:,} names did not fit; point at a dot to see its name."
     return replace(chart, caption=caption)
-
-
-def _shortened(name: str) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: np.ndarray) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from dimred_core.figures.axes import line_for_each
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, PALETTE, Chart, new_figure, plain
 from dimred_core.methods.registry import find_method
 from dimred_core.validation.prediction import Prediction, Proxies
@@ -91,7 +92,7 @@ def coefficient_chart(prediction: Prediction) -> Chart:
         for key, name, color, symbol, offset in series
     ]
     unit = "log-odds" if prediction.classes else prediction.target
-    figure = by_column(traces, list(table.index), x=f"Change in {unit} for one standard deviation")
+    figure = line_for_each(table.index, traces, x=f"Change in {unit} for one standard deviation")
     caption = "The weightiest columns. Each line runs from the lowest fold to the highest."
     if len(prediction.classes) == 2:
         caption += f" To the right is {prediction.target} = {prediction.classes[1]}."
@@ -144,22 +145,10 @@ def proxy_chart(proxies: Proxies) -> Chart:
         marker={"color": ACCENT},
         hovertemplate="%{x:.0%}<extra></extra>",
     )
-    figure = by_column([bars], names, x="Share of what is recovered")
+    figure = line_for_each(names, [bars], x="Share of what is recovered")
     caption = "Leaving out the top column is seldom enough, since those like it take its place."
     return Chart(
         f"Columns that carry {proxies.attribute}", caption, figure.update_xaxes(tickformat=".0%")
-    )
-
-
-def by_column(traces: list[Any], names: list[str], x: str) -> go.Figure:
-    """A figure with a line for each column, the first at the top. Traces use y = 0, 1, ..."""
-    figure = new_figure(traces, x=x, height=110 + 24 * len(names))
-    figure.update_xaxes(zeroline=True)
-    return figure.update_yaxes(
-        tickvals=list(range(len(names))),
-        ticktext=[plain(name[:40]) for name in names],
-        range=[len(names) - 0.4, -0.6],
-        showgrid=False,
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dimred_core.figures.components.panels import named_ticks
+from dimred_core.figures.axes import named_axis
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, Chart, new_figure, plain
 from dimred_core.validation.components.across import SAME, AcrossGroups
 from dimred_core.validation.components.reconstruction import Reconstruction
@@ -33,8 +33,8 @@ def across_chart(across: AcrossGroups, names: list[str]) -> Chart:
         [cells],
         x=across.column,
         height=110 + 32 * len(names),
-        xaxis=named_ticks(across.groups) | {"showgrid": False},
-        yaxis=named_ticks(names) | {"autorange": "reversed", "showgrid": False},
+        xaxis=named_axis(across.groups),
+        yaxis=named_axis(names, downwards=True),
     )
     caption = (
         f"How well each group's own components match those of all rows; from {SAME} they read "
@@ -57,7 +57,7 @@ def kept_by_column_chart(lost: Reconstruction) -> Chart:
         x="Share of the column's variance kept",
         height=340,
         xaxis={"range": [0, 1], "tickformat": ".0%"},
-        yaxis=named_ticks(worst.index) | {"autorange": "reversed", "showgrid": False},
+        yaxis=named_axis(worst.index, downwards=True),
     )
     caption = "The columns that the kept components rebuild worst. Errors are in original units."
     return Chart("By column", caption, figure)

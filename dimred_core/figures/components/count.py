@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from dimred_core.figures.components.panels import on_panel, panel_axes, panel_heading
+from dimred_core.figures.panels import on_panel, panel_axes, panel_heading
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, PALETTE, Chart, new_figure
 from dimred_core.validation.components.bootstrap import STABLE
 from dimred_core.validation.how_many import Advice, HowMany

@@ -6,13 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.figures.components.panels import (
-    named_ticks,
-    on_panel,
-    panel_axes,
-    panel_heading,
-    short,
-)
+from dimred_core.figures.axes import named_axis, shortened
+from dimred_core.figures.panels import on_panel, panel_axes, panel_heading
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, Chart, new_figure, plain
 from dimred_core.validation.components.bootstrap import LoadingIntervals
 from dimred_core.validation.components.meaning import Meaning
@@ -55,7 +50,7 @@ def top_columns_chart(meaning: Meaning, intervals: LoadingIntervals | None = Non
             bar.error_x = {"array": above, "arrayminus": below, "color": MUTED, "width": 3}
         traces.append(bar)
         x = {"range": [-reach, reach], "zeroline": True, "tickvals": [-1, -0.5, 0, 0.5, 1]}
-        y = named_ticks(top.index, 20) | {"autorange": "reversed", "showgrid": False}
+        y = named_axis(top.index, 20, downwards=True)
         extent = column / across + 0.14, (column + 1) / across - 0.01
         up = 1 - (line + 1 - 56 / line_height * (line < lines - 1)) / lines, 1 - line / lines
         layout |= panel_axes(at, x, y, extent, (max(up[0], 0), up[1]))
@@ -126,6 +121,6 @@ def tip_labels(tips: pd.DataFrame, reach: float) -> list[dict[str, Any]]:
             # A name beside an arrow that points sideways would run off the plot.
             side = "center" if abs(x) > 0.6 * reach else "left" if x >= 0 else "right"
             anchors = {"xanchor": side, "yanchor": "bottom" if y >= 0 else "top"}
-            words = {"text": short(name, 18), "font": {"size": 11}, "showarrow": False}
+            words = {"text": plain(shortened(name, 18)), "font": {"size": 11}, "showarrow": False}
             labels.append({"x": x, "y": y, **anchors, **words})
     return labels

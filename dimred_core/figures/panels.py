@@ -31,14 +31,3 @@ def panel_heading(position: int, text: str) -> dict[str, Any]:
     own = on_panel(position)
     place = {"xref": f"{own['xaxis']} domain", "yref": f"{own['yaxis']} domain", "x": 0.5, "y": 1}
     return {"text": f"<b>{plain(text)}</b>", "yanchor": "bottom", "showarrow": False, **place}
-
-
-def short(name: object, most: int = 22) -> str:
-    """Users' text cut to fit an axis. Both ends stay, since names often differ only at one."""
-    text = str(name)
-    return plain(text if len(text) <= most else f"{text[: most - 8]}…{text[-7:]}")
-
-
-def named_ticks(names: Any, most: int = 22) -> dict[str, Any]:
-    """An axis of names at 0, 1, ..., so that names which look like numbers or repeat stay apart."""
-    return {"tickvals": list(range(len(names))), "ticktext": [short(x, most) for x in names]}
