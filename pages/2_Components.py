@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dimred_core.figures.coloring import column_coloring
 from dimred_core.figures.components import score_chart, scree_chart
-from dimred_core.figures.scatter import column_coloring
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.pca import METHOD, PcaModel
 from dimred_core.project.names import axis_signatures

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.figures.comparison import comparison_chart
-from dimred_core.figures.scatter import Coloring, column_coloring
 from dimred_core.project.names import group_signatures
 from dimred_core.report.findings import comparison as findings
 from dimred_core.report.findings.groups import group_names, named_labels

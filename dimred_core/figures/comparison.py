@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.scatter import Coloring, Panel, map_chart
+from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.scatter import Panel, map_chart
 from dimred_core.figures.style import Chart
 from dimred_core.validation.comparison.outcomes import Outcome
 

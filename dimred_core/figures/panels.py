@@ -1,5 +1,6 @@
 """Several plots in one figure, each with its own axes and heading."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dimred_core.figures.style import plain
@@ -15,8 +16,8 @@ def panel_axes(
     position: int,
     x: dict[str, Any],
     y: dict[str, Any],
-    across: tuple[float, float],
-    up: tuple[float, float] = (0, 1),
+    across: Sequence[float],
+    up: Sequence[float] = (0, 1),
 ) -> dict[str, Any]:
     """A panel's part of the layout. `across` and `up` are its extent, in shares of the figure."""
     own, suffix = on_panel(position), str(position + 1) if position else ""
@@ -27,7 +28,8 @@ def panel_axes(
     }
 
 
-def panel_heading(position: int, text: str) -> dict[str, Any]:
+def panel_heading(position: int, text: str, *, bold: bool = True) -> dict[str, Any]:
     own = on_panel(position)
     place = {"xref": f"{own['xaxis']} domain", "yref": f"{own['yaxis']} domain", "x": 0.5, "y": 1}
-    return {"text": f"<b>{plain(text)}</b>", "yanchor": "bottom", "showarrow": False, **place}
+    words = f"<b>{plain(text)}</b>" if bold else plain(text)
+    return {"text": words, "yanchor": "bottom", "showarrow": False, **place}

@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
-from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
+from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart, plain
 from dimred_core.methods.result import Result
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.scatter import Coloring
+from dimred_core.figures.coloring import Coloring
 from dimred_core.methods.pca import PcaModel
 from dimred_core.methods.result import Result
 from dimred_core.validation.components.meaning import Meaning

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.scatter import Coloring, column_coloring
+from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.methods.result import Result
 from dimred_core.project.names import group_signatures
 from dimred_core.report.findings.groups import named_labels

@@ -4,10 +4,10 @@ import streamlit as st
 
 from dimred_core.data.audit.checks import audit
 from dimred_core.data.prepare import Prepared
+from dimred_core.figures.coloring import column_coloring, default_color
 from dimred_core.figures.components import scree_chart
 from dimred_core.figures.maps import main_map
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
-from dimred_core.figures.scatter import column_coloring, default_color
 from dimred_core.figures.style import Chart
 from dimred_core.methods import pca
 from dimred_core.methods.examination import examine

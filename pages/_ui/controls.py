@@ -10,7 +10,7 @@ import streamlit as st
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
-from dimred_core.figures.scatter import default_color
+from dimred_core.figures.coloring import default_color
 from dimred_core.parameters import Settings
 from dimred_core.report.exports import DESCRIBING
 from pages._ui import state

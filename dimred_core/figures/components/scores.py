@@ -3,8 +3,9 @@
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.components.loadings import axis_title, longest_first, tip_labels
-from dimred_core.figures.scatter import Coloring, Panel, map_chart
+from dimred_core.figures.scatter import Panel, map_chart
 from dimred_core.figures.style import CONTRAST, Chart
 from dimred_core.validation.components.meaning import Meaning
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
+from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.components import scree_chart
 from dimred_core.figures.factors import loadings_chart, means_chart, path_diagram
 from dimred_core.figures.groups import overlap_chart, scores_chart
@@ -14,7 +15,6 @@ from dimred_core.figures.maps import map_with_twin
 from dimred_core.figures.outliers import outlier_chart
 from dimred_core.figures.perceptual_map import perceptual_map
 from dimred_core.figures.prediction import score_chart
-from dimred_core.figures.scatter import Coloring
 from dimred_core.figures.style import Chart
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.pca import PcaModel
