@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Note:
@@ -41,3 +43,13 @@ def listing(names: Iterable[object], most: int = 6) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A number with its noun: "1 row", "5,000 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Whole per cents, but a part is never rounded to none or to all."""
+    if _ROUNDING < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1 - _ROUNDING:
+        return "over 99.9%"
+    is_near_an_end = 0.001 <= share < 0.02 or 0.99 < share <= 0.999
+    return f"{share:z.{1 if is_near_an_end else 0}%}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.components.across import SAME, AcrossGroups
 from dimred_core.validation.components.bootstrap import STABLE, LoadingIntervals
 from dimred_core.validation.components.meaning import Meaning
@@ -48,7 +48,7 @@ def how_many_finding(advice: Advice) -> Finding:
         )
     return Finding(
         f"Keep {counted(k, 'component')}. {'It holds' if k == 1 else 'They hold'} "
-        f"{_percent(advice.held_by(k))} of the variance in {columns}.",
+        f"{percent(advice.held_by(k))} of the variance in {columns}.",
         _reason(advice),
     )
 
@@ -80,7 +80,7 @@ def picture_cautions(advice: Advice) -> list[Finding]:
             Finding(
                 "Under this scaling, the columns with the widest spread decide the components.",
                 f"The advised {counted(k, 'component')} then show only "
-                f"{_percent(advice.shared_kept)} of what the columns share. Standard scaling "
+                f"{percent(advice.shared_kept)} of what the columns share. Standard scaling "
                 "shows all of it.",
                 "caution",
             )
@@ -94,7 +94,7 @@ def picture_cautions(advice: Advice) -> list[Finding]:
         hidden = f" It also hides {k - 2} of the {k} advised components." if k > 2 else ""
         cautions.append(
             Finding(
-                f"Two components hold only {_percent(held)} of the variance, {upshot}.",
+                f"Two components hold only {percent(held)} of the variance, {upshot}.",
                 f"Rows that look close in it may be far apart.{hidden}",
                 "caution",
             )
@@ -106,7 +106,7 @@ def meaning_findings(meaning: Meaning, advice: Advice) -> list[Finding]:
     """One for each kept component."""
     findings = []
     for position, (name, share) in enumerate(zip(meaning.names, meaning.shares, strict=True)):
-        subject = f"{name} ({_percent(share)})"
+        subject = f"{name} ({percent(share)})"
         if position < advice.suggested_k:
             findings.append(Finding(f"{subject} {_direction(meaning, position)}."))
         else:
@@ -223,16 +223,9 @@ def reconstruction_finding(lost: Reconstruction, advice: Advice) -> Finding:
     kept = lost.by_column["Share kept"].sort_values()
     text = (
         f"Keeping {counted(lost.k, 'component')} throws away "
-        f"{_percent(1 - advice.held_by(lost.k))} of the variance."
+        f"{percent(1 - advice.held_by(lost.k))} of the variance."
     )
     if kept.iloc[0] >= 0.5:
-        detail = f"Every column keeps at least {_percent(kept.iloc[0])} of its own."
+        detail = f"Every column keeps at least {percent(kept.iloc[0])} of its own."
         return Finding(text, detail, "found" if advice.suggested_k else "nothing")
     return Finding(text, f"More than half is lost of {listing(kept.index[kept < 0.5])}.", "caution")
-
-
-def _percent(share: float) -> str:
-    """A share that is not all is never rounded to all, nor one that is something to nothing."""
-    if 0.995 <= share < 1 - 1e-12:
-        return "over 99%"
-    return "under 1%" if 1e-12 < share <= 0.005 else f"{max(share, 0):.0%}"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.drift import Drift
 from dimred_core.validation.drift.check import LARGEST_SHIFT
 
@@ -78,9 +78,8 @@ def _unusual(drift: Drift) -> str:
 def _change(column: pd.Series) -> str:
     shift, spread = column["shift"], column["spread"]
     if column["gaps"]:
-        return (
-            f"is missing in {column['gaps_now']:.0%} of rows (it was {column['gaps_before']:.0%})"
-        )
+        now, before = percent(column["gaps_now"]), percent(column["gaps_before"])
+        return f"is missing in {now} of rows (it was {before})"
     if not column["values"]:
         return "no longer follows the other columns as it did"
     if abs(shift) < 0.5 and not 2 / 3 < spread < 1.5:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.registry import find_method
-from dimred_core.notes import Finding, Note, info
+from dimred_core.notes import Finding, Note, info, percent
 from dimred_core.validation.fidelity import Fidelity
 from dimred_core.validation.seeds import SeedRuns
 
@@ -32,7 +32,7 @@ def fidelity_finding(fidelity: Fidelity) -> Finding:
     kept, chance = fidelity.neighbors_kept, fidelity.neighbors_by_chance
     text = (
         f"The map keeps {kept:.0%} of each row's {fidelity.k} nearest neighbours, "
-        f"where chance would keep {_share(chance)}."
+        f"where chance would keep {percent(chance)}."
     )
     if kept >= 0.5 and kept >= 2 * chance:
         return Finding(text, "Rows that lie side by side are mostly alike.")
@@ -47,7 +47,7 @@ def scores(fidelity: Fidelity, runs: SeedRuns | None = None) -> list[Score]:
             "Neighbours kept",
             f"{fidelity.neighbors_kept:.0%}",
             f"Of each row's {fidelity.k} nearest, the share that stay so here.",
-            _share(fidelity.neighbors_by_chance),
+            percent(fidelity.neighbors_by_chance),
         ),
         Score(
             "Trustworthiness",
@@ -74,7 +74,7 @@ def scores(fidelity: Fidelity, runs: SeedRuns | None = None) -> list[Score]:
                 "Agreement between seeds",
                 f"{runs.neighbors_agree:.0%}",
                 "Map neighbours that two seeds share.",
-                _share(runs.neighbors_by_chance),
+                percent(runs.neighbors_by_chance),
             )
         )
     return found
@@ -111,7 +111,3 @@ def first_look_sentence(prepared: Prepared) -> str:
         f"This is a first look at a random {len(prepared.rows):,} of the "
         f"{len(prepared.table.frame):,} rows."
     )
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.02 else f"{share:.1%}" if share >= 0.001 else "under 0.1%"

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dimred_core.methods.registry import find_method
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.prediction import Prediction, Proxies
 from dimred_core.validation.prediction.clues import VARIANCE_RULE
 from dimred_core.validation.prediction.evidence import METRIC_NAMES, TOLERANCE
@@ -93,7 +93,7 @@ def discarded_finding(prediction: Prediction) -> Finding:
     first, *others = discarded.found
     also = f" The same goes for {'number' if len(others) == 1 else 'numbers'} {listing(others)}."
     return Finding(
-        f"Component {first} holds only {_percent(discarded.variance[first - 1])} of the variance, "
+        f"Component {first} holds only {percent(discarded.variance[first - 1])} of the variance, "
         f"yet explains {discarded.signal[first - 1]:.0%} of {target}. The variance rule drops it.",
         f"{rule} This one is mostly {listing(discarded.columns)}.{also * bool(others)}",
         "caution",
@@ -159,7 +159,3 @@ def _how_tested(prediction: Prediction) -> str:
     by = listing(filter(None, (settings.time_column, settings.group_column)))
     folds = f"{len(prediction.folds_all_columns)} folds" + f" by {by}" * bool(by)
     return f"{model}, tested on held-out rows in {folds}."
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.02 else f"{share:.2%}" if share >= 1e-4 else "a trace"

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from dimred_core.methods.factors.tables import FactorTables
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.groups import Groups
 from dimred_core.validation.how_many import Advice
 
@@ -36,7 +36,7 @@ def dimensions_sentence(advice: Advice) -> str:
         return f"There is nothing to reduce: no summary of the {columns} does better than chance."
     return (
         f"The {columns} come down to {counted(k, 'underlying dimension')}, which "
-        f"{'holds' if k == 1 else 'hold'} {advice.held_by(k):.0%} of their variation."
+        f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation."
     )
 
 

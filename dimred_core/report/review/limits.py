@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dimred_core.methods.registry import find_method
-from dimred_core.notes import counted
+from dimred_core.notes import counted, percent
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.report.review.workflow import Review
 
@@ -49,8 +49,8 @@ def _of_the_methods(found: Review) -> Iterator[str]:
     if advice := found.advice:
         k = advice.suggested_k
         yield (
-            f"Curved patterns, or anything in the {1 - advice.held_by(k):.0%} of the variance that "
-            f"lies outside {counted(k, 'component')}. Variance is not importance."
+            f"Curved patterns, or anything in the {percent(1 - advice.held_by(k))} of the variance "
+            f"that lies outside {counted(k, 'component')}. Variance is not importance."
             if k
             else "That no relation exists. Components see only straight-line patterns that columns "
             "share, and a column can matter to an outcome all on its own."
