@@ -21,10 +21,11 @@ _START_SPREAD = 1e-4
 _EXAGGERATION = 12
 _EASING_STEPS = 25
 # Steps are cheap on a small map, and a large one has far to spread. Other sizes are interpolated.
-_SIZES = (1_200, 2_000, 5_000, 20_000, 70_000)
-_EARLY_STEPS = (75, 75, 75, 75, 100)
-_LATE_STEPS = (250, 200, 200, 300, 425)
-_LATE_RATES = (2, 2, 2, 3.5, 4)
+_SIZES = (1_200, 2_000, 5_000, 20_000, 50_000, 250_000)
+_EARLY_STEPS = (75, 75, 75, 75, 75, 100)
+_LATE_STEPS = (250, 200, 200, 300, 300, 375)
+_LATE_RATES = (2, 2, 2, 3.5, 4, 4)
+_ATTRACTING = (1.5, 1.5, 1.5, 1.5, 1, 1)  # neighbours, as a multiple of the perplexity
 
 _THREADED_POINTS = 2_000
 _PAIRS_IN_A_TASK = 2_000_000
@@ -59,12 +60,13 @@ def lay_out(
     neighbors: Neighbors, perplexity: float, k: int, seed: int, watch: Watcher
 ) -> np.ndarray:
     count = len(neighbors.indices)
-    # The farther half of the neighbours has little of the weight, but half of the cost.
-    kept = None if count <= EXACT_POINTS else max(15, neighbors.indices.shape[1] // 2)
-    affinities = joint_affinities(neighbors, perplexity, kept)
-    early, late, rate = (
-        np.interp(count, _SIZES, values) for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES)
+    early, late, rate, attracting = (
+        np.interp(count, _SIZES, values)
+        for values in (_EARLY_STEPS, _LATE_STEPS, _LATE_RATES, _ATTRACTING)
     )
+    # The farther neighbours have little of the weight, but most of the cost.
+    kept = None if count <= EXACT_POINTS else max(15, int(attracting * perplexity))
+    affinities = joint_affinities(neighbors, perplexity, kept)
     schedule = _schedule(int(early), int(late), float(rate))
     exact = k == 3 or count <= EXACT_POINTS
     return _optimize(affinities, k, np.random.default_rng(seed), schedule, exact, watch)
