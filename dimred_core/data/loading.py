@@ -61,19 +61,17 @@ def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
 def _in_memory(data: Any) -> Cells | Table:
     if hasattr(data, "tocsr"):
         return sparse_table(data, "data")
-    if isinstance(data, pd.DataFrame | pd.Series | dict):
-        return frame_cells(pd.DataFrame(data), "data")
-    if hasattr(data, "__arrow_c_stream__"):
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pd.Series):
         return arrow_cells(pa.table(data), "data")
-    if isinstance(data, list | tuple) and data and isinstance(data[0], dict):
-        return frame_cells(pd.DataFrame(data), "data")
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
+    first = data[0] if isinstance(data, list | tuple) and data else data
     try:
-        array = np.asarray(data)
+        is_named = isinstance(first, pd.DataFrame | pd.Series | dict)
+        data = pd.DataFrame(data) if is_named else np.asarray(data)
     except ValueError:
         raise DimredError("The rows differ in length. Give a table of rows by columns.") from None
-    return array_cells(array, "data")
+    return frame_cells(data, "data") if is_named else array_cells(data, "data")
 
 
 def _sample(name: str, reading: Reading) -> Table:

@@ -63,7 +63,9 @@ class Table:
     def cache_key(self) -> str:
         # The name is in the key so that no visitor is handed a result that carries another's.
         described = repr((self.columns, self.notes, self.matrix, self.observations))
-        return digest(self.digest, self.name, described, self.frame.index)
+        index = self.frame.index
+        rows = index.to_frame(index=False, allow_duplicates=True) if index.nlevels > 1 else index
+        return digest(self.digest, self.name, described, rows)
 
     @cached_property
     def by_name(self) -> Mapping[str, Column]:

@@ -136,6 +136,11 @@ def test_a_dataframe_keeps_its_index_and_types():
     )
 
 
+def test_a_multi_index_is_kept():
+    frame = FRAME.set_index(["name", pd.Index(range(5))])
+    assert dr.fit(frame, "pca").coordinates.index.equals(frame.index)
+
+
 class Trap:
     def __init__(self, path):
         self.path = path

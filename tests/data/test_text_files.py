@@ -79,6 +79,7 @@ def test_any_dialect_gives_the_same_numbers(
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("x\n\n1.5\n\n2\n3\n", {"x": [1.5, 2, 3]}),
         ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
         ("1.5,2\n4.1,1\n", {"column1": [1.5, 4.1], "column2": [2, 1]}),
         ("n,2001,2002\nA,5,3\nB,2,1\n", {"n": ["A", "B"], "2001": [5, 2], "2002": [3, 1]}),
@@ -154,9 +155,39 @@ def test_ambiguous_dates_stay_text_until_the_user_says():
     assert cells(text)["e"][1] == cells(text, dates="day-first")["d"][0] == pd.Timestamp(2024, 2, 1)
 
 
+def test_a_slip_of_typing_is_not_a_new_category():
+    assert set(cells("kind\n" + "white\nblack\n" * 6 + "WHITE\nblack.\n")["kind"]) == {
+        "white",
+        "black",
+    }
+    assert len(set(cells("kind\n" + "AA\n" * 9 + "Aa\naa\n")["kind"])) == 3
+
+
 def test_the_header_can_be_named():
     assert cells("7,3\n1,2\n5,1\n", header=1) == {"7": [1, 5], "3": [2, 1]}
     assert cells("1,2,3,4\n9,1,5,2\n", header=0)["column1"] == [1, 9]
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                ["", "1", "2.5", "NA", "a", "Total", '"', "Agree", "1,286", "2024-01-05", "é"]
+            ),
+            min_size=1,
+            max_size=3,
+        ),
+        max_size=8,
+    )
+)
+def test_any_text_is_prepared_or_refused_with_a_reason(rows):
+    try:
+        values = prepare(read("\n".join(map(";".join, rows))), Preparation()).values
+    except DimredError as error:
+        assert "damaged" not in str(error)
+    else:
+        assert np.isfinite(values).all()
 
 
 def test_what_turns_up_late_in_a_long_file(monkeypatch):

@@ -39,7 +39,8 @@ def correlations(lines: np.ndarray) -> np.ndarray:
         products[counts < FEWEST_PAIRS] = 0
         squares = np.maximum(centered**2 @ weights.T - sums**2 / counts, 0)
     spread = np.sqrt(squares)
-    found = np.clip(products / np.maximum(spread * spread.T, np.finfo(float).tiny), -1, 1)
+    scales = spread * spread.T
+    found = np.clip(products / np.where(scales > 0, scales, np.inf), -1, 1)
     np.fill_diagonal(found, 1)
     return found
 

@@ -153,7 +153,7 @@ class _Shape:
         """Units, with a dash or nothing for the columns that have none."""
         kinds, later = self.kinds(at), self.kinds(at + 1)
         entries = kinds[False] + list(self.rows[at]).count("-")
-        starts_triangle = self.rows[at][0] in set(self.rows[at - 1][1:]) - {""}
+        starts_triangle = any(x and x in self.rows[at - 1][1:] for x in self.rows[at][:1])
         return entries > 1 and not (kinds[True] or later[False] or starts_triangle)
 
     def _names_are_numbers(self, at: int) -> bool:

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -112,7 +113,8 @@ def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[Raw
     if isinstance(dtype, pd.StringDtype | pd.ArrowDtype):
         return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
     if isinstance(next(iter(series.dropna()), None), list | tuple | np.ndarray):
-        return _arrow_columns(name, pa.chunked_array(pa.array(series, from_pandas=True)), notes)
+        with suppress(pa.ArrowInvalid, pa.ArrowTypeError):  # lists of mixed types stay text
+            return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
     return [RawColumn(name, _texts(series))]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dimred_core.data.names import folded
 from dimred_core.data.reading import dates
 from dimred_core.data.reading.marks import Conventions, settle_mark
 from dimred_core.data.reading.numbers import (
@@ -25,9 +26,10 @@ from dimred_core.data.reading.numbers import (
 from dimred_core.data.reading.roles import is_named_as_code
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, Scores, numbered_answers
 from dimred_core.data.table import Column, Role
-from dimred_core.notes import Note, counted, info, warning
+from dimred_core.notes import Note, counted, info, listing, warning
 
 _PROBE = 400
+_MOST_CATEGORIES = 50
 _MOST_STRAY = 0.1  # the share of words that a column of numbers may hold
 _ERROR = r"(?i)^(#.*[!?]|[+-]?(inf|infinity|∞)|err:\d+)$"
 
@@ -75,8 +77,8 @@ def probe(cells: Text) -> list[str]:
 def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
     others = [level for level in probe(cells) if level not in NO_TEXT]
     # Beside EU and APAC, or beside DE and FR, NA is a place.
-    among_codes = others and all(re.fullmatch(r"[A-Z]{2,5}", level) for level in others)
-    among_codes = among_codes and not {"YES", "TRUE", "MALE", "HIGH"} & set(others)
+    codes = {level for level in others if re.fullmatch(r"[A-Z]{2,5}", level)}
+    among_codes = len(codes) > len(others) / 2 and not {"YES", "TRUE", "MALE", "HIGH"} & codes
     gaps = [token for token in NO_TEXT if not (among_codes and token == "NA")]
     is_gap = pc.is_in(cells, pa.array(gaps))
     values = pc.if_else(is_gap, None, cells) if pc.any(is_gap).as_py() else cells
@@ -87,7 +89,25 @@ def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
         ]
         values = pa.array(tidy, pa.string()).take(positions)
     column = replace(column, kind="text", reason=column.reason or reason)
-    return Typed(column, values, cells if values.null_count else None)
+    typed = Typed(column, values, cells if values.null_count else None)
+    return _with_slips_mended(typed) if len(others) <= _MOST_CATEGORIES else typed
+
+
+def _with_slips_mended(typed: Typed) -> Typed:
+    """A rare "WHITE" or "white." among many "white" is the same category. "Aa" and "aa" are not."""
+    levels, positions = distinct(typed.values)
+    counts, usual = np.bincount(positions), dict[str, int]()
+    mended = {}
+    for at in np.argsort(-counts, kind="stable").tolist():
+        key = folded(levels[at]).removesuffix(".")
+        if len(key) > 2 and 5 * counts[at] <= counts[main := usual.setdefault(key, at)]:
+            mended[levels[at]] = levels[main]
+    if mended:
+        cells = [mended.get(level, level) or None for level in levels]
+        typed.values = pa.array(cells, pa.string()).take(positions)
+        pairs = listing(f"{slip!r} as {word!r}" for slip, word in mended.items())
+        typed.notes.append(info(f"In {typed.column.name}, read {pairs}."))
+    return typed
 
 
 def as_scores(column: Column, cells: Text, scores: Scores) -> Typed:

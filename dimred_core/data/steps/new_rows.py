@@ -50,7 +50,7 @@ def numbers_like(trained: Column, table: Table, name: str) -> tuple[np.ndarray, 
     values = parse_numbers(cells, mark, trained.unit or column.unit)
     if trained.words:
         scores = score_words(cells, trained.words)
-        values = np.where(np.isnan(scores), values, scores)
+        values = scores if column.words else np.where(np.isnan(scores), values, scores)
     unread = text[np.isnan(values) & ~is_missing(cells)]
     if unread.empty:
         return values, []
