@@ -9,6 +9,8 @@ from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Method, Model, k_setting, lowered
+from dimred_core.methods.factors.rotation import ROTATIONS, rotate
+from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.spectrum import (
     centered_blocks,
     checked_deviations,
@@ -28,12 +30,7 @@ class PcaSettings(Settings):
         label="Rotation",
         help="Turns the kept components so that each follows fewer columns. They keep the same "
         "variance between them.",
-        choices={
-            "none": "None",
-            "varimax": "Varimax (uncorrelated)",
-            "oblimin": "Oblimin (correlated)",
-            "promax": "Promax (correlated)",
-        },
+        choices={name: ROTATIONS[name] for name in ("none", "varimax", "oblimin", "promax")},
         advanced=True,
     )
 
@@ -108,17 +105,6 @@ class PcaModel(Model):
         } | ({} if self.rotation is None else {"phi": self.phi})
 
 
-def fixed_signs(weights: np.ndarray) -> np.ndarray:
-    """The one sign rule: each column of weights has a positive sum. Multiply by the outcome.
-
-    Where the sum is zero but for rounding, the first weight that is not zero is positive.
-    """
-    sizes = np.abs(weights)
-    sums, negligible = weights.sum(axis=0), 1e-7 * sizes.max(axis=0)
-    leading = weights[np.argmax(sizes > negligible, axis=0), np.arange(weights.shape[1])]
-    return np.where(np.where(np.abs(sums) > negligible, sums, leading) < 0, -1.0, 1.0)
-
-
 def axes_from_covariance(
     mean: np.ndarray, covariance: np.ndarray, rows: int | None = None
 ) -> PcaModel:
@@ -162,7 +148,7 @@ def keep_components(
     k, notes = lowered("k", settings.k, most, "the table has no more components")
     model = full.first(k)
     if settings.rotation != "none":
-        model = _rotated(model, settings.rotation)
+        model = replace(model, rotation=rotate(model.loadings, settings.rotation).transform)
     return model, replace(settings, k=k), notes
 
 
@@ -172,12 +158,6 @@ def fit(prepared: Prepared, settings: PcaSettings) -> Fit:
     if model.from_matrix:
         return Fit(model.loadings, used, model, notes + _matrix_notes(full))
     return Fit(model.place(prepared.values), used, model, notes)
-
-
-def _rotated(model: PcaModel, method: str) -> PcaModel:
-    from dimred_core.methods.factors.rotation import rotate  # It takes its sign rule from here.
-
-    return replace(model, rotation=rotate(model.loadings, method).transform)
 
 
 def _matrix_notes(full: PcaModel) -> tuple[Note, ...]:

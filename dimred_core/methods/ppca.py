@@ -20,7 +20,8 @@ from dimred_core.methods.base import (
     lowered,
     sample_rows,
 )
-from dimred_core.methods.pca import PcaModel, decompose, fixed_signs, principal_axes
+from dimred_core.methods.orientation import fixed_signs
+from dimred_core.methods.pca import PcaModel, decompose, principal_axes
 from dimred_core.notes import Finding, Note, counted, info, warning
 from dimred_core.parameters import Settings, seed_setting
 

@@ -23,8 +23,9 @@ from dimred_core.methods.base import (
     lowered,
     sample_rows,
 )
+from dimred_core.methods.orientation import fixed_signs, reading_order
 from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
-from dimred_core.methods.pca import PcaModel, decompose, fixed_signs, principal_axes
+from dimred_core.methods.pca import PcaModel, decompose, principal_axes
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings, setting
 
@@ -64,12 +65,11 @@ class SparsePcaModel(Model):
         return {"loadings": self.weights, "variance_ratio": self.shares}
 
     def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
-        sizes = np.abs(self.weights)
-        order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
-        used = order[sizes[order].any(axis=1)]
+        order = reading_order(self.weights)
+        used = order[self.weights[order].any(axis=1)]
         frame = pd.DataFrame(
             self.weights[used],
-            columns=[f"Component {number + 1}" for number in range(sizes.shape[1])],
+            columns=[f"Component {number + 1}" for number in range(len(self.shares))],
         )
         frame.insert(0, "Column", np.array(columns)[used])
         caption = (

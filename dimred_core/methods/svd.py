@@ -10,7 +10,7 @@ from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Method, Model, k_setting, lowered
-from dimred_core.methods.pca import fixed_signs
+from dimred_core.methods.orientation import fixed_signs
 from dimred_core.parameters import Settings, seed_setting
 
 # Up to this size of the shorter side, its dense cross-product is quicker than iterating.

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import dimred_core as dr
-from dimred_core.methods.pca import axes_from_covariance, fixed_signs, principal_axes
+from dimred_core.methods.orientation import fixed_signs
+from dimred_core.methods.pca import axes_from_covariance, principal_axes
 from tests.support import REFERENCE_DATA, expected
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dimred_core.methods.pca import fixed_signs
+from dimred_core.methods.orientation import fixed_signs
 from dimred_core.work import progress
 
 ROTATIONS = {

@@ -35,12 +35,6 @@ def cross_loading(pattern: np.ndarray) -> np.ndarray:
     return np.sum(np.abs(pattern) >= SALIENT, axis=1) > 1
 
 
-def reading_order(pattern: np.ndarray) -> np.ndarray:
-    """Items by their factor and then by strength, with the weak ones last."""
-    homes = home_factors(pattern) % (pattern.shape[1] + 1)
-    return np.lexsort((-np.abs(pattern).max(axis=1), homes))
-
-
 def reverse_keyed(pattern: np.ndarray) -> np.ndarray:
     """Items that run against most of their scale. In an even split, the negative ones."""
     homes, against = home_factors(pattern), np.zeros(len(pattern), dtype=bool)

@@ -10,6 +10,7 @@ import pandas as pd
 from dimred_core.methods.base import Detail
 from dimred_core.methods.factors import scales
 from dimred_core.methods.factors.model import EfaModel
+from dimred_core.methods.orientation import reading_order
 from dimred_core.methods.result import Result
 from dimred_core.notes import listing
 
@@ -46,7 +47,7 @@ class FactorTables:
 
     def __init__(self, model: EfaModel, columns: Sequence[str], names: Sequence[str] = ()) -> None:
         self.model, self.items = model, pd.Index(columns, name="Item")
-        self.order = scales.reading_order(model.loadings)
+        self.order = reading_order(model.loadings, weak_below=scales.SALIENT)
         self.names: list[str] = []
         for at in range(model.loadings.shape[1]):
             name = (names[at] if names else "") or f"Factor {at + 1}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimred_core.methods.pca import fixed_signs
+from dimred_core.methods.orientation import fixed_signs
 
 _DIRECT_SIZE = 300  # beyond this, iterating for a few axes is quicker than finding all
 

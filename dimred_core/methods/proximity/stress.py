@@ -3,7 +3,7 @@
 import numpy as np
 
 from dimred_core import work
-from dimred_core.methods.pca import fixed_signs
+from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.proximity.inner_products import centered_twice, leading_axes
 
 _FEW_POINTS = 100  # up to here, poor local minima are common and more starts are cheap

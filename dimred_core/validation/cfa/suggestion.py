@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
 from dimred_core.methods.factors.correlations import pearson
+from dimred_core.methods.factors.model import EfaModel
 from dimred_core.methods.factors.screening import name_stem
 from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.methods.orientation import matched_axes
 from dimred_core.validation.cfa.syntax import write_model
 
 
@@ -31,16 +34,17 @@ class Suggestion:
 def suggest_model(prepared: Prepared, settings: EfaSettings, split: bool = True) -> Suggestion:
     """Give each item to its strongest factor, judged on a random half of the rows if `split`."""
     whole = fit_method(prepared, "efa", settings)
-    pattern, explored, held_out = whole.model.summary()["loadings"], prepared, None
+    pattern, explored, held_out = cast(EfaModel, whole.model).loadings, prepared, None
     if split and not prepared.matrix:
         first, held_out = halves(prepared, settings.seed)
         try:
             explored = prepare_for("efa", prepared.table, prepared.preparation, first)
-            half = fit_method(explored, "efa", whole.settings).model.summary()["loadings"]
+            half = cast(EfaModel, fit_method(explored, "efa", whole.settings).model).loadings
         except DimredError as error:
             raise DimredError(f"Half of the rows cannot suggest a model. {error}") from None
         shared = [prepared.columns.index(column) for column in explored.columns]
-        pattern = _in_order_of(pattern[shared], half)
+        # In the whole table's order and signs, so that the user's names still fit.
+        pattern = matched_axes(half, pattern[shared].T @ half)
     homes = scales.home_factors(pattern)
     # The first item sets a factor's scale and direction, so it is the strongest positive one.
     order = np.argsort(-pattern[np.arange(len(pattern)), homes], kind="stable")
@@ -77,12 +81,3 @@ def scales_by_name(prepared: Prepared) -> dict[str, tuple[str, ...]]:
         against = axis * (np.sign(axis).sum() or axis[0]) < 0
         found[stem] = tuple(names[items[np.argsort(against, kind="stable")]].tolist())
     return found
-
-
-def _in_order_of(whole: np.ndarray, half: np.ndarray) -> np.ndarray:
-    """The half's factors under the order and signs, and so the names, of the whole's."""
-    from scipy.optimize import linear_sum_assignment
-
-    likeness = whole.T @ half
-    factors, matches = linear_sum_assignment(np.abs(likeness), maximize=True)
-    return half[:, matches] * np.where(likeness[factors, matches] < 0, -1, 1)

@@ -10,6 +10,7 @@ from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.base import sample_rows
+from dimred_core.methods.orientation import matched_axes
 from dimred_core.methods.pca import PcaModel, principal_axes
 
 STABLE = 0.9  # the cosine that a resampled component must reach, nine times in ten
@@ -102,13 +103,9 @@ def _span_cosines(refit: PcaModel, model: PcaModel) -> np.ndarray:
 
 def _aligned_loadings(refit: PcaModel, model: PcaModel) -> np.ndarray:
     """Matched for order and sign. A rotation has no order of its own, so is matched by turning."""
-    from scipy.optimize import linear_sum_assignment
-
     if model.rotation is not None:
         return turned_towards(refit.loadings, model)
-    overlap = model.weights.T @ refit.weights
-    own, match = linear_sum_assignment(np.abs(overlap), maximize=True)
-    return refit.loadings[:, match] * np.where(overlap[own, match] < 0, -1, 1)
+    return matched_axes(refit.loadings, model.weights.T @ refit.weights)
 
 
 def _resample(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dimred_core.methods.orientation import reading_order
 from dimred_core.methods.pca import PcaModel
 
 
@@ -35,8 +36,7 @@ class Meaning:
 
     def in_reading_order(self, table: pd.DataFrame) -> pd.DataFrame:
         """Lines grouped under the component that they follow most, strongest first."""
-        sizes = self.loadings.abs().to_numpy()
-        return table.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))]
+        return table.iloc[reading_order(self.loadings.to_numpy())]
 
 
 def meaning_of(model: PcaModel, columns: Sequence[str], names: Sequence[str] = ()) -> Meaning:
