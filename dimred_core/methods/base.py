@@ -94,6 +94,10 @@ def k_setting(default: int | None, label: str, help: str) -> Any:
     return setting(default, label=label, help=help, low=1, slider=(1, 20, 1))
 
 
+def components_setting() -> Any:
+    return k_setting(2, "Components (k)", "How many components to keep.")
+
+
 def lowered(name: str, asked: Any, most: Any, because: str) -> tuple[Any, tuple[Note, ...]]:
     """A setting held to what the table allows, with a note if that changed it."""
     if asked <= most:
@@ -130,3 +134,7 @@ def shuffled_columns(prepared: Prepared, rows: np.ndarray, rng: np.random.Genera
     sources = np.unique(prepared.preparer.sources, return_inverse=True)[1]
     orders = rng.permuted(np.tile(rows, (sources.max() + 1, 1)), axis=1)
     return np.take_along_axis(prepared.values, orders[sources].T, axis=0)
+
+
+def lowered_to_rank(k: int, rank: int) -> tuple[int, tuple[Note, ...]]:
+    return lowered("k", k, rank, "the table has no more components")

@@ -13,9 +13,9 @@ from dimred_core.methods.base import (
     Fit,
     Method,
     Model,
+    components_setting,
     in_blocks,
-    k_setting,
-    lowered,
+    lowered_to_rank,
     sample_rows,
 )
 from dimred_core.methods.proximity.distances import squared_euclidean
@@ -31,7 +31,7 @@ _SHOWN_COMPONENTS = 10
 
 @dataclass(frozen=True)
 class KernelPcaSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     width: float | None = setting(
         None,
         label="Kernel width",
@@ -108,7 +108,7 @@ def fit(prepared: Prepared, settings: KernelPcaSettings) -> Fit:
     kernel = _kernel(squares, width)
     centered = centered_twice(kernel)
     eigenvalues, axes = leading_axes(centered, max(settings.k, _SHOWN_COMPONENTS))
-    k, notes = lowered("k", settings.k, len(eigenvalues), "the table has no more components")
+    k, notes = lowered_to_rank(settings.k, len(eigenvalues))
     weights = axes[:, :k] / np.sqrt(eigenvalues[:k])
     weights -= weights.mean(axis=0)
     shares = eigenvalues / np.trace(centered)

@@ -8,7 +8,13 @@ import numpy as np
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import Fit, Method, Model, k_setting, lowered
+from dimred_core.methods.base import (
+    Fit,
+    Method,
+    Model,
+    components_setting,
+    lowered_to_rank,
+)
 from dimred_core.methods.factors.rotation import ROTATIONS, rotate
 from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.spectrum import (
@@ -24,7 +30,7 @@ from dimred_core.parameters import Settings, setting
 
 @dataclass(frozen=True)
 class PcaSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     rotation: str = setting(
         "none",
         label="Rotation",
@@ -145,7 +151,7 @@ def keep_components(
 ) -> tuple[PcaModel, PcaSettings, tuple[Note, ...]]:
     """The first k of all components, rotated if asked; the settings really used; and any note."""
     most = len(full.eigenvalues) if settings.rotation == "none" else full.rank
-    k, notes = lowered("k", settings.k, most, "the table has no more components")
+    k, notes = lowered_to_rank(settings.k, most)
     model = full.first(k)
     if settings.rotation != "none":
         model = replace(model, rotation=rotate(model.loadings, settings.rotation).transform)

@@ -14,10 +14,10 @@ from dimred_core.methods.base import (
     Fit,
     Method,
     Model,
+    components_setting,
     fitting_sample,
     in_blocks,
-    k_setting,
-    lowered,
+    lowered_to_rank,
     sample_rows,
 )
 from dimred_core.methods.orientation import fixed_signs
@@ -32,7 +32,7 @@ _HIDDEN_SHARE = 0.1
 
 @dataclass(frozen=True)
 class PpcaSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     seed: int = seed_setting()
 
 
@@ -154,7 +154,7 @@ def fit(prepared: Prepared, settings: PpcaSettings) -> Fit:
     else:
         axes = decompose(prepared)
         model = _closed_form(axes, min(settings.k, axes.rank))
-    k, fewer = lowered("k", settings.k, len(model.signal), "the table has no more components")
+    k, fewer = lowered_to_rank(settings.k, len(model.signal))
     return Fit(model.place(values), replace(settings, k=k), model, notes + fewer)
 
 

@@ -13,8 +13,8 @@ from dimred_core.methods.base import (
     Fit,
     Method,
     Model,
+    components_setting,
     fitting_sample,
-    k_setting,
     lowered,
     sample_rows,
 )
@@ -30,7 +30,7 @@ _DRAWN_ROWS = 5_000
 
 @dataclass(frozen=True)
 class RobustPcaSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     outlier_share: float = setting(
         0.25,
         label="Outliers to withstand",

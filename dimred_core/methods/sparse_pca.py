@@ -18,14 +18,15 @@ from dimred_core.methods.base import (
     Fit,
     Method,
     Model,
+    components_setting,
     in_blocks,
-    k_setting,
-    lowered,
+    lowered_to_rank,
     sample_rows,
 )
 from dimred_core.methods.orientation import fixed_signs, reading_order
 from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes
+from dimred_core.methods.spectrum import standardized
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings, setting
 
@@ -34,7 +35,7 @@ _MOST_SWEEPS, _TESTED_ROWS = 500, 3_000
 
 @dataclass(frozen=True)
 class SparsePcaSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     sparsity: float = setting(
         0.4,
         label="Sparsity",
@@ -125,7 +126,7 @@ def _ordered_model(full: PcaModel, root: np.ndarray, weights: np.ndarray) -> Spa
 
 def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
     full = decompose(prepared)
-    k, notes = lowered("k", settings.k, full.rank, "the table has no more components")
+    k, notes = lowered_to_rank(settings.k, full.rank)
     root = (full.weights * np.sqrt(full.eigenvalues)).T[: full.rank].copy()
     loadings = _sparse_loadings(root, k, settings.sparsity * full.deviations)
     model = _ordered_model(full, root, loadings / np.linalg.norm(loadings, axis=0))
@@ -134,8 +135,7 @@ def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
 
 def _columns_correlate(prepared: Prepared) -> bool:
     values = prepared.values[sample_rows(len(prepared.rows), _TESTED_ROWS, 0)]
-    deviations = values.std(axis=0, ddof=1)
-    observed = principal_axes(values / np.where(deviations > 0, deviations, 1), 1).eigenvalues
+    observed = principal_axes(standardized(values), 1).eigenvalues
     return compare_with_chance(observed, shuffled_spectra(values)).count > 0
 
 

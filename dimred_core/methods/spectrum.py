@@ -87,3 +87,16 @@ def _graded_spectrum(root: np.ndarray) -> Spectrum:
     # In LAPACK's letters: full pivoting (F), left vectors (U), no right vectors (N).
     singular, axes, _, scales, _, _ = dgejsv(root, joba=2, jobu=0, jobv=3)
     return (singular * (scales[0] / scales[1])) ** 2, axes
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    """Each column centred, with a deviation of 1 unless it is constant."""
+    centered = values - values[0]
+    centered -= centered.mean(axis=0)
+    deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / (len(values) - 1))
+    centered /= np.where(deviations, deviations, 1)
+    return centered
+
+
+def count_for_share(eigenvalues: np.ndarray, share: float) -> int:
+    return int(np.searchsorted(np.cumsum(eigenvalues) / eigenvalues.sum(), share - 1e-12)) + 1

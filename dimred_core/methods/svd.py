@@ -9,7 +9,13 @@ from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import Fit, Method, Model, k_setting, lowered
+from dimred_core.methods.base import (
+    Fit,
+    Method,
+    Model,
+    components_setting,
+    lowered_to_rank,
+)
 from dimred_core.methods.orientation import fixed_signs
 from dimred_core.parameters import Settings, seed_setting
 
@@ -19,7 +25,7 @@ _DIRECT_SIDE = 600
 
 @dataclass(frozen=True)
 class SvdSettings(Settings):
-    k: int = k_setting(2, "Components (k)", "How many components to keep.")
+    k: int = components_setting()
     seed: int = seed_setting()
 
 
@@ -93,7 +99,7 @@ def _leading_eigenpairs(tall: Any, k: int, seed: int) -> tuple[np.ndarray, np.nd
 
 def fit(prepared: Prepared, settings: SvdSettings) -> Fit:
     model = truncated_svd(prepared.values, settings.k, settings.seed)
-    k, notes = lowered("k", settings.k, len(model.shares), "the table has no more components")
+    k, notes = lowered_to_rank(settings.k, len(model.shares))
     return Fit(model.place(prepared.values), replace(settings, k=k), model, notes)
 
 

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 
 from dimred_core.figures.panels import on_panel, panel_axes, panel_heading
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, PALETTE, Chart, new_figure
+from dimred_core.methods.spectrum import count_for_share
 from dimred_core.validation.components.bootstrap import STABLE
 from dimred_core.validation.how_many import Advice, HowMany
-from dimred_core.validation.how_many.criteria import count_for_share
 from dimred_core.validation.how_many.evidence import VARIANCE_MARKS
 
 _FEWEST_BARS = 24

@@ -12,6 +12,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.methods.base import sample_rows
 from dimred_core.methods.orientation import matched_axes
 from dimred_core.methods.pca import PcaModel, principal_axes
+from dimred_core.methods.spectrum import standardized
 
 STABLE = 0.9  # the cosine that a resampled component must reach, nine times in ten
 _OPERATIONS = 2e10  # the arithmetic that all of the refits may cost
@@ -58,15 +59,6 @@ def refitted(values: np.ndarray, model: PcaModel) -> PcaModel | None:
         return None
     varying = model.deviations[model.deviations > 0]
     return principal_axes(standardized(values) if np.allclose(varying, 1) else values, model.k)
-
-
-def standardized(values: np.ndarray) -> np.ndarray:
-    """Each column centred, with a deviation of 1 unless it is constant."""
-    centered = values - values[0]
-    centered -= centered.mean(axis=0)
-    deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / (len(values) - 1))
-    centered /= np.where(deviations, deviations, 1)
-    return centered
 
 
 def span_stability(values: np.ndarray, model: PcaModel) -> np.ndarray:

@@ -13,10 +13,6 @@ def elbow(eigenvalues: np.ndarray) -> int:
     return int(np.argmax(sag)) if sag.max() > 0.2 * eigenvalues[0] else 0
 
 
-def count_for_share(eigenvalues: np.ndarray, share: float) -> int:
-    return int(np.searchsorted(np.cumsum(eigenvalues) / eigenvalues.sum(), share - 1e-12)) + 1
-
-
 def kaiser(eigenvalues: np.ndarray) -> int:
     """Of standardised columns: components that hold more than one column's worth."""
     return int(np.sum(eigenvalues > 1 + 1e-9))

@@ -7,6 +7,7 @@ import numpy as np
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.methods.spectrum import count_for_share
 from dimred_core.validation.components.bootstrap import STABLE, span_stability
 from dimred_core.validation.how_many import criteria
 from dimred_core.validation.how_many.advice import Advice, advise
@@ -86,7 +87,7 @@ def _rules_of_thumb(eigenvalues: np.ndarray, standardized: np.ndarray) -> list[C
         Criterion("elbow", criteria.elbow(eigenvalues), rough=True),
         Criterion("kaiser", criteria.kaiser(standardized), rough=True),
         *(
-            Criterion("variance", criteria.count_for_share(eigenvalues, mark), True, share=mark)
+            Criterion("variance", count_for_share(eigenvalues, mark), True, share=mark)
             for mark in VARIANCE_MARKS
         ),
     ]

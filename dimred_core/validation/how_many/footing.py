@@ -8,7 +8,7 @@ import pandas as pd
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes
-from dimred_core.validation.components.bootstrap import standardized
+from dimred_core.methods.spectrum import standardized
 
 _MOST_SEARCHED = 100
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.methods.pca import principal_axes
+from dimred_core.methods.spectrum import count_for_share
 from dimred_core.validation.prediction.outcome import Outcome
 
 VARIANCE_RULE = 0.8
@@ -75,7 +76,7 @@ def discarded_signal(
     links = correlations(model.place(values), outcome)
     signal = np.square(links).sum(axis=1) / max(len(outcome.classes) - 1, 1)
     real = np.abs(links).max(axis=1) > chance_correlation(links.size, cases)
-    keeps = int(np.searchsorted(np.cumsum(variance), VARIANCE_RULE)) + 1
+    keeps = count_for_share(variance, VARIANCE_RULE)
     # Where all components are of a size, as with unrelated columns, none of them is small.
     matters = real & (signal >= max(0.01, 0.15 * signal[real].sum())) & (variance < variance[0] / 2)
     found = [at for at in np.argsort(-signal) if at >= keeps and matters[at]]
