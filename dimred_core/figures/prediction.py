@@ -18,7 +18,7 @@ _ALL_COLUMNS = PALETTE[1]
 _K_TICKS = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 400, 800)
 
 
-def score_chart(prediction: Prediction) -> Chart:
+def score_by_k_chart(prediction: Prediction) -> Chart:
     sizes, metric = list(prediction.by_k), METRIC_NAMES[prediction.metric]
     folds = np.array(list(prediction.folds_by_k.values()))
     noun = find_method(prediction.method).axis or "Dimension"

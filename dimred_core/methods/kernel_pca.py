@@ -19,7 +19,7 @@ from dimred_core.methods.base import (
     sample_rows,
 )
 from dimred_core.methods.proximity.distances import squared_euclidean
-from dimred_core.methods.proximity.inner_products import centered_twice, leading_axes
+from dimred_core.methods.proximity.inner_products import centered_twice, leading_eigenpairs
 from dimred_core.notes import info
 from dimred_core.parameters import Settings, seed_setting, setting
 
@@ -107,7 +107,7 @@ def fit(prepared: Prepared, settings: KernelPcaSettings) -> Fit:
         )
     kernel = _kernel(squares, width)
     centered = centered_twice(kernel)
-    eigenvalues, axes = leading_axes(centered, max(settings.k, _SHOWN_COMPONENTS))
+    eigenvalues, axes = leading_eigenpairs(centered, max(settings.k, _SHOWN_COMPONENTS))
     k, notes = lowered_to_rank(settings.k, len(eigenvalues))
     weights = axes[:, :k] / np.sqrt(eigenvalues[:k])
     weights -= weights.mean(axis=0)

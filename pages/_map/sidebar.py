@@ -9,7 +9,7 @@ from dimred_core.methods.base import Method
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import all_methods
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices
-from dimred_core.report.findings.guide import Advice, guide_for
+from dimred_core.report.findings.guide import GuideEntry, guide_for
 from dimred_core.report.findings.maps import first_look_sentence
 from pages._map.view import BY_FIDELITY, BY_GROUP
 from pages._ui import controls, show, state
@@ -56,13 +56,13 @@ def first_look_notice(prepared: Prepared) -> None:
 
 def _guide(kind: str) -> None:
     with st.popover("Which method?", type="tertiary", icon=":material/help:"):
-        for at, advice in enumerate(guide_for(kind)):
+        for at, entry in enumerate(guide_for(kind)):
             with st.container(gap=None):
-                follow = partial(_follow, advice)
-                st.button(f"**{advice.question}**", f"guide-{at}", on_click=follow, type="tertiary")
-                show.caption(advice.reason)
+                follow = partial(_follow, entry)
+                st.button(f"**{entry.question}**", f"guide-{at}", on_click=follow, type="tertiary")
+                show.caption(entry.reason)
 
 
-def _follow(advice: Advice) -> None:
-    state.choose("map", method=advice.method)
-    state.choose(advice.method, **advice.settings)
+def _follow(entry: GuideEntry) -> None:
+    state.choose("map", method=entry.method)
+    state.choose(entry.method, **entry.settings)

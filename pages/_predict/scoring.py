@@ -47,7 +47,7 @@ def draw() -> None:
         _offer_to_leave_out(prediction.giveaways)
     for finding in others:
         show.finding(finding, lead=False)
-    show.chart(figures.score_chart(prediction), "prediction")
+    show.chart(figures.score_by_k_chart(prediction), "prediction")
     show.notes(prediction.notes)
 
     offered = {

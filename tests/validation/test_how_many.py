@@ -18,7 +18,7 @@ from dimred_core.report.findings.components import (
 )
 from dimred_core.validation.how_many import advise, how_many, suggest_k
 from dimred_core.validation.how_many.criteria import elbow
-from dimred_core.validation.how_many.held_out import _fold_errors
+from dimred_core.validation.how_many.held_out import fold_errors
 from tests.support import REFERENCE_DATA, expected
 
 
@@ -153,7 +153,7 @@ def test_held_out_errors_are_those_of_really_leaving_each_cell_out():
         for cell in range(6):
             scores = np.linalg.lstsq(np.delete(model.weights, cell, 0), np.delete(row, cell))[0]
             total += (row[cell] - model.weights[cell] @ scores) ** 2
-    assert _fold_errors(np.arange(5), values, 2)[2] == pytest.approx(total)
+    assert fold_errors(np.arange(5), values, 2)[2] == pytest.approx(total)
 
 
 def test_the_elbow_needs_a_bend():

@@ -85,7 +85,7 @@ def test_telecom_needs_its_three_factors():
     assert "churned, 3 components come within 0.005 AUC of all 42 columns" in finding.text
     assert found.coefficients.wobble_reduced < found.coefficients.wobble_all_columns / 3
     assert "makes the model's weights steadier" in findings.coefficient_finding(found).text
-    line = next(t for t in figures.score_chart(found).figure.data if t.name == "Components")
+    line = next(t for t in figures.score_by_k_chart(found).figure.data if t.name == "Components")
     assert dict(zip(line.x, line.y, strict=True)) == pytest.approx(found.by_k)
     assert findings.score_table(found).loc["3 components", "AUC"] == round(found.by_k[3], 4)
 

@@ -29,7 +29,7 @@ def extract(matrix: np.ndarray, factors: int, method: str) -> Extracted:
     return Extracted(loadings, heywood, converged)
 
 
-def _leading(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     from scipy.linalg import eigh
 
     progress(0, "Extracting factors")
@@ -41,7 +41,7 @@ def _leading(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _reduced_loadings(matrix: np.ndarray, factors: int, uniquenesses: np.ndarray) -> np.ndarray:
-    values, vectors = _leading(matrix - np.diag(uniquenesses), factors)
+    values, vectors = _leading_eigenpairs(matrix - np.diag(uniquenesses), factors)
     return vectors * np.sqrt(np.maximum(values, 0.0))
 
 
@@ -64,7 +64,7 @@ def _maximum_likelihood(
 
     def solution(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deviations = np.exp(logs / 2)
-        values, vectors = _leading(matrix / np.outer(deviations, deviations), factors)
+        values, vectors = _leading_eigenpairs(matrix / np.outer(deviations, deviations), factors)
         values = np.maximum(values, 1.0)
         return values, deviations[:, None] * vectors * np.sqrt(values - 1)
 

@@ -65,7 +65,7 @@ def eigenvalue_bars(eigenvalues: np.ndarray) -> Detail:
     return Detail("Eigenvalues", caption, "bar", frame)
 
 
-def extremes(square: np.ndarray, names: np.ndarray) -> str:
+def closest_and_farthest(square: np.ndarray, names: np.ndarray) -> str:
     first, second = np.triu_indices(len(square), 1)
     near, far = np.nanargmin(square[first, second]), np.nanargmax(square[first, second])
     return (

@@ -47,7 +47,7 @@ def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
     with work.portion(0.5, 1):
         beside, *chance = work.fan_out(_quick_stress, copies, settings, text="Shuffling the data")
 
-    remarks = [evidence.extremes(square, names)] if prepared.matrix else []
+    remarks = [evidence.closest_and_farthest(square, names)] if prepared.matrix else []
     if stress > 0.02 and shares.max() > max(0.15, 2 / len(shares)):
         name = names[shares.argmax()] if prepared.matrix else f"Row {names[shares.argmax()]}"
         remarks.append(f"{name} fits worst, with {shares.max():.0%} of the stress.")

@@ -12,7 +12,7 @@ def centered_twice(square: np.ndarray) -> np.ndarray:
     return square - means - (means - means.mean())[:, None]
 
 
-def leading_axes(products: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def leading_eigenpairs(products: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """At most k positive eigenvalues, largest first, and their vectors."""
     eigenvalues, vectors = _largest(products, k)
     order = np.argsort(-eigenvalues)[:k]

@@ -4,7 +4,7 @@ import numpy as np
 
 from dimred_core import work
 from dimred_core.methods.orientation import fixed_signs
-from dimred_core.methods.proximity.inner_products import centered_twice, leading_axes
+from dimred_core.methods.proximity.inner_products import centered_twice, leading_eigenpairs
 
 _FEW_POINTS = 100  # up to here, poor local minima are common and more starts are cheap
 _MOST_STEPS = 500
@@ -102,7 +102,7 @@ def inner_products(square: np.ndarray) -> np.ndarray:
 
 def classical_layout(square: np.ndarray, k: int) -> np.ndarray:
     """Torgerson's solution for a complete matrix, on at most k axes."""
-    eigenvalues, axes = leading_axes(inner_products(square), k)
+    eigenvalues, axes = leading_eigenpairs(inner_products(square), k)
     return axes * np.sqrt(eigenvalues)
 
 

@@ -14,7 +14,7 @@ from dimred_core.figures.groups import overlap_chart, scores_chart
 from dimred_core.figures.maps import map_with_twin
 from dimred_core.figures.outliers import outlier_chart
 from dimred_core.figures.perceptual_map import perceptual_map
-from dimred_core.figures.prediction import score_chart
+from dimred_core.figures.prediction import score_by_k_chart
 from dimred_core.figures.style import Chart
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.pca import PcaModel
@@ -234,7 +234,7 @@ def _prediction(reviewed: Reviewed) -> Iterator[Section]:
         first, *rest = prediction_findings(prediction)
         title = "Whether reducing helps a model"
         yield Section(
-            "prediction", title, "Predict", first, lambda: score_chart(prediction), tuple(rest)
+            "prediction", title, "Predict", first, lambda: score_by_k_chart(prediction), tuple(rest)
         )
 
 

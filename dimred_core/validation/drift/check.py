@@ -32,7 +32,6 @@ class Drift:
     # For each column: `shift` (in training deviations), `spread` (new over old), `gaps_before`,
     # `gaps_now`, and whether its `values`, `gaps` or `relations` changed.
     columns: pd.DataFrame
-    by_neighbors: bool  # False if distance was taken from the centre
 
     @property
     def alarms(self) -> list[str]:
@@ -147,9 +146,7 @@ class DriftWatch:
              ~columns["values"]]
         )  # fmt: skip
         p_values = {check: float(chances[check].min()) for check in FALSE_ALARMS}
-        return Drift(
-            self._rows, self._unusual, p_values, columns.iloc[clearest], baseline.keeps_rows
-        )
+        return Drift(self._rows, self._unusual, p_values, columns.iloc[clearest])
 
     def _gap_chances(self) -> np.ndarray:
         baseline = self._baseline

@@ -18,12 +18,12 @@ def held_out_errors(values: np.ndarray, most: int) -> np.ndarray:
     values = affordable_rows(values)
     order = np.random.default_rng(0).permutation(len(values))
     folds = np.array_split(order, min(_FOLDS, len(values)))
-    errors = work.fan_out(_fold_errors, folds, values, most, text="Predicting held-out cells")
+    errors = work.fan_out(fold_errors, folds, values, most, text="Predicting held-out cells")
     total = np.sum([fold[: min(map(len, errors))] for fold in errors], axis=0)
     return total / total[0]
 
 
-def _fold_errors(held: np.ndarray, values: np.ndarray, most: int) -> list[float]:
+def fold_errors(held: np.ndarray, values: np.ndarray, most: int) -> list[float]:
     training = np.delete(values, held, axis=0)
     residuals, leverage = values[held] - training.mean(axis=0), np.zeros(values.shape[1])
     errors = [float(np.sum(residuals**2))]
