@@ -42,17 +42,15 @@ def run(arguments: argparse.Namespace) -> None:
         out.mkdir(parents=True, exist_ok=True)
         with replacing(out / "coordinates.csv") as file:
             log = _place_all(chunks, result, placer, file)
-    drift, notes = placer.drift(), log.notes()
+    drift = placer.drift()
     summary = {
         "method": result.method,
         "settings": result.settings.as_dict(),
         "rows": {"read": log.rows, "used": log.rows},
         "columns": result.columns,
         "drift": drift.summary() if drift else _UNCHECKED,
-        "notes": [vars(note) for note in notes],
     }
-    output.write_json(out / "result.json", summary)
-    output.announce([drift_finding(drift)], notes, out)
+    output.conclude(out, summary, [drift_finding(drift)], log.notes())
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -18,7 +18,7 @@ from dimred_core.validation.cfa.invariance import check_invariance
 from dimred_core.validation.cfa.sample import for_items
 from dimred_core.validation.cfa.syntax import EXAMPLE, parse_model
 
-_WRITTEN = ("result.json", "parameters.csv", "modification_indices.csv", "invariance.csv")
+_WRITES = ("result.json", "parameters.csv", "modification_indices.csv", "invariance.csv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     out = arguments.out
     settings = replace(flags.given(arguments, CfaSettings), model=_model_text(arguments.model))
     items = parse_model(settings.model).items
-    output.protect_input(arguments.file, out, _WRITTEN)
+    output.protect_input(arguments.file, out, _WRITES)
     with output.working(out):
         table = flags.load_table(arguments)
         preparation = for_items(table, flags.given(arguments, Preparation), items)
@@ -60,12 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
         "method": "cfa",
         "settings": settings.as_dict(),
         "rows": {"read": prepared.observations or len(table.frame), "used": tested.rows},
-        "notes": [asdict(note) for note in notes],
-        "findings": [asdict(finding) for finding in said],
         "versions": library_versions(),
     }
-    output.write_json(out / "result.json", record | summary)
-    output.announce(said, notes, out)
+    output.conclude(out, record | summary, said, notes)
 
 
 def _model_text(given: str) -> str:

@@ -1,7 +1,7 @@
 """What commands print and write."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from dimred_core.cluster import on_cluster
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note
 from dimred_core.project.archive import replacing
-from dimred_core.report.exports import strict_json, write_csv
+from dimred_core.report.exports import in_words, strict_json, write_csv
 from dimred_core.work import surrounded
 
 
@@ -64,6 +64,14 @@ def write_table(path: Path, frame: pd.DataFrame) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         write_csv(frame, file)
+
+
+def conclude(
+    out: Path, summary: Mapping[str, Any], findings: Sequence[Finding], notes: Sequence[Note]
+) -> None:
+    """Write `result.json`, and print the same findings and notes."""
+    write_json(out / "result.json", {**summary, **in_words(findings, notes)})
+    announce(findings, notes, out)
 
 
 def announce(findings: Iterable[Finding], notes: Iterable[Note], out: Path) -> None:

@@ -8,7 +8,7 @@ from dimred_core.cli.run import add_analysis_flags, recipe_from, write_project
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding
 from dimred_core.project.project import Project, WriteUp
-from dimred_core.report.exports import labelled
+from dimred_core.report.exports import in_words, labelled
 from dimred_core.report.review.document import report_html
 from dimred_core.report.review.record import decisions
 from dimred_core.report.review.reviewed import Reviewed
@@ -55,9 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
         coordinates = labelled(reviewed.prepared_for(found.map), found.map.coordinates)
         output.write_table(out / "coordinates.csv", coordinates)
     summary = {
-        "findings": sentences,
+        **in_words(findings, notes),
         "rows": {"read": len(table.frame), "used": len(reviewed.prepared.rows)},
-        "notes": [vars(note) for note in notes],
         "results": {one.result.method: one.summary for one in fitted},
         "prediction": found.prediction and found.prediction.summary(),
     }

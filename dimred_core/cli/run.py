@@ -64,12 +64,10 @@ def run(arguments: argparse.Namespace) -> None:
                 arguments.file, recipe.reading, recipe.preparation, settings, out
             )
     notes = (*checked.notes, *_ignored_flags(arguments, method))
-    summary = {**checked.fitted.summary, "notes": [vars(note) for note in notes]}
-    output.write_json(out / "result.json", summary)
     name = Path(arguments.file).name.removeprefix("sample:")
     project = Project(name, recipe, fitted=(checked.fitted,), findings=checked.findings)
     write_project(arguments, project)
-    output.announce(checked.findings, notes, out)
+    output.conclude(out, checked.fitted.summary, checked.findings, notes)
 
 
 def _fit_in_memory(file: str, recipe: Recipe, method: str, out: Path) -> Checked | None:

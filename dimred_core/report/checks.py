@@ -10,7 +10,7 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, Note
 from dimred_core.parameters import Settings
 from dimred_core.project.project import Fitted
-from dimred_core.report.exports import plain_values
+from dimred_core.report.exports import in_words, plain_values
 from dimred_core.report.findings.components import how_many_finding, picture_cautions
 from dimred_core.report.findings.factors import factors_finding
 from dimred_core.report.findings.groups import groups_finding
@@ -86,8 +86,7 @@ def describe(result: Result, notes: tuple[Note, ...], findings: list[Finding]) -
         "settings": result.settings.as_dict() | prepared_with,
         "rows": {"read": result.rows_read, "used": len(result.rows)},
         "columns": result.columns,
-        "findings": [finding.text for finding in findings],
-        "notes": [vars(note) for note in notes],
+        **in_words(findings, notes),
         "data_digest": result.data_digest,
         "versions": result.versions,
         **result.model.summary(),

@@ -1,7 +1,7 @@
 """Tables as files. Numbers stay numbers, and text that looks like a formula stays text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
 from math import isfinite
 from typing import IO, Any
@@ -12,6 +12,7 @@ import pandas as pd
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
+from dimred_core.notes import Finding, Note
 
 DESCRIBING = (Role.IDENTIFIER, Role.LABEL, Role.DATE, Role.TARGET, Role.PROTECTED)
 
@@ -89,6 +90,14 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             sheet.set_column(0, frame.shape[1], 16)
             sheet.freeze_panes(1, 0)
     return buffer.getvalue()
+
+
+def in_words(findings: Iterable[Finding], notes: Iterable[Note]) -> dict[str, Any]:
+    """The two keys that every `result.json` has."""
+    return {
+        "findings": [finding.text for finding in findings],
+        "notes": [vars(note) for note in notes],
+    }
 
 
 def strict_json(value: Any) -> str:

@@ -52,6 +52,7 @@ def test_training_rows_land_on_their_own_points_in_any_column_order(apply, train
     assert list(placed) == ["row", "name", "unusual", "remoteness", "dim1", "dim2"]
     pd.testing.assert_frame_equal(placed[list(fitted)], fitted)
     assert result["drift"]["shifted"] is False
+    assert result["findings"][0].startswith("There is no sign of a shift")
     assert result["rows"] == {"read": 400, "used": 400}
 
 

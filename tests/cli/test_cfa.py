@@ -26,6 +26,7 @@ def test_it_writes_the_fit_and_each_level(tmp_path, capsys):
         assert indices(result["invariance"][level]) == pytest.approx(indices(wanted), 1e-4)
     assert result["rows"] == {"read": 301, "used": 301}
     assert len(pd.read_csv(tmp_path / "parameters.csv")) == 24
+    assert "broken by x3 and x7" in result["findings"][-1]
     assert "broken by x3 and x7" in capsys.readouterr().out
 
 
