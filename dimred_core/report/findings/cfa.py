@@ -8,7 +8,7 @@ import pandas as pd
 from dimred_core.methods.factors.scales import SALIENT
 from dimred_core.methods.factors.tables import FIT_LABELS, fit_table
 from dimred_core.notes import Finding, listing
-from dimred_core.report.findings.factors import RELIABLE, p_value
+from dimred_core.report.findings.factors import RELIABLE, chi_square_words
 from dimred_core.validation.cfa.choice import Origin
 from dimred_core.validation.cfa.confirmation import Confirmation
 from dimred_core.validation.cfa.indices import LIMITS, FitIndices
@@ -39,9 +39,9 @@ _PARTS = {"metric": "loading", "scalar": "intercept", "strict": "residual spread
 
 
 def _fit_sentence(fit: FitIndices) -> str:
-    test = f", {p_value(fit.p)}" if fit.p is not None else ""
+    test = chi_square_words(fit.chisq, fit.df, fit.p)
     return (
-        f"χ²({fit.df:,}) = {fit.chisq:,.1f}{test}; CFI {fit.cfi:.3f}; TLI {fit.tli:.3f}; RMSEA "
+        f"{test}; CFI {fit.cfi:.3f}; TLI {fit.tli:.3f}; RMSEA "
         f"{fit.rmsea:.3f} ({fit.rmsea_low:.3f} to {fit.rmsea_high:.3f}); SRMR {fit.srmr:.3f}."
     )
 

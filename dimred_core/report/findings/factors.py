@@ -47,15 +47,17 @@ def suits_factors(prepared: Prepared) -> bool:
     return screening.adequacy.kmo >= FAIR_KMO and 0 < 3 * count <= len(prepared.columns)
 
 
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+def chi_square_words(chisq: float, df: int, p: float | None) -> str:
+    """The test as journals print it."""
+    chance = "" if p is None else ", p < 0.001" if p < 0.001 else f", p = {p:.3f}"
+    return f"χ²({df:,}) = {chisq:,.1f}{chance}"
 
 
 def adequacy_sentence(screening: Screening) -> str:
     kmo, test = screening.adequacy.kmo, screening.adequacy.bartlett
     text = f"KMO is {kmo:.2f} ({next(word for least, word in _KMO_WORDS.items() if kmo >= least)})"
     if test is not None and test.p is not None:
-        text += f"; Bartlett's χ²({test.df:,}) = {test.chisq:,.1f}, {p_value(test.p)}"
+        text += f"; Bartlett's {chi_square_words(test.chisq, test.df, test.p)}"
     return f"{text}."
 
 
@@ -171,9 +173,9 @@ def paper_note(result: Result, cutoff: float) -> str:
         rotation if len(tables.names) > 1 else "",
         adequacy_sentence(model.screening),
     ]
-    if fit.p is not None:
+    if fit.chisq is not None:
         parts.append(
-            f"χ²({fit.df:,}) = {fit.chisq:,.1f}, {p_value(fit.p)}; RMSEA = {fit.rmsea:.3f}, 90% CI "
+            f"{chi_square_words(fit.chisq, fit.df, fit.p)}; RMSEA = {fit.rmsea:.3f}, 90% CI "
             f"[{fit.rmsea_low:.3f}, {fit.rmsea_high:.3f}]; RMSR = {fit.rmsr:.3f}."
         )
     parts.append(f"Pattern loadings below {cutoff:.2f} are left out." if cutoff else "")

@@ -8,7 +8,7 @@ import pandas as pd
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info
-from dimred_core.validation.prediction.outcome import Outcome, column_cells
+from dimred_core.validation.prediction.outcome import Outcome, column_cells, known_cells
 from dimred_core.validation.prediction.settings import PredictionSettings
 
 _FEWEST_TO_TRAIN = 4
@@ -26,9 +26,8 @@ def placeable_rows(
     """The rows that have the time and the group that the folds go by."""
     notes = []
     for name in filter(None, (settings.time_column, settings.group_column)):
-        known = column_cells(prepared, name, rows).notna().to_numpy()
-        if not known.all():
-            notes.append(info(f"Left out {counted(int((~known).sum()), 'row')} with no {name}."))
+        known, left_out = known_cells(column_cells(prepared, name, rows), name)
+        notes += left_out
         rows = rows[known]
     return rows, tuple(notes)
 

@@ -53,14 +53,19 @@ def column_cells(prepared: Prepared, name: str, rows: np.ndarray) -> pd.Series:
     return cells.iloc[rows].replace([np.inf, -np.inf], np.nan)
 
 
+def known_cells(cells: pd.Series, name: str) -> tuple[np.ndarray, list[Note]]:
+    """Marks the rows that have a value, with a note if any are left out."""
+    known = cells.notna().to_numpy()
+    absent = counted(int((~known).sum()), "row")
+    return known, [] if known.all() else [info(f"Left out {absent} with no {name}.")]
+
+
 def read_outcome(prepared: Prepared, name: str, rows: np.ndarray, kind: str) -> Outcome:
     """The target at those of `rows` that have one, leaving out classes too rare to test."""
     cells = column_cells(prepared, name, rows)
     if cells.dtype.kind in "mM":
         raise DimredError(f"{name} holds dates. Choose a target that holds classes or amounts.")
-    known, notes = cells.notna().to_numpy(), []
-    if not known.all():
-        notes.append(info(f"Left out {counted(int((~known).sum()), 'row')} with no {name}."))
+    known, notes = known_cells(cells, name)
     cells, rows = cells[known], rows[known]
     if len(rows) < FEWEST_ROWS:
         raise DimredError(
