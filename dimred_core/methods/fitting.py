@@ -12,7 +12,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
-from dimred_core.methods.registry import all_methods, find_method
+from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.methods.result import Result
 from dimred_core.notes import listing
 from dimred_core.parameters import Settings
@@ -44,7 +44,7 @@ def input_kind(prepared: Prepared) -> str:
 def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
     declared, kind = find_method(method), input_kind(prepared)
     if kind not in declared.takes:
-        able = listing((other.name for other in all_methods() if kind in other.takes), most=12)
+        able = listing(methods_taking(kind), most=12)
         raise DimredError(
             f"{declared.title} cannot use a {kind} matrix. These methods can: {able}."
         )

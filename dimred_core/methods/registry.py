@@ -29,3 +29,8 @@ def find_method(name: str) -> Method:
 
 def all_methods() -> list[Method]:
     return [find_method(name) for name in NAMES]
+
+
+def methods_taking(kind: str) -> dict[str, str]:
+    """The title of each method that can use this kind of input, by its name."""
+    return {method.name: method.title for method in all_methods() if kind in method.takes}

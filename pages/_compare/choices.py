@@ -7,7 +7,7 @@ import streamlit as st
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import all_methods
+from dimred_core.methods.registry import methods_taking
 from dimred_core.parameters import Parameter, Settings
 from dimred_core.validation.comparison.trials import (
     Trial,
@@ -22,7 +22,7 @@ from pages._ui import controls, state
 
 def methods(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[Trial, ...]:
     """At first, the Map page's method beside the quick ones, so that nothing waits for UMAP."""
-    titles = _able(prepared)
+    titles = methods_taking(input_kind(prepared))
     linear = next(iter(titles))
     saved = _saved("methods", list(dict.fromkeys([mapped, "tsne", linear])))
     chosen = [name for name in saved if name in titles]
@@ -40,7 +40,11 @@ def methods(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[
 
 
 def sweep(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[Trial, ...]:
-    titles = {name: title for name, title in _able(prepared).items() if sweepable(name)}
+    titles = {
+        name: title
+        for name, title in methods_taking(input_kind(prepared)).items()
+        if sweepable(name)
+    }
     method = controls.pick(
         "compare",
         "swept",
@@ -69,10 +73,6 @@ def adopt(method: str, settings: Settings) -> None:
     )
     label = "The Map page uses this setting" if in_use else "Use this setting on the Map page"
     st.button(label, type="primary", disabled=in_use, on_click=use)
-
-
-def _able(prepared: Prepared) -> dict[str, str]:
-    return {m.name: m.title for m in all_methods() if input_kind(prepared) in m.takes}
 
 
 def _saved(name: str, default: Any) -> Any:

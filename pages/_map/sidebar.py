@@ -7,7 +7,7 @@ import streamlit as st
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.base import Method
 from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import all_methods
+from dimred_core.methods.registry import methods_taking
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices
 from dimred_core.report.findings.guide import GuideEntry, guide_for
 from dimred_core.report.findings.maps import first_look_sentence
@@ -20,7 +20,7 @@ _FOR_ROWS_ONLY = ("metric", "landmarks")
 def draw(prepared: Prepared, method: Method) -> tuple[str, bool]:
     """Returns what to colour by, and whether to show the noise twin."""
     kind = input_kind(prepared)
-    titles = {able.name: able.title for able in all_methods() if kind in able.takes}
+    titles = methods_taking(kind)
     controls.pick(
         "map",
         "method",

@@ -6,7 +6,7 @@ from dimred_core.data.loading import Reading
 from dimred_core.data.table import Table
 from dimred_core.figures.drift import new_rows_chart, shift_chart
 from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import all_methods, find_method
+from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.notes import listing
 from dimred_core.project.names import axis_signatures
 from dimred_core.project.project import Fitted, Source, read_source
@@ -47,8 +47,7 @@ def draw() -> None:
 
 def _method_box() -> str:
     if state.has_data():
-        kind = input_kind(state.prepared())
-        names = [method.name for method in all_methods() if kind in method.takes]
+        names = list(methods_taking(input_kind(state.prepared())))
         default = state.recipe().map_method(is_matrix=False)
     else:
         default = state.project().model().result.method

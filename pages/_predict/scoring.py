@@ -6,7 +6,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures import prediction as figures
 from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import all_methods
+from dimred_core.methods.registry import methods_taking
 from dimred_core.parameters import Settings
 from dimred_core.report.findings import prediction as findings
 from dimred_core.validation.prediction import (
@@ -86,8 +86,8 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
 
 
 def _controls(prepared: Prepared) -> tuple[str, PredictionSettings]:
-    able = [method for method in all_methods() if input_kind(prepared) in method.takes]
-    titles = {method.name: _TITLES.get(method.name, method.title) for method in able}
+    able = methods_taking(input_kind(prepared))
+    titles = {name: _TITLES.get(name, title) for name, title in able.items()}
     method = controls.pick(
         "predict",
         "method",
