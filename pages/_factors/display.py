@@ -31,13 +31,7 @@ def table(
 
 
 def workbook(sheets: Mapping[str, pd.DataFrame], name: str) -> None:
-    st.download_button(
-        "Download every table for Excel",
-        lambda: workbook_bytes(sheets),
-        f"{name}.xlsx",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    show.file("Download every table for Excel", lambda: workbook_bytes(sheets), f"{name}.xlsx")
 
 
 def _text(places: int, least: float, value: float) -> str:

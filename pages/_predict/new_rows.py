@@ -10,7 +10,13 @@ from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.notes import listing
 from dimred_core.project.names import axis_signatures
 from dimred_core.project.project import Fitted, Source, read_source
-from dimred_core.report.findings.drift import check_table, column_table, drift_finding
+from dimred_core.report.findings.drift import (
+    CHECKS_CAPTION,
+    REMOTENESS_CAPTION,
+    check_table,
+    column_table,
+    drift_finding,
+)
 from dimred_core.report.new_rows import describing_columns, placed_table
 from dimred_core.validation.drift import NewRows, drift_baseline, place_new_rows
 from pages._ui import controls, jobs, show, state
@@ -39,7 +45,7 @@ def draw() -> None:
     table, fitted = read_source(source, reading), _fitted(method)
     new = jobs.run(place_new_rows, fitted.result, fitted.baseline, table, text="Placing the rows")
     show.finding(drift_finding(new.drift))
-    names = state.names(method, axis_signatures(fitted.result)) if method in ("pca", "efa") else []
+    names = state.names(method, axis_signatures(fitted.result))
     show.chart(new_rows_chart(fitted.result, new.placed, names), "new-rows")
     show.notes(new.placed.notes)
     _details(fitted, table, new)
@@ -99,14 +105,11 @@ def _details(fitted: Fitted, table: Table, new: NewRows) -> None:
             widths = {"Change": st.column_config.TextColumn(width=290)}
             show.table(column_table(new.drift), "column-shifts", height=240, column_config=widths)
         case "Unusual rows":
-            show.caption(
-                "The most remote come first. A remoteness above 1 is farther from the training "
-                "rows than nearly any of those is from the others."
-            )
+            show.caption(REMOTENESS_CAPTION)
             show.rows(
                 rows[new.placed.unusual].sort_values("remoteness", ascending=False), "unusual"
             )
         case "Checks":
-            show.caption("Together, these raise a false alarm in at most 5% of unchanged batches.")
+            show.caption(CHECKS_CAPTION)
             p_value = st.column_config.NumberColumn(format="%.4f")
             show.table(check_table(new.drift), "drift-checks", column_config={"p-value": p_value})

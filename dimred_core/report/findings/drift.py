@@ -4,8 +4,16 @@ import pandas as pd
 
 from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.drift import Drift
-from dimred_core.validation.drift.check import LARGEST_SHIFT
+from dimred_core.validation.drift.check import FALSE_ALARMS, LARGEST_SHIFT
 
+REMOTENESS_CAPTION = (
+    "The most remote come first. A remoteness above 1 is farther from the training rows than "
+    "nearly any of those is from the others."
+)
+CHECKS_CAPTION = (
+    f"Together, these raise a false alarm in at most {sum(FALSE_ALARMS.values()):.0%} of "
+    "unchanged batches."
+)
 _FEW_ROWS = 30
 _CHECKS = {
     "values": ("Columns' values", "Each column is distributed as it was."),
