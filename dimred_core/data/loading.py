@@ -41,7 +41,7 @@ def load(source: Any, **options: Any) -> Table:
             return _table(read_source(source_at(path), reading), path.name, reading)
         with explained(name := path.resolve().name):
             cells = read_parquet(parquet_parts(path), name)
-        return assemble(cells, name, reading)
+        return _table(cells, name, reading)
     return _table(_in_memory(source), "data", reading)
 
 
@@ -52,7 +52,10 @@ def load_upload(content: bytes, name: str, reading: Reading) -> Table:
 
 def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
     if isinstance(found, Cells):
-        return assemble(found, name, reading)
+        table = assemble(found, name, reading)
+        found.columns.clear()
+        pa.default_memory_pool().release_unused()  # Arrow would keep as much again as the table.
+        return table
     if reading.input not in (None, "rows"):
         raise DimredError(f"A sparse matrix is read as rows. Save a {reading.input} matrix dense.")
     return found

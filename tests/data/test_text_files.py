@@ -116,6 +116,9 @@ def test_forms_that_people_write(text, expected):
         ("cp1251", "Москва и Санкт-Петербург"),
         ("cp932", "東京の販売データです"),
         ("cp1252", "Müller"),
+        ("cp1252", "°C µm"),
+        ("gb18030", "北京市销售数据"),
+        ("utf-16", "Zoë"),
     ],
 )
 def test_encodings(encoding, word):

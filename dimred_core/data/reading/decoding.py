@@ -1,7 +1,9 @@
 """The bytes of a text file as UTF-8, in blocks of whole records."""
 
 import codecs
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +13,9 @@ from dimred_core.errors import DimredError
 
 BLOCK_BYTES = 8 * 2**20
 # What spreadsheets save. With every encoding allowed, a few accents pass for an exotic one.
-_USUAL = ["utf_8", "cp1252", "utf_16", "utf_16_le", "cp1251", "cp932", "gb18030", "cp949", "cp1250"]
+_USUAL = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
+# UTF-16 has no words in this sense, so it goes whole.
+_WORD_BEYOND_ASCII = re.compile(rb"(?s)^[\xfe\xff]{2}.*|[A-Za-z]{0,20}[\x80-\xff][@-\xff]*")
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -21,41 +25,29 @@ def survey(source: Source, encoding: str | None, in_memory: bool) -> tuple[str, 
     if in_memory:
         limits.check_bytes(source.name, source.size)
     for block in source.blocks():
-        if size == 0 and (b"\0" in block[:200] or not block[:4].isascii()):
-            telling = block[: 2**16]
-        elif not telling and not block.isascii():
-            telling = b"\n".join([x for x in block.splitlines()[:-1] if not x.isascii()][:300])
-            telling = telling or block
+        if not telling and not block.isascii():
+            telling = block
         size, lines = size + len(block), lines + count_lines(block)
         if size > limits.LINE_BYTES * (lines + 1):
             raise _endless_line(source)
         if in_memory:
             limits.check_bytes(source.name, size, verb="unpacks to")
             limits.check_shape(source.name, lines - 1, 1)
-    return encoding or _encoding_of(telling, source), lines
+    return encoding or _encoding_of(telling), lines
 
 
 def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10)) or block.count(b"\r")
 
 
-def _encoding_of(sample: bytes, source: Source) -> str:
-    if not sample:
-        return "utf_8"
-    from charset_normalizer import from_bytes
+def _encoding_of(block: bytes) -> str:
+    if not block:
+        return "utf-8"
+    import chardet
 
-    whole_lines = sample if b"\0" in sample[:200] else sample[: sample.rfind(b"\n") + 1] or sample
-    matches = from_bytes(whole_lines, cp_isolation=_USUAL, threshold=1.0)
-    able = [name for match in matches for name in match.could_be_from_charset]
-    if not able:
-        raise _not_text(source)
-    if "utf_8" in able and sample.count(0) < len(sample) / 4:
-        return "utf_8"
-    # Accents stand alone among plain letters, where other scripts come in runs.
-    high = np.frombuffer(sample, np.uint8) > 127
-    runs = np.count_nonzero(high[2:] & high[1:-1] & high[:-2])
-    western = "cp1252" in able and 0 not in sample[:200] and runs <= np.count_nonzero(high) / 20
-    return "cp1252" if western else able[0]
+    # A table is mostly digits, which would drown the few words that show the encoding.
+    words = (word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(block), 2_000))
+    return chardet.detect(b" ".join(words), include_encodings=_USUAL)["encoding"] or "utf-8"
 
 
 def record_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:

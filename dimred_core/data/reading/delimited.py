@@ -47,7 +47,7 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
     if chunk_cells is None:
         limits.check_shape(source.name, lines - dialect.first_line, dialect.width)
     notes = list(dialect.header.notes)
-    if encoding != "utf_8" and not reading.encoding:
+    if not encoding.lower().startswith("utf") and not reading.encoding:
         notes.append(info(f"Read as {encoding} text. If letters look wrong, set encoding."))
 
     parser = _Parser(source.name, dialect)
