@@ -22,7 +22,7 @@ from dimred_core.methods.base import (
 )
 from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes
-from dimred_core.notes import Finding, Note, counted, info, warning
+from dimred_core.notes import Finding, Note, counted, info, percent, warning
 from dimred_core.parameters import Settings, seed_setting
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 50_000, 8_000_000
@@ -170,34 +170,36 @@ def examine(prepared: Prepared, fitted: Fit[PpcaSettings, PpcaModel]) -> Examina
     guessed = model.completed(np.where(hidden, np.nan, values))
     errors = np.where(hidden, guessed - values, 0) ** 2
     baseline = np.where(hidden, model.mean - values, 0) ** 2
+    finding = _prediction_finding(errors, baseline, int(hidden.sum()))
+    return Examination(finding, (_saved_by_column(prepared, errors, baseline),))
+
+
+def _prediction_finding(errors: np.ndarray, baseline: np.ndarray, hidden: int) -> Finding:
+    """From each cell's squared error under the model, and under its column's mean."""
     gains = (baseline - errors).sum(axis=1)
     gain = gains.sum() / baseline.sum()
-    test = f"In a test that hid {hidden.sum():,} known cells, the model"
+    test = f"In a test that hid {hidden:,} known cells, the model"
     if gain < 0.01 or gains.mean() < 3 * gains.std() / np.sqrt(len(gains)):
         text = f"{test} did not clearly predict them better than each column's mean."
-        finding = Finding(text, tone="nothing")
-    else:
-        finding = Finding(
-            f"{test} predicted them with {gain:.0%} less squared error than the mean."
-        )
+        return Finding(text, tone="nothing")
+    return Finding(f"{test} predicted them with {percent(gain)} less squared error than the mean.")
+
+
+def _saved_by_column(prepared: Prepared, errors: np.ndarray, baseline: np.ndarray) -> Detail:
     tested = baseline.any(axis=0)
-    frame = (
-        pd.DataFrame(
-            {
-                "Column": np.array(prepared.columns)[tested],
-                "Missing (%)": 100 * np.isnan(prepared.values).mean(axis=0)[tested],
-                "Error saved (%)": 100
-                - 100 * errors.sum(axis=0)[tested] / baseline.sum(axis=0)[tested],
-            }
-        )
-        .round(1)
-        .sort_values("Missing (%)", ascending=False, kind="stable", ignore_index=True)
-    )
+    left = errors.sum(axis=0)[tested] / baseline.sum(axis=0)[tested]
+    columns = {
+        "Column": np.array(prepared.columns)[tested],
+        "Missing (%)": 100 * np.isnan(prepared.values).mean(axis=0)[tested],
+        "Error saved (%)": 100 * (1 - left),
+    }
+    frame = pd.DataFrame(columns).round(1)
+    frame = frame.sort_values("Missing (%)", ascending=False, kind="stable", ignore_index=True)
     caption = (
         "Squared error saved on hidden cells, against guessing the mean. Near zero or below, the "
         "other columns say nothing about this one."
     )
-    return Examination(finding, (Detail("Predicting hidden cells", caption, "table", frame),))
+    return Detail("Predicting hidden cells", caption, "table", frame)
 
 
 METHOD = Method(
