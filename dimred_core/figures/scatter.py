@@ -180,8 +180,11 @@ def _cell(at: int, across: int, lines: int, height: int) -> tuple[list[float], l
 def _panel_axes(
     position: int, cell: tuple[list[float], list[float]], titles: Sequence[str] | None, framed: bool
 ) -> dict[str, Any]:
-    bare = {"showticklabels": False, "showgrid": False, "showline": framed, "mirror": framed}
-    titled = [{"title": {"text": plain(title)}, "zeroline": True} for title in titles or ()]
+    bare: dict[str, Any] = {"showticklabels": False, "showgrid": False}
+    bare |= {"showline": framed, "mirror": framed}
+    titled: list[dict[str, Any]] = [
+        {"title": {"text": plain(title)}, "zeroline": True} for title in titles or ()
+    ]
     x, y = [*titled, bare, bare][:2]
     equal_aspect = {"scaleanchor": on_panel(position)["xaxis"]}
     return panel_axes(position, x, y | equal_aspect, *cell)
