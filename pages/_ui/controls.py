@@ -108,8 +108,8 @@ def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> st
     )
 
 
-def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> list[str]:
-    """A text box for each column of `signatures`. Returns the names, or the defaults."""
+def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> None:
+    """A text box for as many of the first columns of `signatures` as there are `defaults`."""
     names = state.names(kind, signatures)
     with st.grid(min_column_width=170):
         for position, default in enumerate(defaults):
@@ -122,7 +122,6 @@ def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> 
                 placeholder=default,
                 max_chars=60,
             )
-    return [name or default for name, default in zip(names, defaults, strict=True)]
 
 
 def control(
