@@ -23,14 +23,7 @@ if state.has_data():
 
 if task == SCORING:
     scoring.draw()
-    with st.container(key="next-step"):
-        st.button(
-            "Next: see where new rows fall",
-            type="tertiary",
-            icon=":material/arrow_forward:",
-            icon_position="right",
-            on_click=lambda: state.choose("predict", task=NEW_ROWS),
-        )
+    show.next_view("see where new rows fall", "predict", task=NEW_ROWS)
 else:
     new_rows.draw()
     if state.has_data():

@@ -37,4 +37,4 @@ def draw(prepared: Prepared) -> None:
     if prepared.matrix:
         show.next_step("Report", "write it up")
     else:
-        model.step_button(model.COMPARE, "compare groups")
+        show.next_view("compare groups", "factors", step=model.COMPARE)

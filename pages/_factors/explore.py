@@ -65,7 +65,7 @@ def draw(prepared: Prepared) -> None:
         show.caption(findings.WHEN_TO_USE)
     show.notes(result.notes)
     _details(prepared, result, tables, cutoff)
-    model.step_button(model.CONFIRM, "test this model")
+    show.next_view("test this model", "factors", step=model.CONFIRM)
 
 
 def _details(prepared: Prepared, result: Result, tables: FactorTables, cutoff: float) -> None:

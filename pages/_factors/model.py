@@ -18,17 +18,6 @@ from pages._ui import controls, jobs, state
 STEPS = EXPLORE, CONFIRM, COMPARE = ("Explore", "Confirm", "Compare groups")
 
 
-def step_button(step: str, label: str) -> None:
-    with st.container(key="next-step"):
-        st.button(
-            f"Next: {label}",
-            on_click=lambda: state.choose("factors", step=step),
-            type="tertiary",
-            icon=":material/arrow_forward:",
-            icon_position="right",
-        )
-
-
 def choose(prepared: Prepared, *, editable: bool) -> Chosen:
     """Draw the model's controls, and return it. Ends the page while there is no model."""
     choice, explored = state.settings("factors", ModelSource), state.settings("efa", EfaSettings)

@@ -18,27 +18,16 @@ _MOST_RECENT = 4
 
 
 def upload_box(label: str) -> None:
-    # A new key empties the box, so that the server does not hold the file twice.
-    key = f"upload-{st.session_state.get('uploads', 0)}"
-    st.file_uploader(
-        label,
-        key=key,
-        on_change=_take_upload,
-        args=(key,),
-    )
+    controls.upload_box(label, "upload", _take_upload)
 
 
-def _take_upload(key: str) -> None:
-    upload = st.session_state[key]
-    if upload is None:
-        return
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+def _take_upload(name: str, content: bytes) -> None:
     try:
-        new = project_from_upload(upload.name, upload.getvalue())
+        new = project_from_upload(name, content)
     except DimredError as error:
-        st.session_state["unread"] = (upload.name, None, error)
+        st.session_state["unread"] = (name, None, error)
         return
-    if state.is_open() and not state.has_data() and not upload.name.lower().endswith(".dimred"):
+    if state.is_open() and not state.has_data() and not name.lower().endswith(".dimred"):
         new = replace(state.project(), source=new.source, data_name=new.data_name, findings=())
     _try_to_open(new)
 

@@ -32,12 +32,12 @@ def draw() -> None:
             "Upload rows that have the same columns as the data that was analysed. They are placed "
             "without refitting, and checked for a shift."
         )
-        _upload_box("New rows")
+        controls.upload_box("New rows", "new-rows-upload", _take_upload)
         held = state.prepared() if state.has_data() else state.project().model(method).result
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
     with st.sidebar:
-        _upload_box("Other new rows")
+        controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")
         with st.expander("How to read it"):
             reading = controls.form("new-rows", Reading, list(Reading.parameters()))
@@ -79,17 +79,9 @@ def _fitted(method: str) -> Fitted:
     return Fitted(result, jobs.run(drift_baseline, prepared, result, text="Measuring the old rows"))
 
 
-def _upload_box(label: str) -> None:
-    # A new key empties the box, so that the server does not hold the file twice.
-    key = f"new-rows-upload-{state.scratch().get('uploads', 0)}"
-
-    def take() -> None:
-        if upload := st.session_state[key]:
-            state.scratch()["new rows"] = Source(upload.name, upload.getvalue())
-            state.scratch()["uploads"] = state.scratch().get("uploads", 0) + 1
-            state.choose("new-rows", **Reading().as_dict())
-
-    st.file_uploader(label, key=key, on_change=take)
+def _take_upload(name: str, content: bytes) -> None:
+    state.scratch()["new rows"] = Source(name, content)
+    state.choose("new-rows", **Reading().as_dict())
 
 
 def _details(fitted: Fitted, table: Table, new: NewRows) -> None:

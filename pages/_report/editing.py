@@ -85,4 +85,4 @@ def preview(reviewed: Reviewed) -> None:
         if section.chart:
             show.chart(section.chart(), f"report-{section.key}", can_pin=False)
     st.subheader("What this cannot establish", anchor=False)
-    st.markdown("\n".join(f"- {markdown_safe(limit)}" for limit in limits(reviewed)))
+    show.bullets(limits(reviewed))

@@ -124,6 +124,20 @@ def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> 
             )
 
 
+def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None:
+    """Calls `take` with a file's name and content."""
+    # A new key empties the box, so that the server does not hold the file twice.
+    turn = st.session_state.get("uploads", 0)
+    widget = f"{key}-{turn}"
+
+    def uploaded() -> None:
+        if upload := st.session_state[widget]:
+            st.session_state["uploads"] = turn + 1
+            take(upload.name, upload.getvalue())
+
+    st.file_uploader(label, key=widget, on_change=uploaded)
+
+
 def control(
     section: str,
     current: Settings,

@@ -58,6 +58,10 @@ def caption(text: str) -> None:
     st.html(f'<p class="dimred-caption">{html.escape(text)}</p>')
 
 
+def bullets(lines: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {markdown_safe(line)}" for line in lines))
+
+
 def notes(items: Iterable[Note]) -> None:
     """Warnings in the open, and the decisions made for the user folded away."""
     items = list(dict.fromkeys(items))
@@ -67,7 +71,7 @@ def notes(items: Iterable[Note]) -> None:
     decisions = [note for note in items if note.level == "info"]
     if decisions and not state.presenting():
         with st.expander(f"{counted(len(decisions), 'note')} on how this was made"):
-            st.markdown("\n".join(f"- {markdown_safe(note.text)}" for note in decisions))
+            bullets(note.text for note in decisions)
 
 
 def chart(
@@ -101,7 +105,7 @@ def table(frame: pd.DataFrame, name: str, *, styled: Any = None, **options: Any)
     """A sortable table (`styled`, if given, is shown) and its download as `name`.csv."""
     has_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
     options.setdefault("hide_index", not has_index)
-    options["column_config"] = _plain_dates(frame) | options.get("column_config", {})
+    options["column_config"] = date_formats(frame) | options.get("column_config", {})
     event = st.dataframe(frame if styled is None else styled, alt=name, **options)
     download(frame, name, index=not options["hide_index"])
     return event
@@ -110,11 +114,12 @@ def table(frame: pd.DataFrame, name: str, *, styled: Any = None, **options: Any)
 def rows(frame: pd.DataFrame, name: str) -> None:
     """The first of some rows, and a download of all of them."""
     first = frame.iloc[:_MOST_ROWS_LISTED, :_MOST_COLUMNS_LISTED]
-    st.dataframe(first, hide_index=True, alt=name, column_config=_plain_dates(first))
+    st.dataframe(first, hide_index=True, alt=name, column_config=date_formats(first))
     download(frame, name, f"Download {counted(len(frame), 'row')}")
 
 
-def _plain_dates(frame: pd.DataFrame) -> dict[Any, Any]:
+def date_formats(frame: pd.DataFrame) -> dict[Any, Any]:
+    """A column configuration that shows whole days without a time."""
     days = frame.select_dtypes("datetime").dropna(how="all").items()
     is_day = {name: (cells.dropna() == cells.dropna().dt.normalize()).all() for name, cells in days}
     return {
@@ -184,6 +189,17 @@ def link(page: str, label: str) -> None:
 def next_step(page: str, label: str) -> None:
     with st.container(key="next-step"):
         link(page, f"Next: {label}")
+
+
+def next_view(label: str, section: str, **choice: str) -> None:
+    """As `next_step`, for a step that is a choice on the same page."""
+    st.container(key="next-step").button(
+        f"Next: {label}",
+        on_click=lambda: state.choose(section, **choice),
+        type="tertiary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+    )
 
 
 def not_applicable(text: str, page: str, label: str) -> NoReturn:
