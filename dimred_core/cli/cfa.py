@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from charset_normalizer import from_path
+import chardet
 
 from dimred_core.cli import flags, output
 from dimred_core.data.preparation import Preparation
@@ -70,4 +70,5 @@ def _model_text(given: str) -> str:
         return given
     if not Path(given).is_file():
         raise DimredError(f"--model is neither a file nor a model such as: {EXAMPLE}")
-    return str(from_path(given).best() or "")
+    content = Path(given).read_bytes()
+    return content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
