@@ -46,7 +46,7 @@ def _encoding_of(block: bytes) -> str:
     import chardet
 
     # A table is mostly digits, which would drown the few words that show the encoding.
-    words = (word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(block), 2_000))
+    words = dict.fromkeys(word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(block), 2_000))
     return chardet.detect(b" ".join(words), include_encodings=_USUAL)["encoding"] or "utf-8"
 
 

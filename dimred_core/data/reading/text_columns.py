@@ -95,11 +95,14 @@ def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
 
 def _with_slips_mended(typed: Typed) -> Typed:
     """A rare "WHITE" or "white." among many "white" is the same category. "Aa" and "aa" are not."""
+    keys = [_category_key(level) for level in pc.unique(typed.values).drop_null().to_pylist()]
+    if len(set(keys)) == len(keys):
+        return typed
     levels, positions = distinct(typed.values)
     counts, usual = np.bincount(positions), dict[str, int]()
     mended = {}
     for at in np.argsort(-counts, kind="stable").tolist():
-        key = folded(levels[at]).removesuffix(".")
+        key = _category_key(levels[at])
         if len(key) > 2 and 5 * counts[at] <= counts[main := usual.setdefault(key, at)]:
             mended[levels[at]] = levels[main]
     if mended:
@@ -108,6 +111,10 @@ def _with_slips_mended(typed: Typed) -> Typed:
         pairs = listing(f"{slip!r} as {word!r}" for slip, word in mended.items())
         typed.notes.append(info(f"In {typed.column.name}, read {pairs}."))
     return typed
+
+
+def _category_key(level: str) -> str:
+    return folded(level).removesuffix(".")
 
 
 def as_scores(column: Column, cells: Text, scores: Scores) -> Typed:
