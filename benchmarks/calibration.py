@@ -58,9 +58,11 @@ def cases(name: str, seed: int, small: int, large: tuple[int, ...] = ()) -> Iter
         yield rng, round(shape[0]), round(shape[1])
 
 
-def without_groups(seed: int, tables: int) -> None:
+def without_groups(seed: int, tables: int, only: str | None = None) -> None:
     _header("Family", "t-SNE", "UMAP", "Both", "Where")
     for position, (family, make) in enumerate(WITHOUT_GROUPS.items()):
+        if only not in (None, family):
+            continue
         outcomes, where = [], []
         for turn, method in enumerate(METHODS):
             large = (20_000 if (position + turn) % 2 else 5_000,)
@@ -126,12 +128,17 @@ def main() -> None:
     parts = {"none": without_groups, "planted": with_groups, "samples": samples}
     parser = argparse.ArgumentParser("python -m benchmarks.calibration", description=__doc__)
     parser.add_argument("--only", choices=list(parts))
+    parser.add_argument("--family", choices=list(WITHOUT_GROUPS), help="run only this one")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tables", type=int, default=20, help="for each family and method")
     arguments = parser.parse_args()
+    tables = max(arguments.tables, 4)
+    if arguments.family:
+        without_groups(arguments.seed, tables, arguments.family)
+        return
     for name, part in parts.items():
         if arguments.only in (None, name):
-            part(arguments.seed, max(arguments.tables, 4))
+            part(arguments.seed, tables)
 
 
 if __name__ == "__main__":

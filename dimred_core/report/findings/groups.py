@@ -20,7 +20,7 @@ HOW_IT_IS_TESTED = (
     "A group comes back if three quarters of its rows are together again in most maps from other "
     "seeds, and in most maps of a random 80% of the rows. A gap is looked for in the original "
     "columns, on held-out rows, because a map draws gaps where there are none. The check is "
-    "cautious: a real group of under about 20 rows, or one under about 5 standard deviations from "
+    "cautious: a real group of under about 30 rows, or one under about 5 standard deviations from "
     "the next, is often missed."
 )
 
