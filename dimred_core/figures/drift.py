@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from dimred_core.figures.axes import line_for_each
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import ACCENT, CONTRAST, MUTED, Chart
-from dimred_core.methods.result import Result
+from dimred_core.methods.result import Result, as_drawn
 from dimred_core.validation.drift import Drift, Placed
 
 _MOST_DRAWN = 10_000  # of each kind of new row
@@ -46,10 +46,10 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
     for name, chosen, marker in kinds:
         rows = np.flatnonzero(chosen)
         rows = rows[:: max(1, -(-len(rows) // _MOST_DRAWN))]
-        points = shown[rows].astype(np.float32)
+        x, y = as_drawn(shown[rows]).astype(np.float32).T
         chart.figure.add_scattergl(
-            x=points[:, 0],
-            y=points[:, 1] if points.shape[1] > 1 else 0 * rows,
+            x=x,
+            y=y,
             name=name,
             mode="markers",
             marker=marker,

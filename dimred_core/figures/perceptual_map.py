@@ -12,7 +12,7 @@ from dimred_core.figures.axes import shortened
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart, plain
-from dimred_core.methods.result import Result
+from dimred_core.methods.result import Result, as_drawn
 
 MOST_NAMED_ROWS = 60
 _MOST_LABELS, _LONGEST_NAME = 200, 32
@@ -61,7 +61,7 @@ def perceptual_map(
         height=_HEIGHT,
         view=result.cache_key,
     )
-    points = np.column_stack([result.points, np.zeros(len(names))])[:, :2]
+    points = as_drawn(result.points)
     has_key = coloring is not None
     room = np.array([width - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
     labels = [shortened(name, _LONGEST_NAME) for name in names]

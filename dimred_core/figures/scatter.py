@@ -20,7 +20,7 @@ from dimred_core.figures.style import (
 )
 from dimred_core.methods.base import sample_rows
 from dimred_core.methods.registry import find_method
-from dimred_core.methods.result import Result
+from dimred_core.methods.result import Result, as_drawn
 
 MOST_DRAWN = 40_000  # over all panels; a lasso still covers every row
 
@@ -77,9 +77,8 @@ def map_chart(
         rows = sample_rows(len(panel.points), most, 0)
         for part, trace in colored_series(panel.coloring, rows, has_scale=at == 0):
             trace["marker"] |= _marker_size(len(rows) * across)
-            points = _compact(panel.points[part])
-            trace |= {"x": points[:, 0], "y": points[:, 1] if points.shape[1] > 1 else 0 * part}
-            trace |= on_panel(at)
+            x, y = _compact(as_drawn(panel.points[part])).T
+            trace |= {"x": x, "y": y} | on_panel(at)
             is_own = len(panel.points) == count
             traces.append(trace | _row_details(prepared if is_own else None, part, len(panels)))
             if selected is not None and is_own:

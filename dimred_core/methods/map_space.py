@@ -57,6 +57,11 @@ class MapSpace:
     projection: Projection
     notes: tuple[Note, ...]
 
+    @property
+    def first_rows(self) -> np.ndarray:
+        """For each line of `values`, the first prepared row that it stands for."""
+        return np.unique(self.positions, return_index=True)[1]
+
 
 @stage
 def map_space(prepared: Prepared, metric: str) -> MapSpace:

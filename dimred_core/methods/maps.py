@@ -12,6 +12,7 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Model
 from dimred_core.methods.map_space import Projection, map_space, space_neighbors, space_of
 from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, Neighbors, nearest, nearest_to
+from dimred_core.methods.result import as_drawn
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings, setting
 from dimred_core.work import portion, progress
@@ -153,13 +154,9 @@ def _watcher(positions: np.ndarray | None) -> Watcher:
         started = time.monotonic()
         if started < due:
             return
-        preview = None if positions is None else _flat(points())[positions]
+        preview = None if positions is None else as_drawn(points())[positions]
         progress(done, "Laying out the map", preview)
         now = time.monotonic()
         due = now + max(_FRAME_SECONDS, min(_FRAME_COST * (now - started), 1.0))
 
     return watch
-
-
-def _flat(points: np.ndarray) -> np.ndarray:
-    return points[:, :2] if points.shape[1] > 1 else np.pad(points, ((0, 0), (0, 1)))

@@ -54,3 +54,8 @@ class Result:
 def coordinate_frame(points: np.ndarray, index: pd.Index) -> pd.DataFrame:
     names = [f"dim{axis + 1}" for axis in range(points.shape[1])]
     return pd.DataFrame(points, index=index, columns=names, copy=True)
+
+
+def as_drawn(points: np.ndarray) -> np.ndarray:
+    """The first two dimensions. A lone one lies along a level line."""
+    return points[:, :2] if points.shape[1] > 1 else np.pad(points, ((0, 0), (0, 1)))

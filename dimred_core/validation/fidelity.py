@@ -52,7 +52,7 @@ def true_neighbors(prepared: Prepared, result: Result, position: int) -> np.ndar
     prepared, metric = _without_gaps(prepared), metric_of(result)
     space = map_space(prepared, metric)
     found = space_neighbors(prepared, metric, NEIGHBORS).indices[space.positions[position]]
-    return np.unique(space.positions, return_index=True)[1][found]
+    return space.first_rows[found]
 
 
 @stage
@@ -62,7 +62,7 @@ def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
         return None
     prepared, metric = _without_gaps(prepared), metric_of(result)
     space = map_space(prepared, metric)
-    distinct = np.unique(space.positions, return_index=True)[1]
+    distinct = space.first_rows
     count, points = len(distinct), result.points[distinct]
     if count < 4:
         return None

@@ -12,6 +12,7 @@ from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.map_space import map_space, space_neighbors
 from dimred_core.methods.maps import MapSettings
 from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import as_drawn
 from dimred_core.notes import Note, warning
 from dimred_core.parameters import Settings
 from dimred_core.validation.comparison.trials import Trial
@@ -84,7 +85,7 @@ def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Outcome | Note
         result = fit_method(own, trial.method, trial.settings)
     except DimredError as refusal:
         return warning(f"{trial.title} is left out. {refusal}")
-    drawn = np.pad(result.points[:, :2], ((0, 0), (0, max(0, 2 - result.points.shape[1]))))
+    drawn = as_drawn(result.points)
     shared = np.isin(own.rows, prepared.rows)
     positions = np.where(shared, np.searchsorted(prepared.rows, own.rows), -1)
     points = np.full((len(prepared.rows), 2), np.nan)
