@@ -169,7 +169,8 @@ class Visitor:
 
     def download(self, label):
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=label).filter(visible=True).first.click()
+            ours = self.page.locator("[data-testid=stDownloadButton], .dimred-chart .tools")
+            ours.get_by_role("button", name=label).filter(visible=True).first.click()
         return Path(download.value.path()).read_bytes()
 
     def chart(self, key):
