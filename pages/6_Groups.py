@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.groups import groups_chart
-from dimred_core.figures.scatter import Coloring
 from dimred_core.methods.registry import find_method
 from dimred_core.project.names import group_signatures
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices

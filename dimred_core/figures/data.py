@@ -3,24 +3,14 @@
 import plotly.graph_objects as go
 
 from dimred_core.data.audit.relations import Concentration, Correlations, Gaps
+from dimred_core.figures.axes import named_axis
 from dimred_core.figures.style import ACCENT, CONTRAST, DIVERGING, MUTED, Chart, new_figure, plain
-
-_LONGEST_TICK = 24
-
-
-def _ticks(names: list[str]) -> dict[str, object]:
-    short = [x if len(x) <= _LONGEST_TICK else f"{x[: _LONGEST_TICK - 1]}…" for x in names]
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [plain(name) for name in short],
-        "showgrid": False,
-        "tickfont": {"size": 11},
-    }
+from dimred_core.notes import counted
 
 
 def gap_chart(gaps: Gaps) -> Chart:
     names = list(gaps.by_column.index[: gaps.patterns.shape[1]])
-    counts = [f"{count:,} row{'s' * int(count != 1)}" for count in gaps.pattern_rows]
+    counts = [counted(count, "row") for count in gaps.pattern_rows]
     cells = go.Heatmap(
         z=gaps.patterns.astype(int),
         zmin=0,
@@ -32,10 +22,7 @@ def gap_chart(gaps: Gaps) -> Chart:
         text=[[plain(name) for name in names]] * len(counts),
         hovertemplate="%{text}<extra></extra>",
     )
-    figure = new_figure([cells], height=130 + 20 * len(counts))
-    figure.update_xaxes(_ticks(names), tickangle=-35).update_yaxes(
-        _ticks(counts), autorange="reversed"
-    )
+    figure = _grid(cells, names, counts, height=130 + 20 * len(counts)).update_xaxes(tickangle=-35)
     caption = (
         "Each line is a common pattern, with its missing cells in orange. Columns that "
         "go missing together point to a skipped page or a failed merge."
@@ -55,8 +42,7 @@ def correlation_chart(found: Correlations) -> Chart:
         hovertemplate="%{text}: %{z:.2f}<extra></extra>",
         texttemplate="%{z:.2f}" if len(names) <= 12 else None,
     )
-    figure = new_figure([cells], height=max(380, 150 + 13 * len(names)))
-    figure.update_xaxes(_ticks(names)).update_yaxes(_ticks(names), autorange="reversed")
+    figure = _grid(cells, names, names, height=max(380, 150 + 13 * len(names)))
     caption = "Like columns are side by side, so each block is a set that moves together."
     if found.rows:
         caption += f" From {found.rows:,} rows."
@@ -79,3 +65,9 @@ def concentration_chart(found: Concentration) -> Chart:
         f"Among {found.rows:,} rows. The closer the two humps, the less it means to be a neighbour."
     )
     return Chart("How far apart rows are", caption, figure.update_yaxes(tickformat=".0%"))
+
+
+def _grid(cells: go.Heatmap, across: list[str], down: list[str], height: int) -> go.Figure:
+    small = {"tickfont": {"size": 11}}
+    x, y = named_axis(across, 24) | small, named_axis(down, 24, downwards=True) | small
+    return new_figure([cells], height=height, xaxis=x, yaxis=y)

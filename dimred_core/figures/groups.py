@@ -7,7 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.scatter import Coloring, Panel, axis_titles, map_chart
+from dimred_core.figures.axes import named_axis
+from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.panels import on_panel, panel_axes
+from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import (
     ACCENT,
     CONTRAST,
@@ -17,13 +20,14 @@ from dimred_core.figures.style import (
     plain,
 )
 from dimred_core.methods.registry import find_method
-from dimred_core.methods.result import Result
+from dimred_core.methods.result import Result, as_drawn
 from dimred_core.validation.groups.outside import Association
 from dimred_core.validation.groups.profiles import Profile
 from dimred_core.validation.labels import LabelCheck
 
 _MOST_BARS = 12
 _MOST_LINES = 25
+_MOST_LETTERS = 28
 # Opaque and light, so that the dark figures in a cell can be read under either theme.
 _PALE = "#EEF2F6"
 _SHARES = ((0.0, _PALE), (0.25, "#BCD9F0"), (1.0, "#7DB8E3"))
@@ -38,10 +42,10 @@ def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) 
         return chart
     marks = []
     for code in range(min(len(coloring.values.categories), _MOST_LINES)):
-        points = result.points[coloring.values.codes == code, :2]
+        points = as_drawn(result.points[coloring.values.codes == code])
         # A member, since the centre of a group that is drawn in pieces can be empty space.
         central = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-        place = {"x": central[0], "y": central[1] if len(central) > 1 else 0, "showarrow": False}
+        place = {"x": central[0], "y": central[1], "showarrow": False}
         look = {"bgcolor": _PALE, "font": {"color": "#1B2430", "size": 12}, "opacity": 0.9}
         marks.append({"text": f"<b>{code + 1}</b>", **place, **look})
     chart.figure.update_layout(annotations=marks, showlegend=False)
@@ -61,7 +65,6 @@ def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
     count, traces = len(profile.quantiles), []
     layout: dict[str, Any] = {}
     for at, (column, quantiles) in enumerate(profile.quantiles.items()):
-        suffix = str(at + 1) if at else ""
         sides = zip((name, "The rest"), quantiles, (ACCENT, MUTED), strict=True)
         for place, (side, five, color) in enumerate(sides):
             ends = ("lowerfence", "q1", "median", "q3", "upperfence")
@@ -77,20 +80,12 @@ def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
                     width=0.7,
                     showlegend=at == 0,
                     legendgroup=str(place),
-                    xaxis=f"x{suffix}",
-                    yaxis=f"y{suffix}",
+                    **on_panel(at),
                 )
             )
-        layout[f"xaxis{suffix}"] = {"anchor": f"y{suffix}", "zeroline": False, "showgrid": False}
-        layout[f"yaxis{suffix}"] = {
-            "domain": [1 - (at + 0.58) / count, 1 - at / count],
-            "anchor": f"x{suffix}",
-            "tickvals": [-0.5],
-            "ticktext": [_short(column)],
-            "automargin": True,
-            "showgrid": False,
-            "zeroline": False,
-        }
+        y = named_axis([column], _MOST_LETTERS) | {"tickvals": [-0.5]}
+        up = 1 - (at + 0.58) / count, 1 - at / count
+        layout |= panel_axes(at, {"showgrid": False}, y, (0, 1), up)
     caption = "In original units. A box holds the middle half of the rows, and its whiskers 90%."
     return Chart("How the values are spread", caption, new_figure(traces, height=340, **layout))
 
@@ -111,7 +106,7 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
     spread = {"array": high - middle, "arrayminus": middle - low}
     points = go.Scatter(x=middle, error_x=spread, mode="markers", marker_size=10, hoverinfo="x")
     figure = new_figure([points], x=found.column, height=_height(table))
-    figure.update_yaxes(autorange="reversed", **_ticks(table.index))
+    figure.update_yaxes(named_axis(table.index, _MOST_LETTERS, downwards=True))
     return Chart(title, "Each group's median, and the range of its middle half.", figure)
 
 
@@ -146,7 +141,7 @@ def _bars(values: pd.Series, x: str, number: str) -> go.Figure:
         hovertemplate=f"%{{text}}: {number}<extra></extra>",
     )
     figure = new_figure([bars], x=x, height=340)
-    return figure.update_yaxes(autorange="reversed", **_ticks(values.index))
+    return figure.update_yaxes(named_axis(values.index, _MOST_LETTERS, downwards=True))
 
 
 def _grid(table: pd.DataFrame, number: str, **colors: object) -> go.Figure:
@@ -161,20 +156,9 @@ def _grid(table: pd.DataFrame, number: str, **colors: object) -> go.Figure:
         **colors,
     )
     figure = new_figure([cells], height=_height(table))
-    figure.update_xaxes(side="top", **_ticks(table.columns))
-    return figure.update_yaxes(autorange="reversed", **_ticks(table.index))
+    figure.update_xaxes(named_axis(table.columns, _MOST_LETTERS), side="top")
+    return figure.update_yaxes(named_axis(table.index, _MOST_LETTERS, downwards=True))
 
 
 def _height(table: pd.DataFrame) -> int:
     return 90 + 28 * len(table)
-
-
-def _ticks(names: pd.Index) -> dict[str, object]:
-    """Ticks by position, so that two names which shorten alike keep their own lines."""
-    texts = [_short(name) for name in names]
-    return {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False, "ticks": ""}
-
-
-def _short(name: object, most: int = 28) -> str:
-    text = str(name)
-    return plain(text if len(text) <= most else f"{text[: most - 1]}…")
