@@ -53,3 +53,9 @@ def percent(share: float) -> str:
         return "over 99.9%"
     is_near_an_end = 0.001 <= share < 0.02 or 0.99 < share <= 0.999
     return f"{share:z.{1 if is_near_an_end else 0}%}"
+
+
+def amount(value: float, digits: int = 6) -> str:
+    """To this many significant digits, but never with an exponent in place of thousands."""
+    is_whole = 10 ** (digits - 1) <= abs(value) < 1e15
+    return f"{value:,.0f}" if is_whole else f"{value:,.{digits}g}"

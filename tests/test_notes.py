@@ -1,6 +1,6 @@
 import pytest
 
-from dimred_core.notes import percent
+from dimred_core.notes import amount, percent
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,9 @@ from dimred_core.notes import percent
 )
 def test_a_part_is_never_rounded_to_none_or_to_all(share, text):
     assert percent(share) == text
+
+
+def test_a_large_amount_is_written_out():
+    assert amount(1_234_567.8) == "1,234,568"
+    assert amount(0.012345, digits=3) == "0.0123"
+    assert amount(1e20) == "1e+20"

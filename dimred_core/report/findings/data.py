@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dimred_core.data.audit.checks import Audit
@@ -12,7 +11,7 @@ from dimred_core.data.audit.entry_errors import EntryError
 from dimred_core.data.audit.outliers import Outliers
 from dimred_core.data.audit.relations import Concentration, Correlations, Gaps
 from dimred_core.data.table import Role, Table
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, amount, counted, listing, percent
 
 _MOST_OF_A_KIND = 3
 _READINGS = {
@@ -48,7 +47,7 @@ def data_finding(audit: Audit) -> Finding:
     if audit.form == "sparse":
         return Finding(f"This is a sparse matrix of {size}, and it stays sparse.", tone="nothing")
     share = audit.missing_cells / (audit.rows * audit.columns)
-    detail = f"{_percent(share)} of the cells are missing." if share else "No cell is missing."
+    detail = f"{percent(share)} of the cells are missing." if share else "No cell is missing."
     if audit.outliers.odd or audit.outliers.extreme:
         detail += f" {outlier_finding(audit.outliers).text}"
     return Finding(f"The checks found nothing to fix: {size} are ready.", detail, "nothing")
@@ -116,14 +115,14 @@ def _column_issues(audit: Audit) -> Iterator[Issue]:
     if audit.loudest:
         name, share = audit.loudest
         if chosen.scaling == "none" and chosen.transform == "none":
-            text = f"Unscaled, {name} holds {_percent(share)} of the variance and swamps the rest."
+            text = f"Unscaled, {name} holds {percent(share)} of the variance and swamps the rest."
             yield _open(
                 text, "Every picture will show that one column.", "Standardise", scaling="standard"
             )
         elif chosen.scaling != "none":
             yield _settled(
                 f"Scaling keeps {name} from swamping the rest: "
-                f"it has {_percent(share)} of the raw variance."
+                f"it has {percent(share)} of the raw variance."
             )
     for found in audit.sums[:_MOST_OF_A_KIND]:
         form = "an exact combination" if found.form == "combination" else f"the {found.form}"
@@ -165,11 +164,11 @@ def _row_issues(audit: Audit) -> Iterator[Issue]:
 
 def _entry_error_words(errors: tuple[EntryError, ...]) -> tuple[str, str]:
     first = errors[0]
-    where = f"{first.column} is {_number(first.value)} in row {first.row}"
-    detail = f"Its other values run from {_number(first.usual[0])} to {_number(first.usual[1])}"
+    where = f"{first.column} is {amount(first.value)} in row {first.row}"
+    detail = f"Its other values run from {amount(first.usual[0])} to {amount(first.usual[1])}"
     if first.slip:
         detail += (
-            f", and {_number(first.value / 10**first.slip)} would fit: a slipped decimal point?"
+            f", and {amount(first.value / 10**first.slip)} would fit: a slipped decimal point?"
         )
     detail += "" if first.slip else "."
     if len(errors) == 1:
@@ -228,15 +227,15 @@ def column_remarks(table: Table, roles: Mapping[str, Role], constant: tuple[str,
 def gap_finding(gaps: Gaps) -> Finding:
     if gaps.by_column.empty:
         return Finding("No cell is missing.", tone="nothing")
-    worst = f"{gaps.by_column.index[0]} has the most gaps ({_percent(gaps.by_column.iloc[0])})."
+    worst = f"{gaps.by_column.index[0]} has the most gaps ({percent(gaps.by_column.iloc[0])})."
     columns = counted(len(gaps.by_column), "column")
-    text = f"{_percent(gaps.share)} of the cells are missing, in {columns}."
+    text = f"{percent(gaps.share)} of the cells are missing, in {columns}."
     costly = gaps.complete_rows < 0.9 * gaps.rows
     return Finding(text, f"{dropping_cost(gaps)} {worst}", "caution" if costly else "nothing")
 
 
 def dropping_cost(gaps: Gaps) -> str:
-    kept = _percent(gaps.complete_rows / gaps.rows)
+    kept = percent(gaps.complete_rows / gaps.rows)
     return f"Dropping keeps {kept} of rows ({gaps.complete_rows:,} of {gaps.rows:,})."
 
 
@@ -272,16 +271,5 @@ def _codes(by_column: Mapping[str, tuple[float, ...]]) -> str:
     columns: dict[tuple[float, ...], list[str]] = {}
     for name, codes in by_column.items():
         columns.setdefault(codes, []).append(name)
-    parts = (f"{listing(map(_number, x))} in {listing(names)}" for x, names in columns.items())
+    parts = (f"{listing(map(amount, x))} in {listing(names)}" for x, names in columns.items())
     return "; ".join(parts)
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 and value % 1 == 0 else f"{value:,.6g}"
-
-
-def _percent(share: float) -> str:
-    """Never rounded to 0% or 100% unless it is."""
-    if 0 < share < 0.1 or 0.99 < share < 1:
-        return f"{np.clip(share, 0.001, 0.999):.1%}"
-    return f"{share:.0%}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, listing, percent
 from dimred_core.validation.labels import LabelCheck
 
 _OVERLAPPING = 0.08  # of a category's neighbours
@@ -25,7 +25,7 @@ def label_finding(check: LabelCheck) -> Finding:
     share = count / check.categories["rows"].sum()
     return Finding(
         f"{counted(count, 'label')} in {check.column} {'looks' if count == 1 else 'look'} wrong "
-        f"({share:.1%} of the labelled rows).",
+        f"({percent(share)} of the labelled rows).",
         f"Few of such a row's {check.neighbors} nearest neighbours share its label, and most share "
         f"one other. It may also be an unusual row, so check before you relabel. {detail}",
         "caution",

@@ -1,11 +1,12 @@
 """What sets some rows apart, and what the groups have to do with other columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from dimred_core.notes import Finding, listing
+from dimred_core.notes import Finding, amount, listing, percent
 from dimred_core.validation.groups.outside import Association
 from dimred_core.validation.groups.profiles import Profile
 from dimred_core.validation.groups.rules import Condition
@@ -80,13 +81,18 @@ def associations_finding(found: Sequence[Association], names: dict[int, str]) ->
 
 
 def widest_contrast(one: Association, names: dict[int, str]) -> str:
+    show: Callable[[float], str]
     if one.is_measure:
-        line, subject, show = one.table["Median"], f"The median of {one.column}", _number
+        line, subject, show = (
+            one.table["Median"],
+            f"The median of {one.column}",
+            partial(amount, digits=3),
+        )
     else:
         # Of two categories that tie, the last is usually the event: 1, or "yes".
         category = (one.table.max() - one.table.min()).round(9).iloc[::-1].idxmax()
         line, subject = one.table[category], f"The share with {one.column} = {category}"
-        show = "{:.0%}".format
+        show = percent
     return (
         f"{subject} runs from {show(line.min())} in {names[line.idxmin()]} to "
         f"{show(line.max())} in {names[line.idxmax()]}."
@@ -102,8 +108,8 @@ def _trait(name: str, line: pd.Series) -> str:
     ours, theirs = line["median"], line["rest_median"]
     if ours == theirs or (ours > theirs) != higher:
         ours, theirs = line["mean"], line["rest_mean"]
-    digits = next((d for d in range(3, 17) if _number(ours, d) != _number(theirs, d)), 3)
-    contrast = f"{_number(ours, digits)} against {_number(theirs, digits)}"
+    digits = next((d for d in range(3, 17) if amount(ours, d) != amount(theirs, d)), 3)
+    contrast = f"{amount(ours, digits)} against {amount(theirs, digits)}"
     return f"{'higher' if higher else 'lower'} {name} ({contrast})"
 
 
@@ -112,7 +118,3 @@ def _condition(condition: Condition, is_flag: bool) -> str:
         return f"{condition.column} is {'yes' if condition.above else 'no'}"
     side = "at least" if condition.above else "under"
     return f"{condition.column} is {side} {condition.limit:,.15g}"
-
-
-def _number(value: float, digits: int = 3) -> str:
-    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:,.{digits}g}"
