@@ -9,6 +9,7 @@ import pandas as pd
 from dimred_core.cache import digest
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, Preparer, fit_steps, trained_column, varying
+from dimred_core.data.sampling import sample_rows
 from dimred_core.data.spill import Spill
 from dimred_core.data.steps import accounts
 from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
@@ -115,7 +116,7 @@ def _sample(
     rows = selection.rows
     size = min(len(rows), _SAMPLE_ROWS, max(1_000, _SAMPLE_CELLS // len(preparer.inputs)))
     drawn = np.zeros(len(spill), bool)
-    drawn[np.random.default_rng(0).choice(rows, size, replace=False)] = True
+    drawn[rows[sample_rows(len(rows), size, 0)]] = True
     frames = [spill.chunk(at, drawn, spill.table.by_name).frame for at in range(spill.chunk_count)]
     table = replace(spill.table, frame=pd.concat(frames), digest=digest(spill.table.digest, drawn))
     values = preparer.apply(table)[0]

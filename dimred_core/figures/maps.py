@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart
-from dimred_core.methods.base import sample_rows
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 

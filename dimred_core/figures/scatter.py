@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.data.table import Role
 from dimred_core.figures.coloring import Coloring, colored_series
 from dimred_core.figures.panels import on_panel, panel_axes, panel_heading
@@ -18,7 +19,6 @@ from dimred_core.figures.style import (
     new_figure,
     plain,
 )
-from dimred_core.methods.base import sample_rows
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result, as_drawn
 

@@ -8,19 +8,10 @@ import pandas as pd
 
 from dimred_core import work
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import shuffled_columns
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import (
-    Detail,
-    Examination,
-    Fit,
-    Method,
-    Model,
-    fitting_sample,
-    in_blocks,
-    k_setting,
-    lowered,
-    shuffled_columns,
-)
+from dimred_core.methods.base import Detail, Examination, Fit, Method, Model, k_setting, lowered
+from dimred_core.methods.large_tables import fitting_sample, in_blocks
 from dimred_core.methods.pca import PcaModel, principal_axes
 from dimred_core.notes import Finding, Note
 from dimred_core.parameters import Settings, seed_setting, setting
@@ -216,7 +207,8 @@ def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderMode
         return Examination(Finding(text, "Prefer PCA, whose axes can be read.", "nothing"), ())
     # With few columns, a network beats PCA on noise too, by folding itself through the cloud.
     chosen, _ = _rows_to_learn(prepared, fitted.settings.seed)
-    noise = shuffled_columns(prepared, chosen, np.random.default_rng(fitted.settings.seed))
+    rng = np.random.default_rng(fitted.settings.seed)
+    noise = shuffled_columns(prepared.values[chosen], prepared.preparer.sources, rng)
     network_by_chance, pca_by_chance, _ = _learned(noise, fitted.settings).held_out
     if network * pca_by_chance**2 < 0.9 * pca * network_by_chance**2:
         text = f"The autoencoder compresses better than PCA at this k. {measured}"

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from dimred_core import work
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note, info
@@ -103,37 +102,6 @@ def lowered(name: str, asked: Any, most: Any, because: str) -> tuple[Any, tuple[
     if asked <= most:
         return asked, ()
     return most, (info(f"{name} was lowered from {asked:g} to {most:g}, because {because}."),)
-
-
-def sample_rows(count: int, most: int, seed: int) -> np.ndarray:
-    """Ascending positions: all of `count` rows, or a random `most` of them."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
-
-
-def fitting_sample(count: int, most: int, seed: int) -> tuple[np.ndarray, tuple[Note, ...]]:
-    """The rows that a model is fitted to, with a note if they are not all of them."""
-    text = f"The model was fitted to {most:,} random rows, then all {count:,} were placed with it."
-    return sample_rows(count, most, seed), (info(text),) if count > most else ()
-
-
-def in_blocks(function: Callable[[Any], np.ndarray], values: Any, width: int) -> np.ndarray:
-    """`function` of every row, a few at a time, when it needs `width` numbers for each."""
-    count, step = values.shape[0], max(64, 2**17 // width)
-    blocks = []
-    for start in range(0, max(count, 1), step):
-        if start:
-            work.progress(start / count, "Placing rows")
-        blocks.append(function(values[start : start + step]))
-    return np.concatenate(blocks)
-
-
-def shuffled_columns(prepared: Prepared, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Some rows with no pattern left. The levels of one categorical column move together."""
-    sources = np.unique(prepared.preparer.sources, return_inverse=True)[1]
-    orders = rng.permuted(np.tile(rows, (sources.max() + 1, 1)), axis=1)
-    return np.take_along_axis(prepared.values, orders[sources].T, axis=0)
 
 
 def lowered_to_rank(k: int, rank: int) -> tuple[int, tuple[Note, ...]]:

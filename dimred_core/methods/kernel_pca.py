@@ -7,17 +7,10 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import (
-    Detail,
-    Fit,
-    Method,
-    Model,
-    components_setting,
-    in_blocks,
-    lowered_to_rank,
-    sample_rows,
-)
+from dimred_core.methods.base import Detail, Fit, Method, Model, components_setting, lowered_to_rank
+from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.proximity.distances import squared_euclidean
 from dimred_core.methods.proximity.inner_products import centered_twice, leading_eigenpairs
 from dimred_core.notes import info

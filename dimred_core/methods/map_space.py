@@ -12,7 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from dimred_core.cache import STORE, digest, stage
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, nearest, row_blocks
+from dimred_core.data.sampling import sample_rows
+from dimred_core.methods.large_tables import row_blocks
+from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, nearest
 from dimred_core.methods.svd import truncated_svd
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.work import progress
@@ -153,7 +155,7 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
 def _some_rows(values: Any, most: int) -> Any:
     if values.shape[0] <= most:
         return values
-    return values[np.sort(np.random.default_rng(0).choice(values.shape[0], most, replace=False))]
+    return values[sample_rows(values.shape[0], most, 0)]
 
 
 def _leading_axes(centered: np.ndarray) -> tuple[np.ndarray, float]:

@@ -7,15 +7,9 @@ import numpy as np
 
 from dimred_core import work
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import (
-    Detail,
-    Fit,
-    Method,
-    Model,
-    lowered,
-    sample_rows,
-)
+from dimred_core.methods.base import Detail, Fit, Method, Model, lowered
 from dimred_core.methods.pca import PcaModel, decompose
 from dimred_core.methods.proximity import evidence
 from dimred_core.methods.proximity.distances import Ruler, fit_ruler, matrix_dissimilarities

@@ -1,15 +1,15 @@
 """Nearest neighbours, under Euclidean, cosine or Manhattan distance."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+
+from dimred_core.methods.large_tables import row_blocks
 
 METRICS = {"euclidean": "Euclidean", "cosine": "Cosine", "manhattan": "Manhattan"}
 
 EXACT_ROWS = 32_768  # Beyond this, a row is compared with about this many of the likeliest rows.
 
-_BLOCK_CELLS = 2**21
 _SAMPLE_ROWS = 1_000
 _FARTHEST = 1e15  # in typical distances; sums of such squares still fit in float32
 
@@ -48,12 +48,6 @@ class Rescaling:
             block = (values[rows] - self.center) / self.scale
             rescaled[rows] = np.clip(block, -_FARTHEST, _FARTHEST, out=block)
         return rescaled
-
-
-def row_blocks(values: Any) -> list[slice]:
-    """Runs of rows that are small enough to copy."""
-    size = max(1, _BLOCK_CELLS // values.shape[1])
-    return [slice(start, start + size) for start in range(0, values.shape[0], size)]
 
 
 def directions(values: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
-from dimred_core.methods.base import sample_rows
+from dimred_core.data.sampling import sample_rows
 
 MOST_DRAWS = 100
 FEWEST_DRAWS = 6  # Only very large tables get so few, and their eigenvalues barely vary.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dimred_core import work
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.base import (
     Detail,
     Examination,
@@ -15,11 +16,9 @@ from dimred_core.methods.base import (
     Method,
     Model,
     components_setting,
-    fitting_sample,
-    in_blocks,
     lowered_to_rank,
-    sample_rows,
 )
+from dimred_core.methods.large_tables import fitting_sample, in_blocks
 from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes
 from dimred_core.notes import Finding, Note, counted, info, percent, warning

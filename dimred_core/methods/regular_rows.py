@@ -7,7 +7,7 @@ Rows are then let back in while they fit, so a table with no outliers keeps them
 import numpy as np
 
 from dimred_core import work
-from dimred_core.methods.base import in_blocks
+from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.pca import PcaModel, principal_axes
 
 _DIRECTIONS = 250

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.base import (
     Detail,
     Examination,
@@ -14,10 +15,9 @@ from dimred_core.methods.base import (
     Method,
     Model,
     components_setting,
-    fitting_sample,
     lowered,
-    sample_rows,
 )
+from dimred_core.methods.large_tables import fitting_sample
 from dimred_core.methods.pca import PcaModel
 from dimred_core.methods.regular_rows import outlier_distances, regular_axes
 from dimred_core.notes import Finding, counted, info

@@ -12,6 +12,7 @@ import pandas as pd
 
 from dimred_core import work
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.base import (
     Detail,
     Examination,
@@ -19,10 +20,9 @@ from dimred_core.methods.base import (
     Method,
     Model,
     components_setting,
-    in_blocks,
     lowered_to_rank,
-    sample_rows,
 )
+from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.orientation import fixed_signs, reading_order
 from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes

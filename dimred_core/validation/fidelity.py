@@ -6,9 +6,10 @@ import numpy as np
 
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared, prepare
-from dimred_core.methods.base import sample_rows
+from dimred_core.data.sampling import sample_rows
+from dimred_core.methods.large_tables import row_blocks
 from dimred_core.methods.map_space import map_space, space_neighbors
-from dimred_core.methods.neighbors import METRICS, nearest, row_blocks
+from dimred_core.methods.neighbors import METRICS, nearest
 from dimred_core.methods.proximity.distances import Ruler, fit_ruler
 from dimred_core.methods.result import Result
 from dimred_core.work import progress

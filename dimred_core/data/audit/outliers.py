@@ -8,6 +8,7 @@ import numpy as np
 
 from dimred_core.data.audit.entry_errors import EntryError, entry_error, wild_cells
 from dimred_core.data.audit.symmetry import Symmetry
+from dimred_core.data.sampling import sample_rows
 from dimred_core.work import progress
 
 _FEWEST_ROWS = 20
@@ -44,7 +45,7 @@ def find_outliers(lines: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -
     width, count = lines.shape
     if count < _FEWEST_ROWS or not width:
         return Outliers()
-    some = np.sort(np.random.default_rng(0).permutation(count)[:_ROWS_TO_FIT])
+    some = sample_rows(count, _ROWS_TO_FIT, 0)
     scales = [Symmetry.of(line[some]) for line in lines]
     scores = np.empty(lines.shape, np.float32)
     for at, scale in enumerate(scales):

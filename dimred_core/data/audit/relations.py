@@ -9,6 +9,7 @@ from dimred_core.cache import stage
 from dimred_core.data.audit.checks import original_lines
 from dimred_core.data.audit.redundancy import FEWEST_PAIRS, MOST_COLUMNS, correlations
 from dimred_core.data.prepare import Prepared, prepare
+from dimred_core.data.sampling import sample_rows, shuffled_columns
 from dimred_core.data.steps.accounts import INCOMPLETE_ROWS
 
 _MOST_PATTERNS = 12
@@ -117,13 +118,10 @@ class Concentration:
 
 @stage
 def measure_concentration(prepared: Prepared) -> Concentration:
-    rng = np.random.default_rng(0)
-    sample = prepared.values[np.sort(rng.permutation(len(prepared.rows))[:_ROWS_FOR_DISTANCES])]
+    sample = prepared.values[sample_rows(len(prepared.rows), _ROWS_FOR_DISTANCES, 0)]
     sample = np.nan_to_num(sample - np.nanmean(sample, axis=0))
     pairs, nearest = _relative_distances(sample)
-    sources = pd.factorize(pd.Index(prepared.preparer.sources))[0]
-    orders = rng.permuted(np.tile(np.arange(len(sample)), (sources.max() + 1, 1)), axis=1)
-    shuffled = np.take_along_axis(sample, orders[sources].T, axis=0)
+    shuffled = shuffled_columns(sample, prepared.preparer.sources, np.random.default_rng(0))
     edges = np.linspace(0, 2.5, 51)
     shares = [np.histogram(np.minimum(x, 2.5), edges)[0] / len(x) for x in (pairs, nearest)]
     return Concentration(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.lines import medians, moments
 from dimred_core.errors import DimredError
 from dimred_core.work import progress
@@ -54,7 +55,7 @@ def fit_filling(lines: np.ndarray, missing: str | None) -> Filling:
     if missing == "mean":
         return Filling(mean)
     most = MOST_DONORS if missing == "knn" else _MOST_REGRESSION_ROWS
-    rows = np.sort(np.random.default_rng(0).permutation(lines.shape[1])[:most])
+    rows = sample_rows(lines.shape[1], most, 0)
     scores = (lines[:, rows].T - mean) / spread
     if missing == "knn":
         return Filling(mean, spread, donors=scores)

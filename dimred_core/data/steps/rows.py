@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.data.names import Names
+from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.row_filter import matching_rows
 from dimred_core.data.table import Table
@@ -62,7 +63,7 @@ class RowSelection:
     def narrow(self, sample: int | None, within: np.ndarray | None) -> None:
         """The sample is drawn first, so that every fold is a part of the same sample."""
         if sample is not None and sample < len(rows := self.rows):
-            drawn = np.random.default_rng(0).choice(rows, sample, replace=False)
+            drawn = rows[sample_rows(len(rows), sample, 0)]
             self.keep_only(drawn, "outside a random sample")
         if within is not None:
             self.keep_only(within, "held out")

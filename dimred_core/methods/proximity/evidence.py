@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dimred_core.methods.base import Detail, sample_rows
+from dimred_core.data.sampling import sample_rows
+from dimred_core.methods.base import Detail
 from dimred_core.methods.proximity.stress import Pairs
 from dimred_core.notes import Finding
 

@@ -7,12 +7,8 @@ import numpy as np
 
 from dimred_core import work
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.base import (
-    Examination,
-    Fit,
-    sample_rows,
-    shuffled_columns,
-)
+from dimred_core.data.sampling import sample_rows, shuffled_columns
+from dimred_core.methods.base import Examination, Fit
 from dimred_core.methods.proximity import evidence
 from dimred_core.methods.proximity.distances import fit_ruler, matrix_dissimilarities
 from dimred_core.methods.proximity.stress import (
@@ -74,7 +70,8 @@ def _shuffled(
             copies.append(copy + copy.T)
         return copies
     ruler, _ = fit_ruler(prepared, settings.metric)
-    return [ruler.among(shuffled_columns(prepared, rows, rng)) for _ in range(_SHUFFLES)]
+    values, sources = prepared.values[rows], prepared.preparer.sources
+    return [ruler.among(shuffled_columns(values, sources, rng)) for _ in range(_SHUFFLES)]
 
 
 def _best_stress(settings: MdsSettings, square: np.ndarray) -> float:

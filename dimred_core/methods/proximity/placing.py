@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.methods.base import in_blocks
+from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.proximity.distances import Ruler
 from dimred_core.methods.proximity.stress import Pairs
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.base import (
-    k_setting,
-    sample_rows,
-)
+from dimred_core.data.sampling import sample_rows
+from dimred_core.methods.base import k_setting
 from dimred_core.methods.proximity.distances import DISTANCES
 from dimred_core.methods.proximity.stress import (
     Pairs,

@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.base import sample_rows
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.orientation import matched_axes
 from dimred_core.methods.pca import PcaModel, principal_axes
 from dimred_core.methods.spectrum import standardized

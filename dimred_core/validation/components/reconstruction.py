@@ -8,7 +8,7 @@ import pandas as pd
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.neighbors import row_blocks
+from dimred_core.methods.large_tables import row_blocks
 from dimred_core.methods.pca import PcaModel
 
 _WORST_ROWS = 100

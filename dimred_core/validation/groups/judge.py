@@ -8,8 +8,8 @@ import numpy as np
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import sample_rows
 from dimred_core.methods.fitting import fit_method
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings

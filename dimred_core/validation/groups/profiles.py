@@ -10,8 +10,8 @@ import pandas as pd
 
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import sample_rows
 from dimred_core.methods.neighbors import nearest
 from dimred_core.notes import Note, info
 from dimred_core.validation.groups.rules import Rule, find_rule

@@ -7,9 +7,9 @@ import numpy as np
 
 from dimred_core.cache import digest, stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import sample_rows
-from dimred_core.methods.neighbors import row_blocks
+from dimred_core.methods.large_tables import row_blocks
 
 # Each round of mending brings the twin's correlations nearer to the table's.
 _ROUNDS = 4
