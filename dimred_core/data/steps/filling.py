@@ -14,6 +14,7 @@ MOST_DONORS = 5_000
 _MOST_REGRESSION_COLUMNS = 5_000
 _MOST_REGRESSION_ROWS = 50_000
 _ROUNDS = 20
+_CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Filling:
 
     def _complete(self, scores: np.ndarray) -> np.ndarray:
         if self.precision is not None:
-            return _regress(scores, self.precision)
+            return fill_by_regression(scores, self.precision)
         from sklearn.impute import KNNImputer
 
         imputer = KNNImputer(n_neighbors=NEIGHBORS, keep_empty_features=True)
@@ -75,22 +76,22 @@ def _settled_precision(scores: np.ndarray) -> np.ndarray:
     for done in range(_ROUNDS):
         progress(done / _ROUNDS, "Filling missing cells")
         precision = np.linalg.inv(filled.T @ filled / rows + ridge)
-        before, filled = filled, _regress(scores, precision)
+        before, filled = filled, fill_by_regression(scores.copy(), precision)
         if np.abs(filled - before).max() < 0.01:
             break
     return precision
 
 
-def _regress(scores: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """Each gap's expected value given its row. Rows with as many gaps are solved together."""
+def fill_by_regression(scores: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Put in each gap of centred rows what the row's other cells predict, in place."""
     gaps = np.isnan(scores)
-    filled, counts = np.where(gaps, 0, scores), gaps.sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        alike, step = np.flatnonzero(counts == count), max(1, 2**22 // int(count) ** 2)
-        for start in range(0, len(alike), step):
-            rows = alike[start : start + step]
+    scores[gaps], counts = 0.0, gaps.sum(axis=1)
+    for count in np.unique(counts[counts > 0]):  # Rows with as many gaps are solved together.
+        alike = np.flatnonzero(counts == count)
+        step = max(1, _CELLS_AT_ONCE // (count**2 + len(precision)))
+        for rows in np.split(alike, range(step, len(alike), step)):
             holes = np.nonzero(gaps[rows])[1].reshape(len(rows), count)
-            pull = np.take_along_axis(filled[rows] @ precision, holes, axis=1)
+            pull = np.take_along_axis(scores[rows] @ precision, holes, axis=1)
             among = precision[holes[:, :, None], holes[:, None, :]]
-            filled[rows[:, None], holes] = -np.linalg.solve(among, pull[:, :, None])[:, :, 0]
-    return filled
+            scores[rows[:, None], holes] = -np.linalg.solve(among, pull[..., None])[..., 0]
+    return scores

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from dimred_core.data.steps.filling import fill_by_regression
 from dimred_core.methods.base import Detail, Model
 from dimred_core.methods.factors.fit_statistics import ExploratoryFit
 from dimred_core.methods.factors.scales import Scale, reverse_keyed
-from dimred_core.methods.factors.scores import fill_gaps
 from dimred_core.methods.factors.screening import Screening
 
 
@@ -50,7 +50,10 @@ class EfaModel(Model):
             return super().place(values)
         standardized = values - self.mean
         standardized /= self.deviations
-        return fill_gaps(standardized, self.screening.correlations.matrix) @ self.weights
+        if np.isnan(standardized).any():
+            # A regression score is then exactly the one that the row's own columns would give.
+            fill_by_regression(standardized, np.linalg.inv(self.screening.correlations.matrix))
+        return standardized @ self.weights
 
     def variance_shares(self) -> np.ndarray:
         return self.explained / len(self.loadings)
