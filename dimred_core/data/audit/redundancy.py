@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.data.correlation import pearson
+
 NEAR_COPY = 0.98
 MOST_COLUMNS = 2_000
 FEWEST_PAIRS = 8
@@ -26,23 +28,9 @@ class Sum:
 
 
 def correlations(lines: np.ndarray) -> np.ndarray:
-    """Of each pair of columns, over the rows that have both."""
-    centered = lines - np.nanmean(lines, axis=1, keepdims=True)
-    present = ~np.isnan(centered)
-    centered[~present] = 0
-    products = centered @ centered.T
-    squares = np.diag(products)[:, None]
-    if not present.all():
-        weights = present.astype(float)
-        counts, sums = np.maximum(weights @ weights.T, 1), centered @ weights.T
-        products -= sums * sums.T / counts
-        products[counts < FEWEST_PAIRS] = 0
-        squares = np.maximum(centered**2 @ weights.T - sums**2 / counts, 0)
-    spread = np.sqrt(squares)
-    scales = spread * spread.T
-    found = np.clip(products / np.where(scales > 0, scales, np.inf), -1, 1)
-    np.fill_diagonal(found, 1)
-    return found
+    """Of each pair of columns, or 0 where gaps leave too few rows to tell."""
+    matrix, _ = pearson(lines.T, FEWEST_PAIRS if np.isnan(lines).any() else 2)
+    return np.clip(np.nan_to_num(matrix), -1, 1)
 
 
 def near_copies(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:

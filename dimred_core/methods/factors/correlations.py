@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dimred_core.cache import stage
+from dimred_core.data.correlation import pearson, ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.factors import polychoric
@@ -53,34 +53,6 @@ def correlations_of(prepared: Prepared, kind: str) -> Correlations:
             )
         )
     return Correlations(_positive_definite(matrix, columns, notes), observations, tuple(notes))
-
-
-def pearson(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's correlation over the rows that have both (NaN if undefined), and their count."""
-    gaps = np.isnan(values)
-    if gaps.any():
-        centered = values - np.nanmean(values, axis=0)
-        centered[gaps] = 0.0
-        seen = (~gaps).astype(float)
-        pairs, products, sums = seen.T @ seen, centered.T @ centered, centered.T @ seen
-        means = sums / np.maximum(pairs, 1)
-        products -= sums * means.T
-        spread = np.square(centered, out=centered).T @ seen
-        squares = spread - sums * means
-        squares[squares <= 1e-12 * spread] = np.nan
-    else:
-        centered = values - values.mean(axis=0)
-        products = centered.T @ centered
-        pairs = np.full(products.shape, float(len(values)))
-        squares = np.where(np.ptp(values, axis=0) > 0, np.diag(products), np.nan)[:, None]
-    matrix = products / np.sqrt(squares) / np.sqrt(squares).T
-    matrix[pairs < 3] = np.nan
-    np.fill_diagonal(matrix, 1.0)
-    return (matrix + matrix.T) / 2, pairs
-
-
-def ranks(values: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(values).rank().to_numpy()
 
 
 def _refuse_shape(prepared: Prepared) -> None:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.cache import stage
+from dimred_core.data.correlation import ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.lines import extremes, lines_of
 from dimred_core.methods import parallel_analysis as horn
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
-from dimred_core.methods.factors.correlations import Correlations, correlations_of, ranks
+from dimred_core.methods.factors.correlations import Correlations, correlations_of
 from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
 
 _ROWS_ENOUGH_FOR_RANGES = 20_000

@@ -7,11 +7,11 @@ from typing import cast
 import numpy as np
 
 from dimred_core.cache import stage
+from dimred_core.data.correlation import pearson
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
-from dimred_core.methods.factors.correlations import pearson
 from dimred_core.methods.factors.model import EfaModel
 from dimred_core.methods.factors.screening import name_stem
 from dimred_core.methods.fitting import fit_method, prepare_for

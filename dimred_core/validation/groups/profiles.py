@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
+from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
@@ -67,12 +68,12 @@ def layout_drivers(prepared: Prepared, points: np.ndarray) -> pd.Series:
     A row's rank is predicted from its neighbours on the map, so curved patterns count too.
     """
     rows = sample_rows(len(points), _DRIVER_ROWS, 0)
-    ranks = in_original_units(prepared, rows).rank()
-    scores = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()
+    cells = in_original_units(prepared, rows)
+    scores = standard_ranks(cells.to_numpy())
     k = min(_DRIVER_NEIGHBORS, max(1, len(rows) // 5))
     guesses = sum(scores[near] for near in nearest(np.array(points[rows], float), k).indices.T) / k
     shares = np.maximum(np.mean(scores**2 - (scores - guesses) ** 2, axis=0), 0)
-    return pd.Series(shares, ranks.columns).sort_values(ascending=False, kind="stable")
+    return pd.Series(shares, cells.columns).sort_values(ascending=False, kind="stable")
 
 
 def in_original_units(prepared: Prepared, positions: np.ndarray) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dimred_core.cache import digest, stage
+from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
@@ -61,7 +62,7 @@ def _deal(values: np.ndarray, draws: np.ndarray) -> np.ndarray:
 
 def _normal_root(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A matrix that turns independent normal draws into ones that give the table's correlations."""
-    ranks = _standard_ranks(values)
+    ranks = standard_ranks(values)
     rows, width = ranks.shape
     if width >= rows:
         return ranks / np.sqrt(rows)
@@ -70,7 +71,7 @@ def _normal_root(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     like = values[rng.integers(rows, size=len(noise))]
     # Ties weaken a correlation, so discrete columns need a stronger one in the normal draw.
     for _ in range(_ROUNDS if width <= _WIDEST_MENDED else 0):
-        trial = _standard_ranks(_deal(like, noise @ _root(normal)))
+        trial = standard_ranks(_deal(like, noise @ _root(normal)))
         normal = np.clip(normal + wanted - trial.T @ trial / len(trial), -1, 1)
     return _root(normal)
 
@@ -78,13 +79,6 @@ def _normal_root(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _root(correlations: np.ndarray) -> np.ndarray:
     variances, axes = np.linalg.eigh(correlations)
     return (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
-
-
-def _standard_ranks(values: np.ndarray) -> np.ndarray:
-    import pandas as pd
-
-    ranks = pd.DataFrame(values).rank()
-    return ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()
 
 
 def _sparse_twin(values: Any, rng: np.random.Generator) -> Any:

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from dimred_core import DimredError, load
+from dimred_core.data.correlation import pearson
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.factors import polychoric
-from dimred_core.methods.factors.correlations import correlations_of, pearson
+from dimred_core.methods.factors.correlations import correlations_of
 from dimred_core.methods.factors.screening import find_questionnaire, screen
 from dimred_core.methods.fitting import prepare_for
 from tests.support import REFERENCE_DATA, expected

@@ -1,0 +1,38 @@
+"""Correlations and ranks of columns that may have gaps."""
+
+import numpy as np
+import pandas as pd
+
+
+def pearson(values: np.ndarray, fewest_pairs: int = 3) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's correlation over the rows that have both (NaN if undefined), and their count."""
+    gaps = np.isnan(values)
+    if gaps.any():
+        centered = values - np.nanmean(values, axis=0)
+        centered[gaps] = 0.0
+        seen = (~gaps).astype(float)
+        pairs, products, sums = seen.T @ seen, centered.T @ centered, centered.T @ seen
+        means = sums / np.maximum(pairs, 1)
+        products -= sums * means.T
+        spread = np.square(centered, out=centered).T @ seen
+        squares = spread - sums * means
+        squares[squares <= 1e-12 * spread] = np.nan
+    else:
+        centered = values - values.mean(axis=0)
+        products = centered.T @ centered
+        pairs = np.full(products.shape, float(len(values)))
+        squares = np.where(np.ptp(values, axis=0) > 0, np.diag(products), np.nan)[:, None]
+    matrix = products / np.sqrt(squares) / np.sqrt(squares).T
+    matrix[pairs < fewest_pairs] = np.nan
+    np.fill_diagonal(matrix, 1.0)
+    return (matrix + matrix.T) / 2, pairs
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    return pd.DataFrame(values).rank().to_numpy()
+
+
+def standard_ranks(values: np.ndarray) -> np.ndarray:
+    """With a mean of 0 and a deviation of 1. A gap, or a constant column, is 0."""
+    ranked = pd.DataFrame(values).rank()
+    return ((ranked - ranked.mean()) / ranked.std(ddof=0)).fillna(0).to_numpy()
