@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from dimred_core.data.loading import Reading, load
 from dimred_core.data.reading import assembly, text_columns
@@ -19,7 +18,7 @@ from dimred_core.data.reading.formats import format_of, parquet_parts
 from dimred_core.data.reading.frames import table_of
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.numbers import parse_numbers
-from dimred_core.data.reading.objects import cell_text
+from dimred_core.data.reading.objects import text_cells
 from dimred_core.data.reading.roles import role_by_kind
 from dimred_core.data.reading.source import Cells, RawColumn, explained, source_at
 from dimred_core.data.table import Column, Table
@@ -90,7 +89,7 @@ def _typed_like(column: Column, raw: RawColumn, conventions: Conventions) -> tex
             return _serial_dates(column, cells)
         if column.kind != "text":
             return replace(assembly.type_column(raw, conventions), column=column)
-        cells = pa.array([cell_text(cell) for cell in cells], pa.string())
+        cells = text_cells(cells)
     cells = text_columns.trimmed(cells)
     if column.doubt:
         return text_columns.Typed(column, cells, cells)

@@ -14,7 +14,6 @@ _ROWS_WORTH_A_THREAD = 50_000
 def for_each(function: Callable[[T], U], columns: Sequence[T], rows: int, text: str) -> list[U]:
     if rows < _ROWS_WORTH_A_THREAD:
         return [function(column) for column in columns]
-    with surrounded(
-        spreader=None
-    ):  # Sending a column to a cluster would take longer than the work.
+    # Sending a column to a cluster would take longer than the work.
+    with surrounded(spreader=None):
         return fan_out(function, columns, text=text)

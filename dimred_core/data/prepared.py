@@ -52,7 +52,7 @@ class Prepared:
             if column.name in choices.codes or column.name in choices.blanks:
                 frame[column.name] = cleaned(self.table, choices, column.name)
             if column.words and self.roles[column.name] in (Role.LABEL, Role.PROTECTED):
-                words = {number: word for word, number in reversed(column.words)}
+                words = column.word_by_number
                 if frame[column.name].dropna().isin(words).all():
                     frame[column.name] = frame[column.name].map(words).astype("str")
         return frame if len(self.rows) == len(frame) else frame.iloc[self.rows]

@@ -23,9 +23,7 @@ LARGEST = 1e150  # the square of a larger number overflows
 class Preparer:
     """Holds only plain values and arrays, so that it can be saved. Numbers come first."""
 
-    numbers: tuple[
-        Column, ...
-    ]  # as the training table had them; `missing_codes` are those in force
+    numbers: tuple[Column, ...]  # as in training, with the `missing_codes` that were in force
     shaping: Shaping
     filling: Filling
     scaling: Scaling

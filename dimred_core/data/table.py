@@ -41,6 +41,11 @@ class Column:
     is_item: bool = False  # whole numbers on a short scale, such as 1 to 5
     doubt: str = ""  # why its numbers cannot be read without the user's word
 
+    @property
+    def word_by_number(self) -> dict[float, str]:
+        """Where several words have one number, the first."""
+        return {number: word for word, number in reversed(self.words)}
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

@@ -16,7 +16,6 @@ from dimred_core.report.exports import original_rows, with_identity
 from dimred_core.report.findings import data as words
 from pages._data import columns
 from pages._ui import jobs, show, state
-from pages._ui.text import markdown_safe
 
 T = TypeVar("T")
 
@@ -56,11 +55,7 @@ def _columns(prepared: Prepared, _: Audit) -> None:
 def _preview(prepared: Prepared, _: Audit) -> None:
     frame = prepared.table.frame
     shown = frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].rename_axis("row")
-    days = {
-        str(name): st.column_config.DateColumn(format="YYYY-MM-DD")
-        for name, cells in shown.select_dtypes("datetime").items()
-        if cells.equals(cells.dt.normalize())
-    }
+    days = show.date_formats(shown)
     st.dataframe(
         shown, hide_index=bool(prepared.matrix), column_config=days, placeholder="", alt="Preview"
     )
@@ -134,6 +129,6 @@ def _distances(prepared: Prepared, _: Audit) -> None:
 def _decisions(prepared: Prepared, _: Audit) -> None:
     show.notes(note for note in prepared.notes if note.level == "warning")
     if decisions := [note.text for note in prepared.notes if note.level == "info"]:
-        st.markdown("\n".join(f"- {markdown_safe(text)}" for text in decisions))
+        show.bullets(decisions)
     else:
         show.caption("The table was taken exactly as it stands.")

@@ -18,18 +18,17 @@ from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.matrices import as_matrix
 from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading
-from dimred_core.data.reading.source import Cells, RawColumn
+from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, is_answer, score_answers
 from dimred_core.data.table import Column, Role, Table
-from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
 
 
 def assemble(cells: Cells, name: str, reading: Reading) -> Table:
     raw = [column for column in cells.columns if column.name.strip() or not is_blank(column)]
     if not raw or not cells.rows:
-        raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+        raise no_rows(name)
     notes = [*cells.notes, *name_columns(raw, cells.has_header)]
     conventions = conventions_of(cells, reading)
     typed = for_each(partial(type_column, conventions=conventions), raw, cells.rows, "Reading")

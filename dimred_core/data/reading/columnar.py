@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dimred_core.data.reading import decoding, limits
 from dimred_core.data.reading.objects import arrow_cells, frame_cells
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source, explained
+from dimred_core.data.reading.source import Cells, Source, explained, no_rows
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
 from dimred_core.work import progress
@@ -33,7 +33,7 @@ def read_parquet(sources: Sequence[Source], name: str) -> Cells:
         limits.check_bytes(name, size := size + _unpacked_bytes(table), verb="unpacks to")
         tables.append(table)
     if not tables:
-        raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+        raise no_rows(name)
     return arrow_cells(_as_text(pa.concat_tables(tables, promote_options="permissive")), name)
 
 

@@ -12,6 +12,7 @@ from dimred_core.data.reading import limits
 from dimred_core.data.reading.header import HEAD_ROWS, Header, find_header, is_value
 from dimred_core.data.reading.numbers import NO_TEXT, PLAIN, readings, votes
 from dimred_core.data.reading.options import SEPARATORS, Reading
+from dimred_core.data.reading.source import no_rows
 from dimred_core.errors import DimredError
 from dimred_core.notes import info
 
@@ -58,7 +59,7 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
     header = find_header(rows, named_row)
     body = [row for row in rows[header.start :] if any(row)]
     if not body:
-        raise DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+        raise no_rows(name)
 
     (usual, count), *_ = Counter(len(row) for row in body if len(row) > 1).most_common() or [(1, 1)]
     ragged = len(set(map(len, body))) > max(2, len(body) / 2)

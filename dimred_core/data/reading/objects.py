@@ -81,7 +81,7 @@ def _lines(array: np.ndarray) -> np.ndarray:
     return lines
 
 
-def _texts(cells: Iterable[Any]) -> pa.Array:
+def text_cells(cells: Iterable[Any]) -> pa.Array:
     return pa.array([cell_text(cell) for cell in cells], pa.string())
 
 
@@ -106,7 +106,7 @@ def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[Raw
         and series.count()
         and max(series.max(), -int(series.min())) >= _LONGEST_EXACT
     ):
-        return [RawColumn(name, _texts(series))]
+        return [RawColumn(name, text_cells(series))]
     if dtype.kind in "fiub":
         values = series.to_numpy(float, na_value=np.nan, copy=True)
         return [RawColumn(name, values, words=TRUTH if dtype.kind == "b" else ())]
@@ -115,7 +115,7 @@ def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[Raw
     if isinstance(next(iter(series.dropna()), None), list | tuple | np.ndarray):
         with suppress(pa.ArrowInvalid, pa.ArrowTypeError):  # lists of mixed types stay text
             return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
-    return [RawColumn(name, _texts(series))]
+    return [RawColumn(name, text_cells(series))]
 
 
 def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
@@ -132,7 +132,9 @@ def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> lis
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return [RawColumn(name, column.cast(pa.float64()).to_numpy())]
     if pa.types.is_nested(kind):
-        return _vector_columns(name, column, notes) or [RawColumn(name, _texts(column.to_pylist()))]
+        return _vector_columns(name, column, notes) or [
+            RawColumn(name, text_cells(column.to_pylist()))
+        ]
     return _series_columns(name, column.to_pandas(date_as_object=False), notes)
 
 

@@ -96,6 +96,10 @@ def _only_member(source: Source) -> str:
     return names[0]
 
 
+def no_rows(name: str) -> DimredError:
+    return DimredError(f"{name} has no rows of data. Export it again, with its rows.")
+
+
 @contextmanager
 def explained(name: str) -> Iterator[None]:
     """Each format's library has errors of its own for a damaged file. Users get one kind."""

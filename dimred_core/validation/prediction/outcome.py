@@ -85,8 +85,7 @@ def read_outcome(prepared: Prepared, name: str, rows: np.ndarray, kind: str) -> 
             notes.append(info(f"The {levels} values of {name} are read as classes. {advice}"))
     if kind == "number":
         return Outcome(name, rows, cells.to_numpy(float), (), tuple(notes))
-    words = {number: word for word, number in reversed(prepared.table.by_name[name].words)}
-    return _classes(name, rows, cells, words, notes)
+    return _classes(name, rows, cells, prepared.table.by_name[name].word_by_number, notes)
 
 
 def _classes(
