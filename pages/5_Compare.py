@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from dimred_core.figures.coloring import Coloring, column_coloring
+from dimred_core.figures.coloring import column_coloring
 from dimred_core.figures.comparison import comparison_chart
 from dimred_core.project.names import group_signatures
 from dimred_core.report.findings import comparison as findings
-from dimred_core.report.findings.groups import group_names, named_labels
+from dimred_core.report.findings.groups import group_names
+from dimred_core.report.group_coloring import group_coloring
 from dimred_core.validation.comparison.outcomes import Outcome, compare
 from dimred_core.validation.comparison.recommendation import recommend
 from dimred_core.validation.comparison.trials import preparation_trials, sweepable
@@ -51,10 +52,7 @@ if "umap" in (method, *(trial.method for trial in trials)):
 groups = jobs.run(judge_groups, prepared, method, settings, seeds, text="Judging the groups")
 given = state.names("groups", group_signatures(prepared, groups.labels)) if groups.groups else []
 names = group_names(groups, given)
-if color != BY_GROUP:
-    coloring = column_coloring(prepared, color)
-else:
-    coloring = Coloring("Group", named_labels(groups, given), "No group") if names else None
+coloring = group_coloring(groups, given) if color == BY_GROUP else column_coloring(prepared, color)
 
 
 def preview(so_far: tuple[Outcome, ...] | None) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.groups import groups_chart
 from dimred_core.methods.registry import find_method
 from dimred_core.project.names import group_signatures
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices
-from dimred_core.report.findings.groups import groups_finding, named_labels, verdict_table
+from dimred_core.report.findings.groups import BRIEF_COLUMNS, groups_finding, verdict_table
+from dimred_core.report.group_coloring import group_coloring
 from dimred_core.validation.groups import judge_groups
 from pages._groups import one_group, tabs
 from pages._groups.view import View
@@ -33,17 +33,16 @@ result = jobs.fit(prepared, method, settings)
 groups = jobs.run(judge_groups, prepared, method, settings, seeds, text="Judging the groups")
 signatures = group_signatures(prepared, groups.labels)
 names = state.names("groups", signatures)
-view = View(prepared, groups, signatures, names)
+view = View(prepared, result, groups, signatures, names)
 
 show.finding(groups_finding(groups))
-coloring = Coloring("Group", named_labels(groups, names), "No group") if groups.groups else None
-chart = groups_chart(prepared, result, coloring)
+chart = groups_chart(prepared, result, group_coloring(groups, names))
 if groups.groups:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show.chart(chart, "groups-map")
     with right:
-        brief = ["No.", "Group", "Verdict", "Rows", "Other seeds", "Resamples", "Apart (SD)"]
+        brief = ["No.", *BRIEF_COLUMNS]
         show.table(verdict_table(groups, names), "verdicts", column_order=brief)
     one_group.describe(view)
 else:

@@ -36,15 +36,20 @@ class Panel:
     coloring: Coloring | None = None
 
 
-def axis_titles(result: Result, names: Sequence[str] = ()) -> list[str] | None:
-    """One title an axis, with its share of variance. None if the axes mean nothing."""
-    noun, shares = find_method(result.method).axis, result.model.variance_shares()
-    if not noun:
-        return None
-    titles = [
+def axis_names(result: Result, names: Sequence[str] = ()) -> list[str]:
+    """The user's `names`, with "Component 2" and the like for each axis that has none."""
+    noun = find_method(result.method).axis
+    return [
         (names[axis] if axis < len(names) else "") or f"{noun} {axis + 1}"
         for axis in range(result.points.shape[1])
     ]
+
+
+def axis_titles(result: Result, names: Sequence[str] = ()) -> list[str] | None:
+    """One title an axis, with its share of variance. None if the axes mean nothing."""
+    if not find_method(result.method).axis:
+        return None
+    titles, shares = axis_names(result, names), result.model.variance_shares()
     if shares is None:
         return titles
     return [f"{title} ({share:.0%})" for title, share in zip(titles, shares, strict=False)]

@@ -13,6 +13,7 @@ import pandas as pd
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.methods.result import Result
+from dimred_core.validation.groups.outside import mean_scores
 
 _MOST_DRIFT = 0.35  # distance between two signatures, relative to the longer one
 
@@ -51,8 +52,7 @@ def group_signatures(prepared: Prepared, labels: np.ndarray) -> pd.DataFrame:
         groups = np.unique(labels[labels >= 0])
         means = [np.ravel(prepared.values[labels == group].mean(axis=0)) for group in groups]
         return pd.DataFrame(means, index=groups, columns=prepared.columns).T
-    shifts = (numbers.groupby(labels).mean() - numbers.mean()) / numbers.std()
-    return shifts.drop(index=-1, errors="ignore").T
+    return mean_scores(numbers, labels).T
 
 
 def _matches(names: tuple[Name, ...], kind: str, signatures: pd.DataFrame) -> dict[int, Name]:

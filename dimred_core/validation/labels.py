@@ -37,6 +37,10 @@ class LabelCheck:
         """Positions in the table, the surest first."""
         return self.suspects["row"].to_numpy()
 
+    def suspects_among(self, prepared: Prepared) -> np.ndarray:
+        """The same rows, as positions among the prepared ones."""
+        return np.searchsorted(prepared.rows, self.suspect_rows)
+
     @property
     def checked(self) -> bool:
         return self.neighbors > 0

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dimred_core.data.table import Role
 from dimred_core.figures.groups import association_chart, overlap_chart, scores_chart
+from dimred_core.figures.scatter import axis_names
 from dimred_core.methods.fitting import fit_method, input_kind
-from dimred_core.methods.neighbors import METRICS
+from dimred_core.project.names import axis_signatures
 from dimred_core.report.exports import original_rows, with_identity
 from dimred_core.report.findings.groups import HOW_IT_IS_TESTED, VERDICT_MEANINGS
 from dimred_core.report.findings.labels import label_finding, suspect_columns
 from dimred_core.report.findings.profiles import associations_finding
+from dimred_core.validation.fidelity import metric_of
 from dimred_core.validation.groups.outside import associations, mean_scores, outside_columns
 from dimred_core.validation.how_many import advise
 from dimred_core.validation.labels import check_labels
@@ -74,10 +75,7 @@ def _scores(view: View) -> None:
             return
         settings = settings.pick({**settings.as_dict(), "k": advised})
     result = jobs.run(fit_method, prepared, method, settings, text="Scoring the rows")
-    model: Any = result.model
-    loadings = pd.DataFrame(model.loadings, index=result.columns)
-    noun = kinds[method][:-1].capitalize()
-    names = [name or f"{noun} {at}" for at, name in enumerate(state.names(method, loadings), 1)]
+    names = axis_names(result, state.names(method, axis_signatures(result)))
     scores = pd.DataFrame(result.points, result.rows, names).reindex(view.prepared.rows)
     means = mean_scores(scores, view.groups.labels)
     show.chart(scores_chart(means, view.titles, kinds[method]), "group-scores")
@@ -93,15 +91,11 @@ def _label_check(view: View) -> None:
         return
     default = prepared.preparation.label
     column = controls.pick("groups", "label", "Label to check", columns, default=default, width=320)
-    metric = getattr(state.map_setup()[2], "metric", "")
-    metric = metric if metric in METRICS else "euclidean"
+    metric = metric_of(view.result)
     check = jobs.run(check_labels, prepared, column, metric, text="Checking the labels")
     show.finding(label_finding(check), lead=False)
     if len(check.suspects):
-        positions, added = (
-            np.searchsorted(prepared.rows, check.suspect_rows),
-            suspect_columns(check),
-        )
+        positions, added = check.suspects_among(prepared), suspect_columns(check)
         described = prepared.frame[[*prepared.named(Role.IDENTIFIER), column]].iloc[positions]
         brief = with_identity(check.suspect_rows, described, added).head(_MOST_SUSPECTS_SHOWN)
         st.dataframe(brief, hide_index=True, column_config=_SUSPECT_HEADERS, alt="Suspect rows")

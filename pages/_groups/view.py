@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.methods.result import Result
 from dimred_core.report.findings.groups import group_names
 from dimred_core.validation.groups import Groups
 
@@ -12,6 +13,7 @@ from dimred_core.validation.groups import Groups
 @dataclass(frozen=True, eq=False)
 class View:
     prepared: Prepared
+    result: Result
     groups: Groups
     signatures: pd.DataFrame  # what the user's names are tied to
     names: list[str]  # the user's, or ""

@@ -7,7 +7,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.methods.result import Result
 from dimred_core.project.names import group_signatures
-from dimred_core.report.findings.groups import named_labels
+from dimred_core.report.group_coloring import group_coloring
 from dimred_core.validation.fidelity import Fidelity
 from dimred_core.validation.groups import Groups
 from dimred_core.validation.seeds import SeedRuns
@@ -34,7 +34,7 @@ class View:
         if self.color == BY_GROUP:
             if not (self.groups and self.groups.groups):
                 return None
-            return Coloring("Group", named_labels(self.groups, self.group_names, panel), "No group")
+            return group_coloring(self.groups, self.group_names, panel)
         if self.color == BY_FIDELITY:
             by_row = self.fidelity.by_row if self.fidelity else None
             return None if by_row is None else Coloring("Share of neighbours kept", by_row)

@@ -24,6 +24,9 @@ HOW_IT_IS_TESTED = (
     "the next, is often missed."
 )
 
+BRIEF_COLUMNS = ["Group", "Verdict", "Rows", "Other seeds", "Resamples", "Apart (SD)"]
+"""The part of `verdict_table` that fits beside a map."""
+
 _WHAT_THEY_ARE: dict[Verdict, tuple[str, str]] = {
     "one-column": ("is only a value of {}", "are only values of {}"),
     "slice": ("is a cut through a continuum", "are cuts through a continuum"),

@@ -17,7 +17,9 @@ _USEFUL_RULE = 0.7  # balanced accuracy
 _DRIVING = 0.2
 
 
-def profile_finding(profile: Profile, is_discovery: bool = False) -> Finding:
+def profile_finding(
+    profile: Profile, is_discovery: bool = False, subject: str = "these rows"
+) -> Finding:
     """Any region of a map differs from the rest, so that alone is not always a discovery."""
     # So few rows, picked at random, would differ this much on some column.
     luck = np.sqrt(1 / profile.size + 1 / profile.others)
@@ -25,10 +27,10 @@ def profile_finding(profile: Profile, is_discovery: bool = False) -> Finding:
     notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
     if notable.empty:
         return Finding(
-            "No single column sets these rows clearly apart from the rest.", tone="nothing"
+            f"No single column sets {subject} clearly apart from the rest.", tone="nothing"
         )
     traits = [_trait(str(name), line) for name, line in notable.head(_MOST_NAMED).iterrows()]
-    text = f"Against the rest, these rows have {listing(traits)}."
+    text = f"Against the rest, {subject} have {listing(traits)}."
     return Finding(text, rule_sentence(profile), "found" if is_discovery else "nothing")
 
 

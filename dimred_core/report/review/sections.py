@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.components import scree_chart
 from dimred_core.figures.factors import loadings_chart, means_chart, path_diagram
 from dimred_core.figures.groups import overlap_chart, scores_chart
@@ -34,6 +33,7 @@ from dimred_core.report.findings.profiles import (
     profile_finding,
     widest_contrast,
 )
+from dimred_core.report.group_coloring import group_coloring
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.validation.components.meaning import meaning_of
 
@@ -168,9 +168,8 @@ def _map(reviewed: Reviewed) -> Iterator[Section]:
     coloring, table = None, None
     if groups and groups.groups:
         names = reviewed.group_names
-        coloring = Coloring("Group", group_words.named_labels(groups, names), "No group")
-        shown = ["Group", "Verdict", "Rows", "Other seeds", "Resamples", "Apart (SD)"]
-        table = group_words.verdict_table(groups, names)[shown]
+        coloring = group_coloring(groups, names)
+        table = group_words.verdict_table(groups, names)[group_words.BRIEF_COLUMNS]
 
     def chart() -> Chart:
         if prepared.matrix:
@@ -197,9 +196,8 @@ def _profiles(reviewed: Reviewed) -> Iterator[Section]:
     leading = list(turn.nsmallest(_MOST_PROFILE_COLUMNS).index)
     finding = Finding(f"The groups that hold differ most in {listing(leading[:3])}.")
     each = [
-        replace(one, text=one.text.replace("these rows", f"the rows of {names[number]}", 1))
+        profile_finding(profile, is_discovery=True, subject=f"the rows of {names[number]}")
         for number, profile in found.profiles.items()
-        for one in [profile_finding(profile)]
     ]
     sentence = ""
     if found.associations:

@@ -28,7 +28,7 @@ def export_tables(
         loadings = pd.DataFrame(factors.model.loadings, list(result.columns), factors.names)
         tables |= _axis_tables(reviewed, result, "Factor", loadings)
     if found.labels and len(found.labels.suspect_rows):
-        positions = np.searchsorted(prepared.rows, found.labels.suspect_rows)
+        positions = found.labels.suspects_among(prepared)
         tables["Suspect labels"] = original_rows(prepared, positions, suspect_columns(found.labels))
     if found.prediction:
         tables["Prediction"] = score_table(found.prediction)

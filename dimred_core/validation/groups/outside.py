@@ -39,9 +39,9 @@ def associations(prepared: Prepared, labels: np.ndarray) -> tuple[Association, .
 
 
 def mean_scores(scores: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
-    """Each group's mean on each component or factor, in standard deviations from the average."""
-    standard = (scores - scores.mean()) / scores.std()
-    return standard.groupby(labels).mean().drop(index=-1, errors="ignore")
+    """Each group's mean on each column of `scores`, in standard deviations from the average."""
+    shifts = (scores.groupby(labels).mean() - scores.mean()) / scores.std()
+    return shifts.drop(index=-1, errors="ignore")
 
 
 def _associate(column: pd.Series, labels: np.ndarray, level: float) -> Association | None:

@@ -58,7 +58,7 @@ def gap_space(values: Any) -> Space:
                 -0.5, 0.5, len(column)
             )
     smoothed -= smoothed.mean(axis=0)
-    axes = leading_axes(smoothed, _DIMENSIONS)
+    axes = _narrowing_axes(smoothed, _DIMENSIONS)
     discrete = np.flatnonzero(heaped.any(axis=0))
     parts = (values[:, discrete], heaped[:, discrete], smoothed[:, discrete], axes[discrete])
     return Space(smoothed @ axes, counted, origins[discrete], *parts)
@@ -78,7 +78,7 @@ def _dense(values: Any) -> tuple[np.ndarray, np.ndarray]:
     return head.astype(float), heaviest[:_DIMENSIONS]
 
 
-def leading_axes(centered: np.ndarray, most: int) -> np.ndarray:
+def _narrowing_axes(centered: np.ndarray, most: int) -> np.ndarray:
     """Columns by axes: the identity for a narrow table, or else its leading principal axes."""
     if centered.shape[1] <= most:
         return np.eye(centered.shape[1])
