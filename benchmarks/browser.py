@@ -72,7 +72,8 @@ def measure(quick: bool) -> Iterator[Measurement]:
             app = _visitor(browser, server)
             app.upload(file)
             app.go("Map")
-            yield _row("a fresh install's first map, compiling included", lap(app, "map"), 10)
+            seconds = app.page.evaluate("laps.start") / 1_000 + lap(app, "map")
+            yield _row("a fresh install, from opening the page to the first map", seconds, 10)
 
 
 def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:

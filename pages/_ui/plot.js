@@ -13,6 +13,8 @@ function loadLibrary(address) {
   }));
 }
 
+const stateOf = (data) => (data.passing ? "passing" : "final");
+
 function element(tag, className, parent) {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
@@ -93,9 +95,10 @@ function redraw(plot) {
     await Plotly.react(canvas, figure.data, figure.layout, config).finally(() => { plot.isDrawing = false; });
     if (isNew) listenForLasso(plot);
     Object.assign(plot, { drawn: data.figure, look });
-    root.dataset.draws = Number(root.dataset.draws ?? 0) + 1;
-    root.dataset.state = data.passing ? "passing" : "final";
+    canvas.style.opacity = "";
     await new Promise(requestAnimationFrame);
+    if (plot.data.figure === data.figure) root.dataset.state = stateOf(plot.data);
+    else if (data.passing) root.dataset.state = "passing";
   }).catch(console.error);
 }
 
@@ -120,10 +123,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const plot = shared.plots.get(data.slot) ?? createPlot();
   shared.plots.delete(data.slot);
   shared.plots.set(data.slot, plot);
+  const isCurrent = plot.drawn === data.figure;
+  // A plot that returns from another page may still show what other settings gave.
+  if (!isCurrent && !plot.root.isConnected && !plot.data?.passing) plot.canvas.style.opacity = 0;
   Object.assign(plot, { data, send: setTriggerValue });
-  if (plot.drawn !== data.figure) plot.root.dataset.state = "due";
-  else plot.root.dataset.state = data.passing ? "passing" : "final";
+  if (plot.root.parentNode !== parentElement) parentElement.replaceChildren(plot.root);
   plot.root.dataset.chart = data.slot;
+  plot.root.dataset.state = isCurrent ? stateOf(data) : "due";
   plot.root.setAttribute("aria-label", data.title);
   plot.title.textContent = data.title;
   plot.caption.textContent = data.caption;
@@ -132,7 +138,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   plot.pin.hidden = data.pinned === null;
   plot.pin.textContent = data.pinned ? "Pinned ✓" : "Pin";
   plot.pin.title = data.pinned ? "Take out of the report" : "Pin to the report";
-  if (plot.root.parentNode !== parentElement) parentElement.replaceChildren(plot.root);
   dropIdlePlots(false);
   redraw(plot);
   // A change of theme or of presenting reaches no component, so look for it.

@@ -22,6 +22,7 @@ def run(page: Any) -> None:
         layout="wide",
         initial_sidebar_state=264,
     )
+    st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     try:
         state.restore()
