@@ -95,7 +95,7 @@ def map_chart(
             layout["annotations"].append(panel_heading(at, panel.title, bold=False))
     _list_each_once(traces)
     figure = new_figure(
-        [go.Scattergl(trace, mode="markers", _validate=False) for trace in traces],
+        [trace | {"type": "scattergl", "mode": "markers"} for trace in traces],
         height=height * lines,
         uirevision=view or None,
         hovermode="closest",
@@ -167,7 +167,7 @@ def _row_details(prepared: Prepared | None, rows: np.ndarray, panels: int) -> di
         codes, cells = pd.factorize(prepared.frame[name].iloc[rows].astype("str"))
         prefix = f"<br>{plain(name)}: "
         lines.append(np.array([prefix + plain(cell[:60]) for cell in cells] + [""], object)[codes])
-    text = np.sum(lines, axis=0).tolist()
+    text = np.sum(lines, axis=0)
     template = "Row %{customdata}%{hovertext}<extra></extra>"
     return details | {"hovertext": text, "hovertemplate": template}
 

@@ -1,6 +1,5 @@
 import json
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -15,8 +14,6 @@ from dimred_core.project import archive
 from dimred_core.project.archive import open_project, project_bytes, save_project
 from dimred_core.project.codec import Encoder, decode
 from dimred_core.project.project import Fitted, Project
-
-STORED = Path(__file__).with_name("stored")
 
 
 @pytest.fixture(scope="module")
