@@ -58,6 +58,14 @@ def test_the_entry_error_is_told_from_the_heavy_users():
     )
 
 
+@pytest.mark.parametrize("zeros", [0.5, 0.8, 0.95])
+def test_a_long_tail_over_many_zeros_is_no_entry_error(zeros):
+    for seed in range(16):
+        rng, shape = np.random.default_rng(seed), [(30, 5), (300, 10)][seed % 2]
+        values = rng.pareto(1.5, shape) * (rng.random(shape) > zeros)
+        assert not audit(prepared(values)).outliers.errors, seed
+
+
 def test_a_group_of_outliers_does_not_hide_itself():
     ranked = audit(prepared(REFERENCE_DATA / "hbk.csv")).outliers.ranked
     assert {x.row for x in ranked if x.kind != "ordinary"} == set(range(14))

@@ -7,6 +7,7 @@ import numpy as np
 from dimred_core.data.audit.symmetry import Symmetry
 
 _MOST_ERRORS = 10  # in one column; more of them are a group of their own
+_FEWEST_FOR_A_TAIL = 10  # values apart from the usual one, such as 0
 _FALSE_ALARMS = 0.01  # for a table, under each of the two tests
 
 
@@ -26,6 +27,8 @@ def wild_cells(
     if min(np.abs(scores).max(), np.abs(surprises).max()) < 4:
         return np.empty(0, int)
     counts = ~np.isnan(line) & (line != scale.spike)
+    if np.count_nonzero(counts & (line != scale.center)) < _FEWEST_FOR_A_TAIL:
+        return np.empty(0, int)
     away = np.where(counts, np.abs(line - scale.center), 0)
     by_size = _beyond_a_gap(away, columns, least_ratio=4)
     by_row = _beyond_a_gap(np.abs(surprises) * counts, columns, least_ratio=2.2)

@@ -31,7 +31,10 @@ class Symmetry:
         left, right = center - low, high - center
         if high == low or (not np.isnan(spike) and len(ordered) < 20):
             return cls()
-        bend = (right - left) / (left * right) if is_measure and left and right else 0.0
+        if is_measure and not (left and right):  # ties at one end must not hide the other's tail
+            step = np.diff(levels).min() / 2
+            left, right = max(left, step), max(right, step)
+        bend = (right - left) / (left * right) if is_measure else 0.0
         reach = np.log1p(abs(bend) * max(left, right)) / abs(bend) if bend else max(left, right)
         return cls(center, reach / _NORMAL_REACH, bend, spike)
 

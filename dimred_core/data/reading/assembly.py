@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -20,7 +21,7 @@ from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
-from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, is_answer, score_answers
+from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -29,6 +30,7 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
     raw = [column for column in cells.columns if column.name.strip() or not is_blank(column)]
     if not raw or not cells.rows:
         raise no_rows(name)
+    _set_side_notes_apart(cells)
     notes = [*cells.notes, *name_columns(raw, cells.has_header)]
     conventions = conventions_of(cells, reading)
     typed = for_each(partial(type_column, conventions=conventions), raw, cells.rows, "Reading")
@@ -54,6 +56,14 @@ def is_blank(column: RawColumn) -> bool:
     if isinstance(column.cells, np.ndarray):
         return bool(np.isnan(column.cells).all())
     return not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column.cells), "")).as_py()
+
+
+def _set_side_notes_apart(cells: Cells) -> None:
+    """Past the last header and an empty column, cells are jottings beside the table."""
+    named = [at for at, column in enumerate(cells.columns) if column.name.strip()]
+    beyond = cells.columns[named[-1] + 1 :] if named else []
+    for column in dropwhile(lambda column: not is_blank(column), beyond):
+        column.role, column.reason = Role.IGNORED, "beside the table"
 
 
 def name_columns(raw: Sequence[RawColumn], has_header: bool) -> list[Note]:
@@ -107,7 +117,7 @@ def typing_notes(typed: Sequence[Typed]) -> list[Note]:
     notes = [note for item in typed for note in item.notes]
     if len(notes) > 8:
         notes[6:] = [warning(f"{len(notes) - 6:,} more columns were read with such remarks.")]
-    if truths := [item.column.name for item in typed if item.column.words == TRUTH]:
+    if truths := [item.column.name for item in typed if item.column.words in TRUTHS]:
         notes.append(info(f"Read true and false as 1 and 0: {listing(truths)}."))
     if faulty := [item for item in typed if item.errors]:
         cells = counted(sum(item.errors for item in faulty), "cell")

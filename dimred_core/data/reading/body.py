@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading.header import Header, is_value
-from dimred_core.data.reading.numbers import means_missing, parse_numbers
+from dimred_core.data.reading.numbers import means_missing, parse_numbers, readings
 from dimred_core.data.reading.source import RawColumn
 from dimred_core.notes import Note, counted, info
 
@@ -20,6 +21,17 @@ _TOTAL = re.compile(
     r"( (général|general|\(.*\)))?:?",
     re.IGNORECASE,
 )
+_SUBTOTALS = ("Subtotal", "SUBTOTAL", "Sub-total", "Sub Total", "Zwischensumme", "Sous-total")
+_STATISTICS: dict[str, Any] = {
+    **dict.fromkeys(("mean", "average", "avg", "mittelwert", "moyenne", "media"), np.nanmean),
+    **dict.fromkeys(
+        ("sd", "std", "stdev", "std dev", "standard deviation"), partial(np.nanstd, ddof=1)
+    ),
+    **dict.fromkeys(("min", "minimum"), np.nanmin),
+    **dict.fromkeys(("max", "maximum"), np.nanmax),
+    **dict.fromkeys(("n", "count"), lambda values: np.isfinite(values).sum()),
+    "median": np.nanmedian,
+}
 _MOST_FOOTER_LINES = 30
 
 
@@ -45,26 +57,32 @@ def _rows_equal_to(grid: pa.Table, cells: Sequence[str]) -> np.ndarray:
 
 def without_fillers(grid: pa.Table, header_row: Sequence[str]) -> tuple[pa.Table, list[Note]]:
     repeats = _rows_equal_to(grid, header_row) if any(header_row) else np.empty(0, int)
-    if len(dropped := np.concatenate([blank_rows(grid), repeats])):
+    subtotals = np.empty(0, int)
+    if pa.types.is_string(grid[0].type):
+        subtotals = np.flatnonzero(np.asarray(pc.is_in(grid[0], pa.array(_SUBTOTALS))))
+    if len(dropped := np.concatenate([blank_rows(grid), repeats, subtotals])):
         kept = np.ones(len(grid), bool)
         kept[dropped] = False
         grid = grid.filter(kept)
-    text = f"Skipped {counted(len(repeats), 'line')} that repeated the header."
-    return grid, [info(text)] if len(repeats) else []
+    skipped = {"that repeated the header": len(repeats), "of subtotals": len(subtotals)}
+    return grid, [info(f"Skipped {counted(n, 'line')} {why}.") for why, n in skipped.items() if n]
 
 
-def without_footer(grid: pa.Table) -> tuple[pa.Table, list[Note]]:
+def without_footer(grid: pa.Table, names: Sequence[str]) -> tuple[pa.Table, list[Note]]:
     notes: list[Note] = []
     while len(grid) > 1 and len(notes) < _MOST_FOOTER_LINES:
         row, above = _row(grid, len(grid) - 1), grid.slice(0, len(grid) - 1)
         if _is_note(row, _row(grid, 0)):
             what = f"a note below the table: {next(filter(None, row))[:60]!r}"
-        elif _is_summary(row, above):
+        elif _is_summary(row, above, names):
             what = "a last line that sums up the others"
         else:
             break
         grid = above
         notes.insert(0, info(f"Skipped {what}."))
+    top = _row(grid, 0) if len(grid) else []
+    if any(map(_TOTAL.fullmatch, top[:3])) and _is_statistic(top, grid.slice(1), np.nansum):
+        return grid.slice(1), [info("Skipped a first line that sums up the others."), *notes]
     return grid, notes
 
 
@@ -88,37 +106,48 @@ def _is_note(row: list[str], first_row: list[str]) -> bool:
     return bool(remark or among_values) if len(row) > 1 else bool(remark and among_values)
 
 
-def _is_summary(row: list[str], above: pa.Table) -> bool:
-    labels = [(at, cell) for at, cell in enumerate(row) if cell and not is_value(cell)]
-    for at, cell in labels[:1]:
-        if pa.types.is_string(above[at].type) and pc.any(pc.equal(above[at], cell)).as_py():
-            return False  # one of the column's own categories
-        if _TOTAL.fullmatch(cell):
-            return True
-    numbers = [at for at, cell in enumerate(row) if is_value(cell)][:8]
-    if len(above) < 4 or len(numbers) < 2:
-        return False
+def _is_summary(row: list[str], others: pa.Table, names: Sequence[str]) -> bool:
+    at, label = next(((at, x) for at, x in enumerate(row) if x and not is_value(x)), (0, ""))
+    if label and (label in names[1:] or _holds(others[at], label)):
+        return False  # an item of a square matrix, or one of the column's own categories
+    if _TOTAL.fullmatch(label):
+        return True
+    if (statistic := _STATISTICS.get(label.lower().rstrip(".:"))) is None:
+        return _is_statistic(row, others, np.nansum)
     # An ordinary row can be at the mean, so only a row that says so is taken for one.
-    named = labels and re.fullmatch(r"mean|average|avg\.?|mittelwert|moyenne", labels[0][1].lower())
+    while len(others) > 1 and _names_a_summary(_row(others, len(others) - 1)[at]):
+        others = others.slice(0, len(others) - 1)
+    return _is_statistic(row, others, statistic)
+
+
+def _holds(column: pa.ChunkedArray, label: str) -> bool:
+    return pa.types.is_string(column.type) and bool(pc.any(pc.equal(column, label)).as_py())
+
+
+def _names_a_summary(label: str) -> bool:
+    return label.lower().rstrip(".:") in _STATISTICS or bool(_TOTAL.fullmatch(label))
+
+
+def _is_statistic(row: list[str], others: pa.Table, statistic: Any) -> bool:
+    numbers = [at for at, cell in enumerate(row) if readings(cell)][:8]
+    if len(others) < 4 or len(numbers) < 2:
+        return False
     misses = 0
     for at in numbers:
-        misses += not _sums_up(row[at], above[at], np.nanmean if named else np.nansum)
+        misses += not _sums_up(row[at], others[at], statistic)
         if misses > len(numbers) // 4:
             return False
     return True
 
 
-def _sums_up(cell: str, column: Any, summary: Any) -> bool:
-    for mark in ".," if pa.types.is_string(column.type) else ".":
-        values = (
-            parse_numbers(column, mark) if pa.types.is_string(column.type) else column.to_numpy()
-        )
-        if np.count_nonzero(np.nan_to_num(values)) > 2:
-            stated = parse_numbers(pa.array([cell]), mark)[0]
-            if abs(summary(values) - stated) <= abs(stated) * (
-                1e-6 if summary is np.nansum else 0.02
-            ):
-                return True
+def _sums_up(cell: str, column: Any, statistic: Any) -> bool:
+    is_text, rounding = pa.types.is_string(column.type), 0.002 if statistic is np.nansum else 0.02
+    for mark in ".," if is_text else ".":
+        values = parse_numbers(column, mark) if is_text else column.to_numpy()
+        stated = parse_numbers(pa.array([cell]), mark)[0]
+        enough = np.count_nonzero(np.abs(values) > 0) > 2
+        if enough and abs(statistic(values) - stated) <= abs(stated) * rounding:
+            return True
     return False
 
 

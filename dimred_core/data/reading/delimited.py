@@ -22,6 +22,7 @@ from dimred_core.data.reading.header import is_value
 from dimred_core.data.reading.numbers import NO_TEXT
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import progress, threads
@@ -61,7 +62,7 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
             grids, notes = [], []
         grids.append(grid)
         notes += skipped
-    grid, footer = without_footer(_joined(grids))
+    grid, footer = without_footer(_joined(grids), dialect.header_row)
     del grids, first, block
     yield _cells(grid, dialect, notes + parser.notes() + footer)
 
@@ -69,7 +70,9 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
 def _cells(grid: pa.Table, dialect: Dialect, notes: list[Note]) -> Cells:
     header = dialect.header
     columns = raw_columns(grid, header)
-    return Cells(columns, notes, bool(header.names), header.title, dialect.separator, dialect.votes)
+    return with_vectors_as_columns(
+        Cells(columns, notes, bool(header.names), header.title, dialect.separator, dialect.votes)
+    )
 
 
 def _joined(grids: list[pa.Table]) -> pa.Table:
@@ -153,6 +156,12 @@ class _Parser:
                 )
             elif is_short := 1 < len(row) < width or (len(row) < width and any(map(is_value, row))):
                 self.short_lines.append(line)
+                if self.dialect.separator[0] == " " and not self.dialect.ragged:
+                    raise DimredError(
+                        f"Line {line:,} of {self.name} has {len(row)} fields, not {width}, and "
+                        "spaces do not show which is missing. Put names that hold a space in "
+                        "quotes and NA in empty cells, or save it as CSV."
+                    )
             if not (len(row) == 1 < width and row[0].startswith("#")):
                 yield row[:width] + [""] * (width - len(row))
             begun, line = line, self.line + reader.line_num  # type: ignore[attr-defined]

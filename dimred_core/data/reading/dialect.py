@@ -18,6 +18,8 @@ from dimred_core.notes import info
 
 csv.field_size_limit(limits.LINE_BYTES)
 _HEAD_BYTES = 2**17
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+"?')
+_WIDE_GAP = "  "  # between aligned columns, whose names and cells may hold single spaces
 _ORDINARY = re.compile(rf"(?!0\d|\d{{16}}){PLAIN[1:]}")
 
 
@@ -38,7 +40,9 @@ class Dialect:
 def split_records(
     lines: Iterable[str], separator: str, strict: bool = False
 ) -> Iterator[list[str]]:
-    if separator == " ":
+    if separator == _WIDE_GAP:
+        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
+    elif separator == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
@@ -49,6 +53,8 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
         raise DimredError(f"{name} is a web page or XML, not a table. Save the table as CSV.")
     stated = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
     separator = SEPARATORS.get(reading.separator or "") or (stated[1] if stated else _guess(lines))
+    if separator == " " and _even_rows(lines, _WIDE_GAP) > _even_rows(lines, " "):
+        separator = _WIDE_GAP
     reader = split_records(["", *lines[1:]] if stated else lines, separator)
     rows, ends = [], [0]
     for row in reader:
@@ -81,7 +87,7 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
         first_line=ends[header.start] + 1,
         width=width,
         ragged=ragged,
-        padded=f'{separator} "' in text or (separator == " " and bool(re.search("  |\t", text))),
+        padded=f'{separator} "' in text or (separator[0] == " " and bool(re.search("  |\t", text))),
         votes=counted,
         plain_columns=_plain_columns(body, width) if settled else {},
     )
@@ -97,9 +103,15 @@ def _first_lines(block: bytes, skipped: int) -> list[str]:
     return lines
 
 
+def _even_rows(lines: list[str], separator: str) -> int:
+    widths = Counter(len(row) for row in split_records(lines, separator) if len(row) > 1)
+    return max(widths.values(), default=0)
+
+
 def _guess(lines: list[str]) -> str:
     """The separator that gives rows of one length, and cells that read as values."""
-    lines = [line for line in lines if line.strip()]
+    text = _QUOTED.sub(lambda cell: '"text"' if "\n" in cell[0] else cell[0], "".join(lines))
+    lines = [line for line in text.splitlines(keepends=True) if line.strip()]
     lower = [line[:2_000] for line in lines[len(lines) // 2 :][:30]]
     known = cache(is_value)
 

@@ -34,6 +34,8 @@ def is_value(cell: str) -> bool:
 
 def find_header(rows: Sequence[Row], named_row: int | None = None) -> Header:
     """`named_row` is the user's word on which row holds the names, from 0; -1 for none."""
+    if named_row is None and _is_bare_triangle(rows):
+        return Header(0, [], [], "", [])
     shape = _Shape(rows)
     if named_row is not None and named_row >= len(rows):
         raise DimredError("The header line is past the end of the table. Set header lower.")
@@ -61,6 +63,12 @@ def find_header(rows: Sequence[Row], named_row: int | None = None) -> Header:
         notes.append(info("No header was found, so columns are numbered. Set header to name one."))
         return Header(start, [], [], title, notes)
     return Header(start, *_names(rows[named_row], others), title, notes)
+
+
+def _is_bare_triangle(rows: Sequence[Row]) -> bool:
+    """Its first lines are as short as titles."""
+    top = [[cell for cell in row if cell] for row in rows[:4]]
+    return [*map(len, top)] == [1, 2, 3, 4] and all(readings(x) for row in top for x in row)
 
 
 class _Shape:

@@ -19,13 +19,20 @@ NO_TEXT = ("", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA>",
 _NO_NUMBER = re.compile(
     r"|[-–—.?*_]+|#.*[!?]|#n/a|#nv|#+|err:\d+|\\n|<na>|[+-]?(nan|inf|infinity|∞)|n[./]?\s?[ad]\.?"
     r"|nat|null|none|nil|missing|unknown|blank|empty|tbd|k\.\s?a\.|refused|skipped|no (answer|data)"
-    r"|not (applicable|available|answered|sure)|(i )?do(n.?t| not) know|prefer not to (say|answer)",
+    r"|not (applicable|available|answered|sure|asked|recorded|reported|measured|stated|tested)"
+    r"|(i )?do(n.?t| not) know|prefer not to (say|answer)|dk|dk/na|suppressed|n\.s\."
+    r"|\.[a-z]|:|…|\(x\)|\[[cxz]\]",  # as Stata and statistical offices write it
     re.IGNORECASE,
 )
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|INR|kr\.?|zł|Kč)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿₦₱₫₴]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|INR|kr\.?|zł|Kč"
+    r"|(?:PLN|CZK|HUF|RON|CNY|RMB|HKD|SGD|NZD|KRW|BRL|MXN|ZAR|TRY|RUB|AED|R[sp]?|RM) |S?Fr\.|Rs\.)"
+)
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _WRITTEN = re.compile(
     rf"'?(?P<open>\()?(?P<sign>[+-]?) ?{_CURRENCY}? ?(?P<inner>[+(-]?) ?"
-    r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’]\d{3})*)(?P<power>[eE][+-]?\d+)?(?P<minus>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’]\d{3})*)(?P<power>[eE][+-]?\d+|D[+-]\d\d)?"
+    r"(?:(?<=[.,])--?|(?P<minus>-))?"  # 35- is negative, but 35,- is a round price
     rf" ?(?:{_CURRENCY}|(?P<unit>%|‰|(?:[^\W\d_]|°)[\w°/.]{{0,9}}?))? ?(?P<close>\))?(?:\*{{1,3}})?"
     rf"(?: ?{_CURRENCY})?"
 )
@@ -53,14 +60,16 @@ def readings(cell: str) -> tuple[float, float, str] | None:
         return float(cell), np.nan if simple[1] else float(cell), ""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_MINUSES)
-    parts = _WRITTEN.fullmatch(cell.strip()) if len(cell) < 64 else None
+    if _ACCOUNTING_ZERO.fullmatch(cell):
+        return 0.0, 0.0, ""
+    parts = _WRITTEN.fullmatch(" ".join(cell.split())) if len(cell) < 64 else None
     if parts is None or bool(parts["close"]) != bool(parts["open"] or parts["inner"] == "("):
         return None
     negative = parts["close"] or "-" in (parts["sign"], parts["inner"], parts["minus"])
-    values = []
+    values, power = [], (parts["power"] or "").replace("D", "e")
     for pattern in _WITH_MARK.values():
         split = pattern.fullmatch(parts["digits"])
-        plain = split and f"{re.sub(r'[^0-9]', '', split[1])}.{split[2] or 0}{parts['power'] or ''}"
+        plain = split and f"{re.sub(r'[^0-9]', '', split[1])}.{split[2] or 0}{power}"
         values.append((-1 if negative else 1) * float(plain) if plain else np.nan)
     if all(map(isnan, values)):
         return None

@@ -42,7 +42,7 @@ def frame_cells(frame: pd.DataFrame, name: str) -> Cells:
     for header, series in frame.items():
         parts = header if isinstance(header, tuple) else (header,)
         cells.columns += _series_columns(" ".join(map(str, parts)), series, cells.notes)
-    return _with_classes_set_apart(cells, frame.shape[1])
+    return with_classes_set_apart(cells, frame.shape[1])
 
 
 def array_cells(array: np.ndarray, name: str) -> Cells:
@@ -69,7 +69,7 @@ def arrow_cells(table: pa.Table, name: str) -> Cells:
         if header in stored_index and found:
             found[0].role, found[0].reason = Role.LABEL, "row names"
         cells.columns += found
-    return _with_classes_set_apart(cells, table.num_columns)
+    return with_classes_set_apart(cells, table.num_columns)
 
 
 def _lines(array: np.ndarray) -> np.ndarray:
@@ -132,13 +132,13 @@ def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> lis
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return [RawColumn(name, column.cast(pa.float64()).to_numpy())]
     if pa.types.is_nested(kind):
-        return _vector_columns(name, column, notes) or [
+        return vector_columns(name, column, notes) or [
             RawColumn(name, text_cells(column.to_pylist()))
         ]
     return _series_columns(name, column.to_pandas(date_as_object=False), notes)
 
 
-def _vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
+def vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
     """A column for each place, if the cells are lists of numbers with one length."""
     present, flat, width = np.asarray(column.is_valid()), column, 1
     while hasattr(flat.type, "value_type") and not pa.types.is_dictionary(flat.type):
@@ -159,7 +159,7 @@ def _vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> li
     return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]
 
 
-def _with_classes_set_apart(cells: Cells, stored_columns: int) -> Cells:
+def with_classes_set_apart(cells: Cells, stored_columns: int) -> Cells:
     if len(cells.columns) > stored_columns:
         for column in cells.columns:
             if column.role is None and column.name.lower() in _CLASS_NAMES:

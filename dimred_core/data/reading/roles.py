@@ -14,20 +14,26 @@ ROW_NAMES = "row name"
 _IDENTIFYING = {"id", "uuid", "guid", "identifier", "sku", "isbn"}
 _CODED = {"zip", "zipcode", "postcode", "postal", "plz", "fips", "ssn"}
 _NUMBERING = {"no", "nr", "number", "num", "code", "key"}
-_COUNTING = {"index", "idx", "row", "rowid", "rownames", "no", "nr", "#", "key", "obs", "case",
-             "subject", "participant", "respondent", "unnamed 0", ROW_NAMES}  # fmt: skip
+_COUNTING = {"idx", "index", "row", "rowid", "rownames", "no", "nr", "#", "key", "obs", "case",
+             "s no", "sl no", "sr no", "sno", "seq", "seqn", "serial", "pid", "uid", "phone",
+             "telephone", "level 0"}  # fmt: skip
+# These name a row's owner or its place in an earlier table, so they may repeat.
+_NAMING = {"subject", "subj", "participant", "respondent", "unnamed 0", "unnamed 0 1", ROW_NAMES}
 _NUMBERED_THINGS = {"account", "case", "customer", "employee", "invoice", "order", "participant",
                     "patient", "phone", "record", "respondent", "row", "serial", "subject", "area",
-                    "product", "student", "sample", "country", "item"}  # fmt: skip
+                    "product", "student", "sample", "country", "item", "cust", "emp", "acct", "hh",
+                    "household", "person", "member", "client", "subj", "resp", "roll"}  # fmt: skip
 _SURVEY_METADATA = {
     # Qualtrics, SurveyMonkey and LimeSurvey
     "startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds", "finished",
     "recordeddate", "responseid", "recipientlastname", "recipientfirstname", "recipientemail",
     "externalreference", "locationlatitude", "locationlongitude", "distributionchannel",
     "userlanguage", "qrecaptchascore", "respondentid", "collectorid", "submitdate", "lastpage",
-    "startlanguage", "seed", "datestamp", "interviewtime",
+    "startlanguage", "seed", "datestamp", "interviewtime", "datesubmitted", "datestarted",
+    "datelastaction", "totaltime",
 }  # fmt: skip
 _SURVEY_SIGNS = {"responseid", "collectorid", "lastpage", "durationinseconds"}
+_TIMINGS = ("grouptime", "questiontime")
 _LEAST_COUNTER_ROWS = 8
 REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES = (
     "a row counter",
@@ -61,8 +67,9 @@ def number_role(column: Column, values: np.ndarray, low: float, high: float) -> 
     counts_rows = high - low == len(values) - 1 and len(values) >= _LEAST_COUNTER_ROWS
     if counts_rows and (np.abs(np.diff(values)) == 1).all():
         return replace(column, role=Role.IDENTIFIER, reason=_COUNTER)
-    coded = is_named_as_code(column.name)
-    if (coded or " ".join(name_words(column.name)) in _COUNTING) and not (values % 1 > 0).any():
+    name = " ".join(name_words(column.name))
+    coded = is_named_as_code(column.name) or name in _NAMING
+    if (coded or name in _COUNTING) and not (values % 1 > 0).any():
         if len(np.unique(values)) == len(values):
             return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
         if coded:
@@ -80,13 +87,21 @@ def role_by_kind(column: Column) -> Column:
     return replace(column, role=Role.LABEL)
 
 
+def _survey_metadata(keys: set[str]) -> set[str]:
+    if len(known := keys & _SURVEY_METADATA) >= 4 and keys & _SURVEY_SIGNS:
+        return known | {key for key in keys if key.startswith(_TIMINGS)}
+    redcap = {key for key in keys if key.startswith("redcap")}
+    if redcap or "recordid" in keys:
+        return redcap | {key for key in keys if key.endswith("complete")}
+    return set()
+
+
 def without_survey_metadata(columns: Sequence[Column]) -> list[Column]:
     keys = ["".join(name_words(column.name)) for column in columns]
-    if len(_SURVEY_METADATA.intersection(keys)) < 4 or not _SURVEY_SIGNS.intersection(keys):
-        return list(columns)
+    metadata = _survey_metadata(set(keys))
     return [
         replace(column, role=Role.IGNORED, reason="the survey tool's metadata")
-        if key in _SURVEY_METADATA and column.role in (Role.INPUT, Role.LABEL)
+        if key in metadata and column.role in (Role.INPUT, Role.LABEL)
         else column
         for column, key in zip(columns, keys, strict=True)
     ]

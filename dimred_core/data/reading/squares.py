@@ -87,7 +87,8 @@ def _bare_square(typed: list[Typed], index: pd.Index | None) -> Square | None:
 def _is_plainly_a_matrix(values: np.ndarray) -> bool:
     """No table of measurements is symmetric around a diagonal of zeros or ones."""
     even = len(values) > 3 and any((np.diag(values) == level).all() for level in (0, 1))
-    return even and is_symmetric(values) and len(np.unique(values[~np.isnan(values)])) > 3
+    mirrored = is_symmetric(values) or not (np.tril(values, -1).any() and np.triu(values, 1).any())
+    return even and mirrored and len(np.unique(values[~np.isnan(values)])) > 3
 
 
 def is_symmetric(values: np.ndarray) -> bool:

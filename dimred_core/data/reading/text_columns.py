@@ -24,7 +24,7 @@ from dimred_core.data.reading.numbers import (
     score_words,
 )
 from dimred_core.data.reading.roles import is_named_as_code
-from dimred_core.data.reading.words import MOST_ANSWERS, TRUTH, Scores, numbered_answers
+from dimred_core.data.reading.words import MOST_ANSWERS, Scores, numbered_answers, truth_values
 from dimred_core.data.table import Column, Role
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -52,8 +52,8 @@ def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:
         return Typed(replace(column, kind="number"), np.full(len(cells), np.nan), cells)
     if sum(map(dates.is_date, levels)) >= 0.8 * len(levels):
         return as_dates(column, cells, conventions)
-    if all(level.lower() in ("true", "false") for level in levels):
-        return as_scores(column, cells, TRUTH)
+    if truths := truth_values(levels):
+        return as_scores(column, cells, truths)
     if len(levels) <= MOST_ANSWERS and (scores := numbered_answers(levels)):
         return as_scores(column, cells, scores)
     if conventions.stores_numbers and all(x.isdecimal() or not x for x in probe(cells)):
@@ -64,7 +64,10 @@ def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:
 
 
 def trimmed(cells: Text) -> Text:
-    return pc.fill_null(pc.utf8_trim_whitespace(cells), "")
+    cells = pc.fill_null(pc.utf8_trim_whitespace(cells), "")
+    if any(cell.startswith('="') for cell in cells[:20].to_pylist()):  # shielded from Excel
+        return pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
+    return cells
 
 
 def probe(cells: Text) -> list[str]:

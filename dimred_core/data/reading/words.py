@@ -16,11 +16,11 @@ def _two_sided(positive: str, negative: str) -> dict[str, int]:
         "partly": 2, "moderately": 3, "mostly": 3, "": 4, "very": 5, "strongly": 5,
         "very strongly": 6, "extremely": 6, "completely": 6, "totally": 6, "definitely": 6,
     }  # fmt: skip
-    middles = ["neutral", "neither", "undecided", "no opinion"]
+    middles = ["neutral", "neither", "undecided", "no opinion", "uncertain", "unsure"]
     words = {}
     for against in negative.split("/"):
         for first, second in ((positive, against), (against, positive)):
-            middles += [f"neither {first} nor {second}", f"neither {first} or {second}"]
+            middles += [f"neither {first}{link}{second}" for link in (" nor ", " or ", "/")]
         for adverb, strength in strengths.items():
             for word, side in ((positive, 1), (against, -1)):
                 for phrase in (f"{adverb} {word}", f"{word} {adverb}"):
@@ -33,7 +33,7 @@ def _rising(steps: str) -> dict[str, int]:
 
 
 def _degrees(quality: str) -> dict[str, int]:
-    steps = "not at all {0}/not {0} at all, not {0}, not very {0}, slightly {0}, somewhat {0}, "
+    steps = "not at all {0}/not {0} at all, not {0}, not very {0}/not so {0}, slightly {0}, somewhat {0}, "
     return _rising(
         (steps + "moderately {0}, fairly {0}, {0}, very {0}, extremely {0}").format(quality)
     )
@@ -45,7 +45,8 @@ _TWO_SIDED = [
         ("agree", "disagree"), ("satisfied", "dissatisfied/unsatisfied"), ("likely", "unlikely"),
         ("accurate", "inaccurate"), ("important", "unimportant"), ("easy", "difficult"),
         ("happy", "unhappy"), ("comfortable", "uncomfortable"), ("support", "oppose"),
-        ("positive", "negative"), ("good", "bad"),
+        ("positive", "negative"), ("good", "bad/poor"), ("effective", "ineffective"),
+        ("helpful", "unhelpful"),
     )
 ]  # fmt: skip
 _TWO_SIDED.append(
@@ -58,6 +59,8 @@ _TWO_SIDED.append(
         "totalmente de acuerdo": 5, "pas du tout d'accord": -5, "pas d'accord": -4,
         "plutôt pas d'accord": -2, "ni d'accord ni pas d'accord": 0, "neutre": 0,
         "plutôt d'accord": 2, "d'accord": 4, "tout à fait d'accord": 5,
+        "discordo totalmente": -5, "discordo": -4, "discordo parcialmente": -2, "neutro": 0,
+        "concordo parcialmente": 2, "concordo": 4, "concordo totalmente": 5,
     }
 )  # fmt: skip
 _ONE_SIDED = [
@@ -66,42 +69,71 @@ _ONE_SIDED = [
         "about half the time, fairly often, often/frequently, usually/most of the time, "
         "very often/very frequently, almost always, always/all the time/all of the time"
     ),
-    _rising("terrible/very poor, poor, below average, fair, average, above average, good, "
+    _rising("terrible/very poor, poor, below average, fair, average/neutral, above average, good, "
             "very good, excellent"),
     _rising("not at all, very little, a little/a little bit/slightly, somewhat, moderately, "
             "quite a bit, a lot/very/very much, extremely/a great deal"),
     _rising("not at all, several days, more than half the days, nearly every day"),
-    *map(_degrees, ("important", "satisfied", "likely", "useful", "confident", "interested")),
+    _rising("none of the time, a little of the time, some of the time, a good bit of the time, "
+            "most of the time, all of the time"),
+    _rising("never, yearly/once a year, a few times a year, less than monthly, "
+            "monthly/once a month, a few times a month, weekly/once a week, a few times a week, "
+            "daily/every day"),
+    *map(_degrees, ("important", "satisfied", "likely", "useful", "confident", "interested",
+                    "effective", "helpful", "familiar", "concerned")),
 ]  # fmt: skip
 _SCALES = _TWO_SIDED + _ONE_SIDED
 _VOCABULARY = frozenset(word for scale in _SCALES for word in scale)
+_LOW_ENDS = {"strongly disagree", "very dissatisfied", "very unlikely", "not at all", "never"}
+_HIGH_ENDS = {"strongly agree", "very satisfied", "very likely", "extremely", "very much", "always"}
 _NUMBERED = re.compile(
-    r"\(?(?P<n>-?\d{1,2}) ?[-–=.:)]? ?(?P<word>[^\W\d].*)|(?P<w>.+?) ?\((?P<m>\d+)\)"
+    r"\(?(?P<n>-?\d{1,2}) ?[-–=.:()]? ?(?P<word>[^\W\d].*)|(?P<w>.+?) ?\((?P<m>\d+)\)"
 )
-TRUTH: Scores = (("False", 0.0), ("True", 1.0))
+TRUTHS: tuple[Scores, ...] = tuple(
+    ((no, 0.0), (yes, 1.0))
+    for no, yes in (
+        ("False", "True"), ("Falsch", "Wahr"), ("Faux", "Vrai"), ("Falso", "Verdadero"),
+        ("Unchecked", "Checked"), ("F", "T"),
+    )
+)  # fmt: skip
+TRUTH = TRUTHS[0]
 MOST_ANSWERS = 40
 
 
 def _key(cell: str) -> str:
-    return folded(cell).replace("’", "'")
+    return folded(cell).replace("’", "'").replace(",", "")
 
 
 def is_answer(cell: str) -> bool:
     return len(cell) < 40 and _key(cell) in _VOCABULARY
 
 
+def truth_values(levels: Sequence[str]) -> Scores:
+    found = {level.capitalize() for level in levels}
+    if found == {"F"} or found == {"T"}:  # one letter alone could stand for anything
+        return ()
+    return next((pair for pair in TRUTHS if found <= dict(pair).keys()), ())
+
+
 def numbered_answers(levels: Sequence[str]) -> Scores:
     """Answers that carry their own number: "1 - Never", "2", "Always (5)"."""
     scores, words = [], []
+    plain = sorted(int(level) for level in levels if level.isdecimal() and len(level) < 3)
+    # A scale of 5, 7 or 10 points may have words at its ends alone.
+    is_inner = plain in ([*range(2, top)] for top in (5, 7, 10))
     for level in levels:
         if parts := _NUMBERED.fullmatch(level):
             scores.append((level, float(parts["n"] or parts["m"])))
             words.append(parts["word"] or parts["w"])
         elif level.isdecimal():
             scores.append((level, float(level)))
+        elif is_inner and _key(level) in _LOW_ENDS | _HIGH_ENDS:
+            scores.append((level, 1.0 if _key(level) in _LOW_ENDS else plain[-1] + 1.0))
+            words.append(level)
         else:
             return ()
-    return tuple(scores) if any(map(is_answer, words)) else ()
+    anchored = is_inner and words and all(score <= plain[-1] + 1 for _, score in scores)
+    return tuple(scores) if anchored or any(map(is_answer, words)) else ()
 
 
 def score_answers(answers: Mapping[int, Mapping[str, int]]) -> dict[int, Scores]:

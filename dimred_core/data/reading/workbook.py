@@ -12,6 +12,7 @@ from dimred_core.data.reading.header import HEAD_ROWS, find_header, is_value
 from dimred_core.data.reading.objects import cell_text
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import info, listing
 
@@ -49,11 +50,12 @@ def read_workbook(source: Source, reading: Reading) -> Cells:
             f"Sheet {name} has no rows of data. The sheets are {listing(sheets, 20)}."
         )
     grid, skipped = without_fillers(text_grid(rows[header.start :], len(rows[0])), header.names)
-    grid, footer = without_footer(grid)
+    grid, footer = without_footer(grid, header.names)
     others = [other for other in sheets if other != name]
     used = info(f"Read sheet {name}." + (f" Not read: {listing(others)}." if others else ""))
     cells = Cells(raw_columns(grid, header), [used, *header.notes, *skipped, *footer])
     title = f"{name} {header.title}"
+    cells = with_vectors_as_columns(cells)
     return replace(cells, has_header=bool(header.names), title=title, sheets=sheets, sheet=name)
 
 
