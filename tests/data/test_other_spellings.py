@@ -132,3 +132,8 @@ def test_triangles_without_names():
         table = read("".join(" ".join(map(str, row)) + "\n" for row in rows))
         assert table.matrix == "dissimilarity"
         np.testing.assert_array_equal(table.frame.iloc[:, 1:], distances)
+
+
+def test_a_diagonal_of_crosses_is_empty():
+    table = read("km,A,B,C\nA,x,3,4\nB,,x,5\nC,,,x\n")
+    np.testing.assert_array_equal(table.frame.iloc[:, 1:], [[0, 3, 4], [3, 0, 5], [4, 5, 0]])

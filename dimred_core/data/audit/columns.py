@@ -76,11 +76,10 @@ def _number_profile(values: np.ndarray, rows: int) -> dict[str, Any]:
 
 def _tally(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different values in order, and how often each occurs."""
-    if values.dtype.kind == "i" and len(values):
-        low = values.min()
-        if int(values.max()) - int(low) < len(values):
-            counts = np.bincount(values - low)
-            return np.flatnonzero(counts) + float(low), counts[counts > 0]
+    # The bits of all the values bound them in one pass; a negative one makes that negative.
+    if values.dtype.kind == "i" and 0 <= np.bitwise_or.reduce(values) < 2 * len(values):
+        counts = np.bincount(values)
+        return np.flatnonzero(counts).astype(float), counts[counts > 0]
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.inf)] if values.dtype.kind == "f" else ordered
     starts = np.flatnonzero(

@@ -20,6 +20,7 @@ from dimred_core.data.reading.matrices import as_matrix
 from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
+from dimred_core.data.reading.squares import clear_crossed_diagonal
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.table import Column, Role, Table
@@ -31,6 +32,7 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
     if not raw or not cells.rows:
         raise no_rows(name)
     _set_side_notes_apart(cells)
+    clear_crossed_diagonal(raw)
     notes = [*cells.notes, *name_columns(raw, cells.has_header)]
     conventions = conventions_of(cells, reading)
     typed = for_each(partial(type_column, conventions=conventions), raw, cells.rows, "Reading")
@@ -150,10 +152,16 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
     return [info(f"Scored answers {scale}: {listing(x, most=8)}.") for scale, x in by_scale.items()]
 
 
+def _extremes(values: np.ndarray) -> tuple[float, float]:
+    if values.dtype.kind == "i":  # far quicker, where there can be no gap to step over
+        return float(values.min()), float(values.max())
+    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+
 def _guess_role(pair: tuple[Typed, RawColumn]) -> Codes:
     (item, source), codes = pair, Codes()
     if item.column.kind == "number":
-        low, high = float(np.fmin.reduce(item.values)), float(np.fmax.reduce(item.values))
+        low, high = _extremes(item.values)
         dated = source.role is None and roles.is_named_as_date(item.column.name)
         if dated and (dates := dates_from_numbers(item.values, low, high)) is not None:
             item.column, item.values = replace(item.column, kind="date"), dates

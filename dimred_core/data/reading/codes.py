@@ -52,6 +52,8 @@ def find_codes(values: np.ndarray, low: float, high: float) -> Codes:
 
 def _different(values: np.ndarray, low: float, high: float) -> np.ndarray:
     if values.dtype.kind == "i" and high - low < len(values):
+        if len(first := np.unique(values[:1_000])) > high - low:  # every step of the scale is there
+            return first.astype(float)
         return np.flatnonzero(np.bincount(values - int(low))) + low
     seen = np.unique(values).astype(float)
     return seen[~np.isnan(seen)]

@@ -11,7 +11,7 @@ from dimred_core.data.reading import limits
 from dimred_core.data.reading.source import Source
 from dimred_core.errors import DimredError
 
-BLOCK_BYTES = 8 * 2**20
+BLOCK_BYTES = 4 * 2**20
 # What spreadsheets save. With every encoding allowed, a few accents pass for an exotic one.
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
 # UTF-16 has no words in this sense, so it goes whole.
@@ -60,11 +60,11 @@ def record_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:
                 raise _not_text(source)
         if b"\0" in block:
             block = block.replace(b"\0", b"")
-        carried += block
-        if len(block) >= size / 2 and (end := _last_record_end(carried)):
-            yield carried[:end]
-            carried = carried[end:]
-        elif len(carried) > limits.LINE_BYTES + size:
+        quotes = carried.count(b'"')
+        if len(block) >= size / 2 and (end := _last_record_end(block, quotes)):
+            yield b"".join((carried, memoryview(block)[:end]))  # one copy, where + would make two
+            carried = block[end:]
+        elif len(carried := carried + block) > limits.LINE_BYTES + size:
             raise _endless_line(source)
     if carried := carried.rstrip(b"\x1a"):
         yield carried
@@ -90,13 +90,13 @@ def _as_utf8(source: Source, encoding: str, size: int) -> Iterator[bytes]:
         ) from None
 
 
-def _last_record_end(text: bytes) -> int:
+def _last_record_end(text: bytes, quotes_before: int) -> int:
     """The last line end outside quotes. A stray quote, as in 5'11", must not hide them all."""
     newline = b"\n" if b"\n" in text else b"\r"
     end = last = text.rfind(newline) + 1
-    quotes = text.count(b'"', 0, end) if b'"' in text else 0
+    quotes = quotes_before + (text.count(b'"', 0, end) if b'"' in text else 0)
     for _ in range(500):
-        if quotes % 2 == 0:
+        if not end or quotes % 2 == 0:
             return end or last
         earlier = text.rfind(newline, 0, end - 1) + 1
         quotes, end = quotes - text.count(b'"', earlier, end), earlier

@@ -1,7 +1,9 @@
 """CSV and its relatives, a block at a time. Arrow parses every block that is regular."""
 
 import csv
+from collections import deque
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from io import StringIO
 from itertools import chain
 
@@ -27,6 +29,7 @@ from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import progress, threads
 
+_MOST_THREADS = 8  # each holds a block in memory
 _WIDEST_FIRST = (pa.string(), pa.float64(), pa.int64(), pa.int16())
 
 
@@ -53,9 +56,9 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
 
     parser = _Parser(source.name, dialect)
     grids: list[pa.Table] = []
-    for block in chain([first[dialect.offset :]], blocks):
+    for parsed in parser.grids(chain([first[dialect.offset :]], blocks)):
         progress(min(1, parser.line / (lines + 1)), f"Reading {source.name}")
-        grid, skipped = without_fillers(parser.parse(block), dialect.header_row)
+        grid, skipped = without_fillers(parsed, dialect.header_row)
         # A footer is only known at the end, so some rows are always held back to follow.
         if chunk_cells and len(grid) > 100 and sum(map(len, grids)) * dialect.width >= chunk_cells:
             yield _cells(_joined(grids), dialect, notes)
@@ -63,7 +66,7 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
         grids.append(grid)
         notes += skipped
     grid, footer = without_footer(_joined(grids), dialect.header_row)
-    del grids, first, block
+    del grids, first, parsed
     yield _cells(grid, dialect, notes + parser.notes() + footer)
 
 
@@ -93,14 +96,29 @@ class _Parser:
         floats = [dict.fromkeys(plain, "double")] if set(plain.values()) != {"double"} else []
         self._attempts = [] if dialect.padded else [plain, *floats, {}] if plain else [{}]
 
-    def parse(self, block: bytes) -> pa.Table:
+    def grids(self, blocks: Iterator[bytes]) -> Iterator[pa.Table]:
+        """In order, while the blocks that follow are read and parsed on other threads."""
+        workers = min(threads(), _MOST_THREADS)
+        pending: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            for block in blocks:
+                pending.append((block, pool.submit(self._if_regular, block)))
+                if len(pending) > workers:
+                    yield self._finished(*pending.popleft())
+            while pending:
+                yield self._finished(*pending.popleft())
+
+    def _if_regular(self, block: bytes) -> pa.Table | None:
         grid = None
         for numbers in self._attempts:
             grid = self._by_arrow(block, numbers)
             # As numbers, a row of NA and an empty line look the same, and only one is a row.
             if grid is not None and not (numbers and len(blank_rows(grid))):
                 break
-        if grid is None or self._ends_inside_quotes(grid, block):
+        return None if grid is None or self._ends_inside_quotes(grid, block) else grid
+
+    def _finished(self, block: bytes, attempt: Future[pa.Table | None]) -> pa.Table:
+        if (grid := attempt.result()) is None:
             grid = text_grid(list(self._rows(block)), self.dialect.width)
         self.line += decoding.count_lines(block)
         return grid
@@ -117,14 +135,12 @@ class _Parser:
     def _by_arrow(self, block: bytes, numbers: Mapping[int, str]) -> pa.Table | None:
         width = self.dialect.width
         types = {str(at): numbers.get(at, "string") for at in range(width)}
-        # Small parts stay in the cache and spread over threads, but each must hold many rows.
-        part = max(2**19, 2**11 * width)
+        # Small parts stay in the cache, but each must hold many rows.
+        part = max(2**21, 2**11 * width)
         try:
             return arrow_csv.read_csv(
                 pa.BufferReader(block),
-                arrow_csv.ReadOptions(
-                    column_names=list(types), block_size=part, use_threads=threads() > 1
-                ),
+                arrow_csv.ReadOptions(column_names=list(types), block_size=part, use_threads=False),
                 arrow_csv.ParseOptions(
                     delimiter=self.dialect.separator, newlines_in_values=b'"' in block
                 ),

@@ -2,12 +2,15 @@
 
 import operator
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from dimred_core.data.reading.roles import ROW_NAMES
+from dimred_core.data.reading.source import RawColumn
 from dimred_core.data.reading.text_columns import Typed
 from dimred_core.errors import DimredError
 
@@ -20,6 +23,17 @@ def find_square(typed: list[Typed], index: pd.Index | None, insisted: bool) -> S
         return named
     bare = _bare_square(typed, index)
     return bare if bare and (insisted or _is_plainly_a_matrix(bare[1])) else None
+
+
+def clear_crossed_diagonal(raw: Sequence[RawColumn]) -> None:
+    """An x where each item meets itself would make its column text."""
+    items = raw[1:]
+    if len(items) == len(raw[0].cells) > 2 and all(
+        not isinstance(item.cells, np.ndarray) and item.cells[at].as_py() in ("x", "X")
+        for at, item in enumerate(items)
+    ):
+        for at, item in enumerate(items):
+            item.cells = pc.if_else(np.arange(len(items)) == at, "", item.cells)
 
 
 def _cells(item: Typed) -> list[Any]:

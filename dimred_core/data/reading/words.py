@@ -33,10 +33,9 @@ def _rising(steps: str) -> dict[str, int]:
 
 
 def _degrees(quality: str) -> dict[str, int]:
-    steps = "not at all {0}/not {0} at all, not {0}, not very {0}/not so {0}, slightly {0}, somewhat {0}, "
-    return _rising(
-        (steps + "moderately {0}, fairly {0}, {0}, very {0}, extremely {0}").format(quality)
-    )
+    steps = "not at all {0}/not {0} at all, not {0}, not very {0}/not so {0}, slightly {0}, "
+    steps += "somewhat {0}, moderately {0}, fairly {0}, {0}, very {0}, extremely {0}"
+    return _rising(steps.format(quality))
 
 
 _TWO_SIDED = [
