@@ -61,7 +61,7 @@ def loadings_chart(
     figure = new_figure(
         [heat, numbers],
         showlegend=False,
-        height=min(44 * lines, max(260, 18 * lines)) + 45 + 4 * longest * slanted,
+        height=min(44 * lines, max(260, 15 * lines)) + 45 + 4 * longest * slanted,
         margin={"t": 4},
         xaxis=_fixed_axis(grid.columns)
         | {"tickangle": -45 * slanted, "side": "top" if narrow else "bottom"},

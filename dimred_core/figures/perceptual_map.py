@@ -12,6 +12,8 @@ from dimred_core.figures.axes import shortened
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart, plain
+from dimred_core.methods.maps import NOT_MEASUREMENTS
+from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result, as_drawn
 
 MOST_NAMED_ROWS = 60
@@ -51,6 +53,8 @@ def perceptual_map(
     caption = "Points that lie close together are alike."
     if result.method == "mds":
         caption += " Only the distances matter: the map could be turned or mirrored."
+    elif not find_method(result.method).axis:
+        caption += f" {NOT_MEASUREMENTS}"
     chart = map_chart(
         [Panel(result.points, coloring=coloring)],
         "Perceptual map" if prepared.matrix else "Map",

@@ -22,6 +22,11 @@ Watcher = Callable[[float, Callable[[], np.ndarray]], None]
 
 MOST_LINKS = 300_000_000  # rows times neighbours, each of which costs 20 bytes or more
 
+NOT_MEASUREMENTS = (
+    "Gaps between groups and the sizes of groups are not measurements, and the picture depends on "
+    "its settings."
+)
+
 _FRAME_SECONDS = 0.05
 _FRAME_COST = 20  # times as long is spent laying out as showing
 _SEARCH_SHARE = 0.2

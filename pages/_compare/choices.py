@@ -23,7 +23,7 @@ from pages._ui import controls, state
 def methods(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[Trial, ...]:
     """At first, the Map page's method beside the quick ones, so that nothing waits for UMAP."""
     titles = methods_taking(input_kind(prepared))
-    linear = next(iter(titles))
+    linear = "pca" if "pca" in titles else "svd"
     saved = _saved("methods", list(dict.fromkeys([mapped, "tsne", linear])))
     chosen = [name for name in saved if name in titles]
     controls.bound(

@@ -33,7 +33,7 @@ def run(page: Any) -> None:
         page.run()
     except DimredError as error:
         st.warning(markdown_safe(error), icon=":material/warning:")
-        if page.title not in ("Data", "Overview") and state.has_data():
+        if page.title != "Data" and state.has_data():
             show.link("Data", "Check the columns and their preparation")
     except Exception:
         logging.exception("A page failed")

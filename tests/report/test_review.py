@@ -14,7 +14,7 @@ from dimred_core.cli import main
 from dimred_core.errors import DimredError
 from dimred_core.project.archive import open_project, project_bytes
 from dimred_core.project.names import axis_signatures, renamed
-from dimred_core.project.opening import project_at, project_from_sample
+from dimred_core.project.opening import project_at, project_from_sample, project_from_upload
 from dimred_core.project.project import Pin, WriteUp, read_source
 from dimred_core.report.reproduce import command_line, python_lines
 from dimred_core.report.review.document import report_html
@@ -114,6 +114,29 @@ def test_a_project_saved_without_its_data_holds_no_rows_but_still_places_new_one
     assert placed.to_numpy() == pytest.approx(telecom.found.components.points)
     with pytest.raises(DimredError, match="saved with its data"):
         opened.model("tsne")
+
+
+def test_factors_of_embeddings_are_not_forced_on_the_reader():
+    products = reviewed(project_from_sample("products"))
+    sentences = summary_sentences(products, kept_sections(products))
+    assert products.found.factors is None
+    assert "The groups largely coincide with category, which the map never saw." in sentences
+    assert len(export_tables(products)["Suspect labels"]) == 60
+
+
+def test_a_tested_model_and_its_invariance_reach_the_report():
+    project = project_from_sample("survey")
+    recipe = project.recipe.choose("factors", step="Compare groups").choose("cfa", group="mode")
+    survey = reviewed(replace(project, recipe=recipe))
+    assert survey.found.confirmation.rows == 600
+    text = words_of(report_html(survey))
+    assert "Whether the factor model holds" in text
+    assert "ease3" in text[text.index("Whether the items mean the same") :][:600]
+
+
+def test_three_rows_are_too_few_to_say_that_there_is_no_structure():
+    tiny = reviewed(project_from_upload("tiny.csv", b"a,b\n1.5,2.1\n2.5,0.3\n0.1,1.1\n"))
+    assert "no structure" not in " ".join(summary_sentences(tiny, kept_sections(tiny)))
 
 
 def test_subscribers_gets_a_report_that_says_there_is_no_structure(tmp_path):

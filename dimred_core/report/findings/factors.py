@@ -29,6 +29,7 @@ DETERMINACY = (
 )
 FAIR_KMO, RELIABLE = 0.6, 0.7
 _KMO_WORDS = {0.9: "excellent", 0.8: "good", 0.7: "fair", FAIR_KMO: "mediocre", 0.0: "poor"}
+_MOSTLY_CLEAR = 0.6
 _MOST_REVIEWED_COLUMNS = 300
 _FEW_ROWS = 100
 
@@ -103,11 +104,22 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
         ),
     }
     doubt = next((words for words, applies in doubts.items() if applies), "")
-    clear = (scales.home_factors(model.loadings) >= 0) & ~scales.cross_loading(model.loadings)
+    clear = _belong_clearly(model.loadings)
     share = "Every column belongs" if clear.all() else f"{clear.sum():,} of them belong"
     detail = f"{adequacy_sentence(model.screening)} {_strongest_link(tables)}".strip()
     text += f" {doubt or f'{share} clearly to one factor.'}"
     return Finding(text, detail, "caution" if doubt else "found")
+
+
+def _belong_clearly(loadings: np.ndarray) -> np.ndarray:
+    return (scales.home_factors(loadings) >= 0) & ~scales.cross_loading(loadings)
+
+
+def is_readable(result: Result) -> bool:
+    """Whether factors that nobody asked for are sound and simple enough to report."""
+    model = FactorTables.of(result).model
+    is_proper = model.converged and not model.heywood.any()
+    return bool(is_proper and _belong_clearly(model.loadings).mean() >= _MOSTLY_CLEAR)
 
 
 def _strongest_link(tables: FactorTables) -> str:

@@ -69,7 +69,7 @@ def groups_finding(groups: Groups) -> Finding:
         return Finding("There are too few rows to tell groups apart.", tone="nothing")
     if not count:
         return Finding(
-            "No groups: the map shows one cloud, with no gap in it.",
+            "No groups: no part of the map stands clearly apart.",
             "Segments can still be drawn for convenience, but their borders would be a choice and "
             "not a discovery.",
             "nothing",

@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 
 from dimred_core.data.prepare import Prepared
+from dimred_core.methods.maps import NOT_MEASUREMENTS
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, Note, info, percent
 from dimred_core.validation.fidelity import Fidelity
 from dimred_core.validation.seeds import SeedRuns
-
-NOT_MEASUREMENTS = (
-    "Gaps between groups and the sizes of groups are not measurements, and the picture depends on "
-    "its settings."
-)
 
 
 @dataclass(frozen=True)

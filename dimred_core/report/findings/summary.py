@@ -6,9 +6,12 @@ import numpy as np
 
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Finding, counted, listing, percent
+from dimred_core.report.findings.profiles import widest_contrast
 from dimred_core.validation.groups import Groups
+from dimred_core.validation.groups.outside import Association
 from dimred_core.validation.how_many import Advice
 
+_COINCIDING = 0.85  # Cramér's V
 _SENTENCE_END = re.compile(r"(?<=[\w%)])\.\s+(?=[A-Z\d])")
 
 
@@ -19,7 +22,8 @@ def as_one_sentence(finding: Finding) -> str:
         return first
     is_acronym = rest[0][1:2].isupper() or rest[0][1:2] == "²"
     second = rest[0] if is_acronym else rest[0][0].lower() + rest[0][1:]
-    return f"{first}: {second.removesuffix('.')}."
+    joint = ";" if ":" in second else ":"
+    return f"{first}{joint} {second.removesuffix('.')}."
 
 
 def no_structure(advice: Advice) -> Finding:
@@ -58,16 +62,18 @@ def groups_sentence(groups: Groups, user_names: list[str]) -> str:
             return "There are too few rows to tell whether they form groups."
         if not groups.groups:
             return "The rows form one continuous cloud, with no separate groups."
-        return f"A map of the rows shows {len(groups.groups)} islands, but none is a real group."
+        return f"A map of the rows seems to show {len(groups.groups)} groups, but none is real."
     names = [user_names[group.number - 1] for group in holding]
     called = f" ({listing(names)})" if all(names) else ""
     others = len(groups.groups) - len(holding)
     return (
         f"The rows form {counted(len(holding), 'real group')}{called}, with gaps that are in the "
         "data and not just in the picture"
-        + (
-            f"; {counted(others, 'other island')} on the map did not pass the tests."
-            if others
-            else "."
-        )
+        + (f"; {counted(others, 'other')} on the map did not pass the tests." if others else ".")
     )
+
+
+def association_sentence(strongest: Association, names: dict[int, str]) -> str:
+    if not strongest.is_measure and strongest.strength >= _COINCIDING:
+        return f"The groups largely coincide with {strongest.column}, which the map never saw."
+    return widest_contrast(strongest, names)

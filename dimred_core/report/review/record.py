@@ -1,6 +1,8 @@
 """The record at the end of a report: enough to know exactly what was done."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -33,9 +35,16 @@ def column_definitions(reviewed: Reviewed) -> pd.DataFrame:
 
 def decisions(reviewed: Reviewed) -> list[Note]:
     found = reviewed.found
-    parts = (reviewed.prepared, *found.results, found.groups, found.labels, found.prediction)
-    notes = [note for part in parts if part for note in part.notes]
-    return list(dict.fromkeys([*notes, *found.skipped]))
+    common = reviewed.prepared.notes
+    parts: dict[str, Any] = {find_method(result.method).title: result for result in found.results}
+    parts |= {"Groups": found.groups, "Labels": found.labels, "Prediction": found.prediction}
+    own = [
+        replace(note, text=f"{title}: {note.text}")
+        for title, part in parts.items()
+        for note in (part.notes if part else ())
+        if note not in common
+    ]
+    return [*common, *own, *found.skipped]
 
 
 def _data(reviewed: Reviewed) -> Iterator[tuple[str, str]]:

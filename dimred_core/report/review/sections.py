@@ -31,7 +31,6 @@ from dimred_core.report.findings.prediction import prediction_findings
 from dimred_core.report.findings.profiles import (
     associations_finding,
     profile_finding,
-    widest_contrast,
 )
 from dimred_core.report.group_coloring import group_coloring
 from dimred_core.report.review.reviewed import Reviewed
@@ -85,7 +84,7 @@ def headline(reviewed: Reviewed) -> Finding | None:
     advice, groups = reviewed.found.advice, reviewed.found.groups
     if advice is None or advice.suggested_k or groups is None or groups.having("holds"):
         return None
-    return summary.no_structure(advice)
+    return None if groups.too_few_rows or advice.columns == 1 else summary.no_structure(advice)
 
 
 def summary_sentences(reviewed: Reviewed, sections: list[Section]) -> list[str]:
@@ -96,6 +95,8 @@ def summary_sentences(reviewed: Reviewed, sections: list[Section]) -> list[str]:
         if section.key in _BY_IMPORTANCE
     }
     opening = [top.text for top in [headline(reviewed)] if top]
+    if opening:
+        said.pop("components", None)  # It would say the same again.
     weightiest = sorted(said, key=_BY_IMPORTANCE.index)[: MOST_SENTENCES - len(opening)]
     return opening + [sentence for key, sentence in said.items() if key in weightiest]
 
@@ -204,7 +205,7 @@ def _profiles(reviewed: Reviewed) -> Iterator[Section]:
         outside = associations_finding(found.associations, names)
         if outside.tone == "found":
             strongest = next(one for one in found.associations if one.beyond_chance)
-            finding, sentence = outside, widest_contrast(strongest, names)
+            finding, sentence = outside, summary.association_sentence(strongest, names)
         else:
             each.append(outside)
 

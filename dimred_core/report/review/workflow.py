@@ -21,7 +21,7 @@ from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note, info
 from dimred_core.project.recipe import Recipe, map_setup_of
-from dimred_core.report.findings.factors import suits_factors
+from dimred_core.report.findings.factors import is_readable, suits_factors
 from dimred_core.validation.cfa.choice import ModelSource, Origin, choose_model
 from dimred_core.validation.cfa.confirmation import CfaSettings, Confirmation, confirm
 from dimred_core.validation.cfa.invariance import Invariance, check_invariance
@@ -103,9 +103,10 @@ def review(table: Table, recipe: Recipe, factor_names: tuple[str, ...] = ()) -> 
             parts["components"] = fit_method(prepared, "pca", pca.PcaSettings.pick(chosen))
     with step(0.1, 0.2, "Looking for factors"):
         with_gaps = prepare_for("efa", table, recipe.preparation)
-        is_wanted = recipe.choices.get("efa", {}).get("k") is not None
+        is_wanted = recipe.choices.get("efa", {}).get("k") is not None or "cfa" in recipe.choices
         if is_wanted or (prepared.matrix in (None, "correlation") and suits_factors(with_gaps)):
-            parts["factors"] = fit_method(with_gaps, "efa", recipe.method_settings("efa"))
+            factors = fit_method(with_gaps, "efa", recipe.method_settings("efa"))
+            parts["factors"] = factors if is_wanted or is_readable(factors) else None
     with step(0.2, 0.2, "Testing the factor model"):
         if "cfa" in recipe.choices:
             _confirm(parts, prepare_for("efa", table, recipe.preparation), recipe, factor_names)
