@@ -151,7 +151,11 @@ def _confirmation(reviewed: Reviewed) -> Iterator[Section]:
             "Factors",
             cfa_words.invariance_finding(across),
             None if means is None or margins is None else lambda: means_chart(means, margins),
-            table=cfa_words.invariance_table(across).round(3).fillna("").reset_index(),
+            table=cfa_words.invariance_table(across)
+            .round(3)
+            .astype("str")
+            .fillna("")
+            .reset_index(),
         )
 
 
