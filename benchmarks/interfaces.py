@@ -56,7 +56,8 @@ def _features(file: str, size: str, folder: Path) -> Iterator[Measurement]:
         note = f"dr.fit, which runs no checks: {python.seconds:.2g} s"
         yield Measurement(f"dimred run, {method}, {size}", command, quality=note)
     project, again = str(folder / "out" / "project.dimred"), ["--out", str(folder / "again")]
-    model = "a =~ x0 + x1 + x2 + x3\nb =~ x4 + x5 + x6 + x7"
+    alike = pd.read_csv(file, nrows=500).corr(numeric_only=True)["x0"].abs().nlargest(6)
+    model = "trait =~ " + " + ".join(alike.index)
     for work, arguments in {
         "run, PCA with --target": ["run", file, "--target", "outcome", *out],
         "run, t-SNE with --seeds 5": ["run", file, "--method", "tsne", "--seeds", "5", *out],

@@ -29,7 +29,7 @@ def measure(quick: bool) -> Iterator[Measurement]:
     few, many = curved(rows), curved(10 * rows)
     for method in all_methods():
         fit_few, fit_many = (partial(dr.fit, values, method.name) for values in (few, many))
-        small, large = timed(fit_few, 1), timed(fit_many, 1, warm_up=False)
+        small, large = timed(fit_few, 2), timed(fit_many, 2, warm_up=False)
         memory = _allocated(fit_many) / _allocated(fit_few)
         yield Measurement(
             f"{method.title}, ten times {rows:,} x 50",

@@ -16,6 +16,8 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
+from dimred_core.work import inside_a_stage
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -81,8 +83,11 @@ def size_of(value: Any) -> int:
         seen[id(part)] = part
         if isinstance(part, np.ndarray):
             return part.nbytes
-        if isinstance(part, pd.DataFrame | pd.Series):
-            return int(np.sum(part.memory_usage()))
+        if isinstance(part, pd.Series):
+            return part.memory_usage()
+        if isinstance(part, pd.DataFrame):
+            texts = np.flatnonzero([dtype.kind == "O" for dtype in part.dtypes])
+            return 8 * part.size + sum(part.iloc[:, at].nbytes for at in texts)
         if isinstance(part, Mapping):
             return measure(list(part.values()))
         if isinstance(part, tuple | list):
@@ -148,6 +153,7 @@ def stage(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def cached(*args: P.args, **kwargs: P.kwargs) -> T:
         key = call_key(function, *args, **kwargs)
-        return STORE.compute_once(key, lambda: function(*args, **kwargs))
+        with inside_a_stage():
+            return STORE.compute_once(key, lambda: function(*args, **kwargs))
 
     return cached

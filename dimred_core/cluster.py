@@ -20,6 +20,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         yield
         return
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise DimredError(
@@ -32,7 +33,9 @@ def on_cluster(address: str | None) -> Iterator[None]:
             f"No Dask scheduler answered at {address}. Start one with `dask scheduler`, "
             "or leave the scheduler out to run on this machine."
         ) from error
-    with client, client.as_current(), surrounded(spreader=partial(_spread, client)):
+    # Tables travel inside tasks on purpose; see `_spread`.
+    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
+    with quiet, client, client.as_current(), surrounded(spreader=partial(_spread, client)):
         yield
 
 

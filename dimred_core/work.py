@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -25,6 +25,7 @@ class _Surroundings:
     span: tuple[float, float] | None = (0.0, 1.0)  # None inside a fan-out, which reports itself
     threads: int | None = None
     spreader: Spreader | None = None
+    stages: int = 0  # how many are running, one inside another
 
 
 _surroundings = ContextVar("surroundings", default=_Surroundings())  # noqa: B039 (frozen)
@@ -48,6 +49,8 @@ def progress(done: float, text: str, preview: Any = None) -> None:
     if now.span is None:
         now.listener(None, text, None)
     else:
+        # The listener knows how to draw only the previews of the stage that it asked for.
+        preview = preview if now.stages <= 1 else None
         now.listener(now.span[0] + done * (now.span[1] - now.span[0]), text, preview)
 
 
@@ -60,6 +63,10 @@ def portion(start: float, end: float) -> Iterator[None]:
         span = (span[0] + start * width, span[0] + end * width)
     with surrounded(span=span):
         yield
+
+
+def inside_a_stage() -> AbstractContextManager[None]:
+    return surrounded(stages=_surroundings.get().stages + 1)
 
 
 def threads() -> int:

@@ -6,13 +6,22 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import Client
 
+import dimred_core as dr
 from dimred_core.cache import STORE
 from dimred_core.cli import main
 from dimred_core.cluster import on_cluster
+from dimred_core.data.preparation import Preparation
+from dimred_core.methods.fitting import prepare_for
+from dimred_core.methods.tsne import TsneSettings
+from dimred_core.validation.comparison.outcomes import compare
+from dimred_core.validation.comparison.trials import sweep_trials
+from dimred_core.validation.groups import judge_groups
 from dimred_core.work import fan_out
+from dimred_core.workers.pool import Pool
 from scripts.driver import free_port
 from tests.support import ROOT
 
@@ -28,6 +37,14 @@ def die_once(item, marker):
         os.kill(os.getpid(), 9)
     time.sleep(0.1)
     return item * item
+
+
+def sweep_of_wine():
+    preparation, settings = Preparation(), TsneSettings()
+    prepared = prepare_for("tsne", dr.load("sample:wine"), preparation)
+    trials = sweep_trials("tsne", settings, {"perplexity": (5, 15, 50)}, preparation)
+    comparison = compare(prepared, judge_groups(prepared, "tsne", settings, 2), trials)
+    return [outcome.points for outcome in comparison.outcomes]
 
 
 @pytest.fixture(scope="module")
@@ -63,20 +80,35 @@ def test_items_run_on_both_workers(cluster):
     assert {pid for _, pid in outcomes} == {worker.pid for worker in workers}
 
 
-def test_seeds_and_verdicts_are_the_same_as_on_one_machine(cluster, tmp_path):
+def tasks_run(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--method", "tsne", "--seeds", "4"], ["--chunked"], ["--target", "cultivar"]],
+    ids=["seeds and resamples", "chunks", "folds"],
+)
+def test_a_run_is_the_same_as_on_one_machine(cluster, options, tmp_path):
     address, client, _ = cluster
-
-    def tasks_run():
-        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
-
-    before = tasks_run()
+    before = tasks_run(client)
     for name, extra in (("here", []), ("there", ["--scheduler", address])):
         STORE.clear()
-        command = ["run", "sample:wine", "--method", "tsne", "--seeds", "4", *extra]
-        assert main([*command, "--out", str(tmp_path / name)]) == 0
-    assert tasks_run() >= before + 3
+        assert main(["run", "sample:wine", *options, *extra, "--out", str(tmp_path / name)]) == 0
+    assert tasks_run(client) >= before + 2
     for file in ("coordinates.csv", "result.json"):
         assert (tmp_path / "here" / file).read_text() == (tmp_path / "there" / file).read_text()
+
+
+def test_the_apps_workers_send_a_sweep_to_the_cluster(cluster, monkeypatch):
+    address, client, _ = cluster
+    monkeypatch.setenv("DIMRED_SCHEDULER", address)
+    before, pool = tasks_run(client), Pool(most=1)
+    job = pool.submit("ann", sweep_of_wine)
+    assert job.finished.wait(180)
+    pool.close()
+    assert tasks_run(client) >= before + 3
+    assert np.array_equal(job.value, sweep_of_wine())
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, capsys):

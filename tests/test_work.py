@@ -1,5 +1,6 @@
 import pytest
 
+from dimred_core.cache import stage
 from dimred_core.errors import Cancelled
 from dimred_core.work import fan_out, portion, progress, surrounded, threads
 
@@ -28,3 +29,19 @@ def test_a_listener_stops_the_items_that_are_left():
     with surrounded(listener=listener, threads=2), pytest.raises(Cancelled):
         fan_out(started.append, range(100), text="")
     assert len(started) < 5
+
+
+def test_a_listener_gets_only_the_previews_of_the_stage_that_it_asked_for():
+    @stage
+    def one_map():
+        progress(0.5, "", preview="a frame")
+
+    @stage
+    def many_maps():
+        one_map()
+        progress(1, "", preview="the panels")
+
+    heard = []
+    with surrounded(listener=lambda done, text, preview: heard.append(preview)):
+        many_maps()
+    assert heard == [None, "the panels"]

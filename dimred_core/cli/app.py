@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 65_536:
         raise DimredError("--port must be from 1 to 65535.")
     if arguments.file:
-        project_at(arguments.file)  # A file that cannot be read is reported here, not in a page.
+        project_at(arguments.file)  # A wrong path is reported here, not in a page.
         os.environ["DIMRED_OPEN"] = arguments.file
     if arguments.scheduler:
         with on_cluster(arguments.scheduler):

@@ -42,7 +42,7 @@ class Worker:
             "-m", "dimred_core.workers.process", stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.job: Job | None = None
-        self.owner = ""  # whose data its caches hold
+        self.owners: set[str] = set()  # whose latest work its caches hold
         self._writing = threading.Lock()
 
     def send(self, *message: Any) -> None:
@@ -140,17 +140,20 @@ class Pool:
             while not job.stop_wanted:
                 self._replace_dead()
                 if worker := self._choose(owner, is_patient=time.monotonic() < patience):
-                    worker.job, worker.owner, job.worker = job, owner, worker
+                    for other in self._workers:
+                        other.owners.discard(owner)
+                    worker.owners.add(owner)
+                    worker.job, job.worker = job, worker
                     return worker
                 self._changed.wait(0.05)
         return None
 
     def _choose(self, owner: str, is_patient: bool) -> Worker | None:
         idle = [worker for worker in self._workers if worker.job is None]
-        if own := [worker for worker in idle if worker.owner == owner]:
+        if own := [worker for worker in idle if owner in worker.owners]:
             return own[0]
-        # The worker that is dropping this owner's last job already has their neighbour search.
-        if is_patient and any(worker.owner == owner for worker in self._workers):
+        # A busy worker that already has this owner's neighbour search is worth a short wait.
+        if is_patient and any(owner in worker.owners for worker in self._workers):
             return None
         if idle:
             return idle[0]

@@ -10,7 +10,6 @@ from dimred_core.data.samples import SAMPLES
 from dimred_core.errors import DimredError
 from dimred_core.project.autosave import KEEP_DAYS
 from dimred_core.project.opening import project_from_sample, project_from_upload
-from dimred_core.project.project import Project
 from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
 
@@ -29,14 +28,7 @@ def _take_upload(name: str, content: bytes) -> None:
         return
     if state.is_open() and not state.has_data() and not name.lower().endswith(".dimred"):
         new = replace(state.project(), source=new.source, data_name=new.data_name, findings=())
-    _try_to_open(new)
-
-
-def _try_to_open(new: Project) -> None:
-    try:
-        state.open_project(new)
-    except DimredError as error:
-        st.session_state["unread"] = (new.data_name, new, error)
+    state.try_to_open(new)
 
 
 def unread_file() -> None:
@@ -46,7 +38,7 @@ def unread_file() -> None:
     name, pending, error = st.session_state["unread"]
 
     def retry(**values: object) -> None:
-        _try_to_open(replace(pending, recipe=pending.recipe.choose("reading", **values)))
+        state.try_to_open(replace(pending, recipe=pending.recipe.choose("reading", **values)))
 
     if isinstance(error, AmbiguousMatrix):
         st.info(markdown_safe(f"{name} is a matrix of pairs. What does a larger number mean?"))
@@ -71,7 +63,7 @@ def samples() -> None:
                     sample.name,
                     key=f"sample-{sample.name}",
                     type="primary" if sample is SAMPLES[0] else "secondary",
-                    on_click=_try_to_open,
+                    on_click=state.try_to_open,
                     args=(project_from_sample(sample.name),),
                 )
                 show.caption(

@@ -35,6 +35,7 @@ _ENDINGS = {
 class _Current:
     key: str
     job: Job
+    page: str
 
 
 def run(
@@ -111,11 +112,20 @@ def stop() -> None:
         server.POOL.stop(current.job)
 
 
+def drop_unwanted() -> None:
+    """A page that ends without the job that it started has moved on, to a cached result say."""
+    current = st.session_state.get("job")
+    if current and current.page == st.session_state["page"]:
+        stop()
+        del st.session_state["job"]
+
+
 def _start_or_rejoin(key: str, function: Callable[..., Any], args: tuple[Any, ...]) -> Job:
     current = st.session_state.get("job")
     if current is None or current.key != key:
         stop()
-        current = _Current(key, server.POOL.submit(state.visitor(), function, *args))
+        job = server.POOL.submit(state.visitor(), function, *args)
+        current = _Current(key, job, st.session_state["page"])
         st.session_state["job"] = current
     return current.job
 

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dimred_core.errors import DimredError
-from pages._ui import plot, show, state
+from pages._ui import jobs, plot, show, state
 from pages._ui.text import markdown_safe
 
 _HERE = Path(__file__).parent
@@ -24,6 +24,7 @@ def run(page: Any) -> None:
     )
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
+    st.session_state["page"] = page.title
     try:
         state.restore()
         _frame()
@@ -31,6 +32,7 @@ def run(page: Any) -> None:
             st.error(markdown_safe(complaint), icon=":material/error:")
         _require_data(page.title)
         page.run()
+        jobs.drop_unwanted()
     except DimredError as error:
         st.warning(markdown_safe(error), icon=":material/warning:")
         if page.title != "Data" and state.has_data():

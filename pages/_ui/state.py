@@ -50,7 +50,7 @@ def restore() -> None:
             reopen(wanted)
         elif (file := os.environ.get("DIMRED_OPEN")) and visitor() not in _given_the_start_file:
             _given_the_start_file.add(visitor())
-            open_project(project_at(file))
+            try_to_open(project_at(file))
         elif latest := next(iter(shelf().recent()), None):
             reopen(latest)
     if project_id() and st.query_params.get(_ADDRESS_KEY) != project_id():
@@ -73,11 +73,15 @@ def project_id() -> str:
     return st.session_state.get("project_id", "")
 
 
-def open_project(new: Project) -> None:
-    """Make this the open project. If its data cannot be read, the old one stays."""
-    if new.source is not None:
-        read_source(new.source, new.recipe.reading)
-    _switch_to(shelf().add(new), new)
+def try_to_open(new: Project) -> None:
+    """Make this the open project. If it cannot be read, the old one stays and "unread" says why."""
+    try:
+        if new.source is not None:
+            read_source(new.source, new.recipe.reading)
+    except DimredError as error:
+        st.session_state["unread"] = (new.data_name, new, error)
+    else:
+        _switch_to(shelf().add(new), new)
 
 
 def reopen(saved_id: str) -> None:
