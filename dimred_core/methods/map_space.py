@@ -24,6 +24,7 @@ COMPONENTS = 100
 
 _AXIS_ROWS = 10_000  # rows from which the components are found
 _RESOLUTION = 2**22
+_PRODUCT_ROWS = 512
 _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 
 _limiting_blas = threading.Lock()  # The limit is the whole process's.
@@ -164,12 +165,21 @@ def _leading_axes(centered: np.ndarray) -> tuple[np.ndarray, float]:
     width = min(COMPONENTS + 20, *rows.shape)
     basis = np.random.default_rng(0).standard_normal((rows.shape[1], width), np.float32)
     for _ in range(3):
-        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
-    scores = (rows @ basis).astype(float)
+        basis = np.linalg.qr(_product(rows.T, _product(rows, basis)))[0]
+    scores = _product(rows, basis).astype(float)
     variances, turn = np.linalg.eigh(scores.T @ scores)
     kept = slice(-1, -1 - max(1, min(COMPONENTS, len(rows) - 1)), -1)
     total = np.einsum("ij,ij", rows, rows, dtype=float) or 1
     return basis @ turn[:, kept], float(variances[kept].sum() / total)
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """On several threads, but in fixed runs of rows, so that their number changes no digit."""
+    from dimred_core.methods.engines.compiling import crew
+
+    runs = [left[start : start + _PRODUCT_ROWS] for start in range(0, len(left), _PRODUCT_ROWS)]
+    with crew(len(runs) > 1) as spread:
+        return np.vstack(list(spread(lambda run: run @ right, runs)))
 
 
 def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ wait, and one of them aborts the process when two seeds call it at once.
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numba
@@ -25,8 +26,20 @@ def crew(worthwhile: bool = True) -> Iterator[Any]:
     if threads() == 1 or not worthwhile:
         yield map
         return
-    pool = ThreadPoolExecutor(threads())
+    pool = ThreadPoolExecutor(threads() - 1)
     try:
-        yield pool.map
+        yield partial(_share_out, pool)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _share_out(
+    pool: ThreadPoolExecutor, function: Callable[[Any], Any], items: Sequence[Any]
+) -> Iterator[Any]:
+    """The caller takes the first task, then works from the far end, since waking up is slow."""
+    futures = {at: pool.submit(function, items[at]) for at in range(1, len(items))}
+    own, last = {0: function(items[0])} if len(items) else {}, len(items) - 1
+    for at in range(len(items)):
+        while at not in own and not futures[at].done() and futures[last].cancel():
+            own[last], last = function(items[last]), last - 1
+        yield own.pop(at) if at in own else futures[at].result()

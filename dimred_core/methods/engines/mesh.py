@@ -5,7 +5,7 @@ over all points. So points are spread on a grid with cubic B-splines, one FFT co
 potential, and the same splines read back its height and slope.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import ceil, log2
 
 import numpy as np
@@ -59,12 +59,14 @@ def _response(rows: int, columns: int, cell: float) -> tuple[np.ndarray, float]:
     squares = (down**2 + across**2) * cell**2
     floor = 1 / (1 + squares[-1, -1])
     half = fft.dctn(floor * (squares[-1, -1] - squares) / (1 + squares), type=1)
-    half *= _sharpening(down / (2 * rows)) * _sharpening(across / (2 * columns))
+    half *= _sharpening(rows)[:, None] * _sharpening(columns)
     return np.vstack([half, half[-2:0:-1]]).astype(np.float32), floor
 
 
-def _sharpening(frequencies: np.ndarray) -> np.ndarray:
+@cache
+def _sharpening(side: int) -> np.ndarray:
     """Undoes the blur of spreading and reading back, except where the grid would alias."""
+    frequencies = np.arange(side + 1) / (2 * side)
     blurs = [np.sinc(frequencies + alias) ** 8 for alias in (0, -1, 1)]
     return blurs[0] / sum(blurs) ** 2
 

@@ -27,7 +27,7 @@ _LATE_STEPS = (250, 200, 200, 300, 300, 375)
 _LATE_RATES = (2, 2, 2, 3.5, 4, 4)
 _ATTRACTING = (1.5, 1.5, 1.5, 1.5, 1, 1)  # neighbours, as a multiple of the perplexity
 
-_THREADED_POINTS = 2_000
+_THREADED_POINTS = 1_700
 _PAIRS_IN_A_TASK = 2_000_000
 _EDGES_IN_A_TASK = 400_000
 _MOST_TASKS = 32
