@@ -1,6 +1,7 @@
 """The map, its seeds and its noise twin."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from dimred_core.figures.maps import main_map, passing_map, seed_panels, twin_map
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.methods.fitting import input_kind
+from dimred_core.notes import counted
 from dimred_core.report.findings.groups import twin_caption
 from dimred_core.report.findings.maps import map_caption, seeds_caption
 from dimred_core.validation.twin import fit_twin
@@ -26,6 +28,8 @@ def main(view: View, key: str) -> None:
         chart = perceptual_map(prepared, result, names, view.coloring(), selected, width=640)
     else:
         chart = main_map(prepared, result, map_caption(result.method), view.coloring(), selected)
+    if selected is not None:  # Their description starts below the edge of a small screen.
+        chart = replace(chart, title=f"{chart.title}: {counted(len(selected), 'row')} selected")
     on_lasso = None if prepared.matrix else selection.by_lasso(prepared, [result.points])
     show.chart(chart, key, on_lasso=on_lasso)
 

@@ -70,19 +70,19 @@ def _most_likely(
     """Fisher scoring for many pairs at once, held inside a shrinking bracket."""
     rho = np.clip(start, -0.95, 0.95)
     low, high = np.full(len(rho), -_LIMIT), np.full(len(rho), _LIMIT)
-    todo = np.arange(len(rho))
+    unsettled = np.arange(len(rho))
     for _ in range(60):
-        now = rho[todo]
-        chance, slope = _cells(row_cuts[todo], column_cuts[todo], now)
-        score = np.sum(counts[todo] * slope / chance, axis=(1, 2))
-        information = counts[todo].sum(axis=(1, 2)) * np.sum(slope**2 / chance, axis=(1, 2))
-        low[todo] = np.where(score > 0, now, low[todo])
-        high[todo] = np.where(score < 0, now, high[todo])
+        now = rho[unsettled]
+        chance, slope = _cells(row_cuts[unsettled], column_cuts[unsettled], now)
+        score = np.sum(counts[unsettled] * slope / chance, axis=(1, 2))
+        information = counts[unsettled].sum(axis=(1, 2)) * np.sum(slope**2 / chance, axis=(1, 2))
+        low[unsettled] = np.where(score > 0, now, low[unsettled])
+        high[unsettled] = np.where(score < 0, now, high[unsettled])
         proposed = now + score / np.maximum(information, 1e-300)
-        inside = (proposed > low[todo]) & (proposed < high[todo]) | (proposed == now)
-        rho[todo] = np.where(inside, proposed, (low[todo] + high[todo]) / 2)
-        todo = todo[np.abs(rho[todo] - now) > 1e-6]
-        if not len(todo):
+        inside = (proposed > low[unsettled]) & (proposed < high[unsettled]) | (proposed == now)
+        rho[unsettled] = np.where(inside, proposed, (low[unsettled] + high[unsettled]) / 2)
+        unsettled = unsettled[np.abs(rho[unsettled] - now) > 1e-6]
+        if not len(unsettled):
             break
     return rho
 
