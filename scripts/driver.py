@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -141,12 +142,17 @@ class Visitor:
         labelled = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
         return self.page.get_by_test_id(test_id).filter(has=labelled).first
 
-    def choose(self, label, option):
-        box = self._widget("stSelectbox", label).locator("input")
-        box.click()
-        box.fill(option)
-        with self.acting() as page:
-            page.get_by_role("option", name=option).first.click()
+    def choose(self, label, option, kind="stSelectbox"):
+        box = self._widget(kind, label).locator("input")
+        wanted = self.page.get_by_role("option", name=option).first
+        for _ in range(5):  # A list closes if the page is still moving when it opens.
+            box.click()
+            box.fill(option)
+            with suppress(BrowserTimeout):
+                wanted.wait_for(timeout=3_000)
+                break
+        with self.acting():
+            wanted.click()
 
     def slider(self, label):
         return self._widget("stSlider", label).get_by_role("slider")

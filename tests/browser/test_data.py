@@ -25,13 +25,21 @@ def test_the_entry_error_is_fixed_and_undone_with_a_click(app):
 def test_a_role_changes_in_place_and_a_bad_filter_can_be_mended(app):
     app.upload(ROOT / "tests" / "inputs" / "heywood.csv")
     app.go("Data")
-    grid = app.page.get_by_test_id("stDataFrame").bounding_box()
-    app.page.mouse.click(grid["x"] + 20, grid["y"] + 50)
-    for key in ("ArrowRight", "Enter"):
-        app.page.wait_for_timeout(300)
-        app.page.keyboard.press(key)
-    with app.acting() as page:
-        page.get_by_role("option", name="label").click()
+    grid, option = (
+        app.page.get_by_test_id("stDataFrame"),
+        app.page.get_by_role("option", name="label"),
+    )
+    for pause in (300, 600, 1_200, 2_400, 4_800):  # The grid is a canvas, with nothing to wait for.
+        grid.first.click(position={"x": 20, "y": 50})
+        for key in ("ArrowRight", "Enter"):
+            app.page.wait_for_timeout(pause)
+            app.page.keyboard.press(key)
+        app.page.wait_for_timeout(pause)
+        if option.is_visible():
+            break
+        app.page.keyboard.press("Escape")
+    with app.acting():
+        option.click()
     assert "3 columns" in app.text()
     app.type("Row filter", "t9 > 40")
     assert "no column called 't9'" in app.text()

@@ -64,9 +64,7 @@ def test_a_total_is_named_and_can_be_left_out_on_the_spot(app):
     app.go("Factors")
     assert "Leave out total" in app.text() and "KMO" not in app.text()
     app.page.get_by_text("Choose the items").click()
-    app.page.get_by_test_id("stMultiSelect").first.locator("input").fill("total")
-    with app.acting() as page:
-        page.get_by_role("option", name="total").first.click()
+    app.choose("Exclude", "total", "stMultiSelect")
     assert "in 8 columns" in app.finding()
 
 

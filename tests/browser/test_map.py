@@ -87,17 +87,22 @@ def test_a_colour_change_and_a_page_switch_need_no_worker(app, server, wine_file
 
 def test_a_large_table_is_sampled_settles_in_view_and_survives_a_stop_and_a_crash(app, server):
     app.open_sample("subscribers")
+    app.go("Map")
+    assert "a random 10,000 of the 50,000 rows" in app.text()
     page = app.page
-    app.link("Map").click()
-    expect(page.get_by_text("a random 10,000 of the 50,000 rows")).to_be_visible()
+    app.slider("Perplexity").press("End")  # for a layout that lasts some seconds
     page.get_by_role("button", name="Map all rows", exact=True).click()
     expect(page.get_by_text("50,000 used")).to_be_visible()
-    expect(page.locator(".dimred-chart[data-chart=map][data-state=passing]")).to_be_visible()
+    page.wait_for_function("document.querySelector('[data-chart=map][data-state=passing]')")
     page.get_by_role("button", name="Stop").first.click()
     expect(page.get_by_text("Stopped. Your data")).to_be_visible()
 
+    for worker in workers(server):
+        worker.suspend()  # so that the next job is surely unfinished when they are killed
     page.get_by_role("button", name="Run again").click()
-    expect(page.locator(".dimred-chart[data-chart=map][data-state=passing]")).to_be_visible()
+    expect(page.get_by_role("button", name="Stop").first).to_be_visible()
+    expect(page.get_by_text("Waiting for a free worker")).to_be_hidden()
+    page.wait_for_timeout(1_000)
     for worker in workers(server):
         worker.kill()
     expect(page.get_by_text("A new one has taken its place")).to_be_visible()
