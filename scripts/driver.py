@@ -145,14 +145,17 @@ class Visitor:
     def choose(self, label, option, kind="stSelectbox"):
         box = self._widget(kind, label).locator("input")
         wanted = self.page.get_by_role("option", name=option).first
-        for _ in range(5):  # A list closes if the page is still moving when it opens.
-            box.click()
-            box.fill(option)
-            with suppress(BrowserTimeout):
-                wanted.wait_for(timeout=3_000)
-                break
         with self.acting():
-            wanted.click()
+            for tries_left in reversed(range(6)):
+                box.click()
+                box.fill(option)
+                try:
+                    wanted.click(timeout=5_000)
+                    break
+                except BrowserTimeout:  # A list closes if the page still moves when it opens.
+                    if not tries_left:
+                        raise
+                    box.fill("")
 
     def slider(self, label):
         return self._widget("stSlider", label).get_by_role("slider")
