@@ -100,6 +100,8 @@ def write_project(arguments: argparse.Namespace, project: Project) -> None:
 
 def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:
     """The flags as a recipe. Each value is checked here, before any work is done."""
+    if arguments.with_data and Path(arguments.file).is_dir():
+        raise DimredError("A project can hold one file, not a folder. Leave out --with-data.")
     sections: dict[str, type[Settings]] = {
         "reading": Reading,
         "preparation": Preparation,

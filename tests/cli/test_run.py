@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 import dimred_core as dr
 from dimred_core.cli import main
+from dimred_core.project.archive import open_project
 from tests.support import REFERENCE_DATA, ROOT, expected
 
 ARRESTS = str(REFERENCE_DATA / "usarrests.csv")
@@ -77,12 +79,22 @@ def test_a_flag_of_another_method_is_reported(tmp_path):
         ([ARRESTS, "--method", "tsne", "--perplexity", "nan"], "perplexity must be"),
         ([ARRESTS, "--columns", "Murdr"], "Murder"),
         ([ARRESTS, "--method", "tsne", "--chunked"], "Only PCA"),
+        ([str(REFERENCE_DATA), "--with-data"], "not a folder"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause_and_writes_nothing(arguments, named, tmp_path, capsys):
     assert main(["run", *arguments, "--out", str(tmp_path / "out")]) == 2
     assert named in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_project_holds_the_file_only_when_asked_to(tmp_path):
+    run(tmp_path, ARRESTS)
+    bare = open_project(tmp_path / "project.dimred")
+    assert bare.source is None
+    assert not bare.model().baseline.keeps_rows
+    run(tmp_path, ARRESTS, "--with-data")
+    assert open_project(tmp_path / "project.dimred").source.content == Path(ARRESTS).read_bytes()
 
 
 def test_the_input_is_never_overwritten(tmp_path):
