@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from benchmarks.group_tables import PLANTED_SHARES, WITHOUT_GROUPS, planted
+from dimred_core.analyses.groups import SAME_GROUP, judge_groups
+from dimred_core.analyses.groups.judge import candidates_in
+from dimred_core.analyses.groups.matching import overlap
 from dimred_core.cache import STORE
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
 from dimred_core.project.recipe import Recipe
-from dimred_core.validation.groups import SAME_GROUP, judge_groups
-from dimred_core.validation.groups.judge import candidates_in
-from dimred_core.validation.groups.matching import overlap
 
 METHODS = ("tsne", "umap")
 SMALL_ROWS, COLUMNS = (300, 2_000), (2, 200)

@@ -7,11 +7,11 @@ import pandas as pd
 
 import dimred_core as dr
 from benchmarks.harness import Measurement, timed, timed_r, unless_missing
+from dimred_core.analyses.components.how_many import advise, suggest_k
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.pca import PcaSettings
-from dimred_core.validation.how_many import advise, suggest_k
 from tests.support import REFERENCE_DATA
 
 Draw = Callable[[np.random.Generator, tuple[int, int]], np.ndarray]

@@ -10,17 +10,17 @@ import pandas as pd
 
 import dimred_core as dr
 from benchmarks.harness import Measurement, timed, timed_r, unless_missing
+from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
+from dimred_core.analyses.confirmation.constraints import LEVELS
+from dimred_core.analyses.confirmation.invariance import check_invariance
+from dimred_core.analyses.confirmation.suggestion import scales_by_name
+from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.factors.correlations import correlations_of
 from dimred_core.methods.factors.rotation import STARTS
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import prepare_for
-from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
-from dimred_core.validation.cfa.constraints import LEVELS
-from dimred_core.validation.cfa.invariance import check_invariance
-from dimred_core.validation.cfa.suggestion import scales_by_name
-from dimred_core.validation.cfa.syntax import write_model
 from tests.support import REFERENCE_DATA, expected
 
 BFI = REFERENCE_DATA / "bfi.csv"

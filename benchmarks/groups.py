@@ -7,13 +7,13 @@ import numpy as np
 
 from benchmarks.group_tables import WITHOUT_GROUPS, planted
 from benchmarks.harness import Measurement, timed
+from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.labels.check import check_labels
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.tsne import TsneSettings
-from dimred_core.validation.groups import judge_groups
-from dimred_core.validation.labels import check_labels
 
 
 def measure(quick: bool) -> Iterator[Measurement]:

@@ -13,13 +13,13 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import Measurement, timed
 from dimred_core import work
+from dimred_core.analyses.drift import drift_baseline, place_new_rows
+from dimred_core.analyses.prediction import Prediction, PredictionSettings, score_by_k
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Table
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.pca import PcaSettings
-from dimred_core.validation.drift import drift_baseline, place_new_rows
-from dimred_core.validation.prediction import Prediction, PredictionSettings, score_by_k
 
 
 def measure(quick: bool) -> Iterator[Measurement]:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.harness import Measurement, timed, timed_command
-from dimred_core.data.audit.columns import profile_columns
+from dimred_core.analyses.audit.columns import profile_columns
 from dimred_core.data.loading import load
 
 CAP_MB = 600

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from dimred_core.errors import DimredError
-from dimred_core.work import progress, surrounded
+from dimred_core.work import progress, work_context
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_WITHOUT_WORKERS = 20
@@ -35,7 +35,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         ) from error
     # Tables travel inside tasks on purpose; see `_spread`.
     quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
-    with quiet, client, client.as_current(), surrounded(spreader=partial(_spread, client)):
+    with quiet, client, client.as_current(), work_context(spreader=partial(_spread, client)):
         yield
 
 
@@ -64,7 +64,7 @@ def _next_finished(client: Any, futures: list[Any]) -> Any:
         try:
             return wait(futures, timeout=1, return_when="FIRST_COMPLETED").done
         except TimeoutError:
-            with surrounded(span=None):
+            with work_context(span=None):
                 progress(0, "")  # only to let the user stop
             seconds_idle = 0 if client.nthreads() else seconds_idle + 1
     raise DimredError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.")
@@ -81,5 +81,5 @@ class _Parcel:
 
     def call(self, shared: "_Parcel") -> Any:
         function, item = self._content
-        with surrounded(threads=1):
+        with work_context(threads=1):
             return function(item, *shared._content)

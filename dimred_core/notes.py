@@ -4,32 +4,42 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from dimred_core.stored import stored
+
 _ROUNDING = 1e-12
 
 
+@stored("note")
 @dataclass(frozen=True)
 class Note:
     """A decision that was made for the user, or a caution about a result."""
 
     level: Literal["info", "warning"]
+    code: str  # which kind of note it is. Programs read this, since the text may be reworded.
     text: str
+    subject: str = ""  # the column, where each one gets a note of its own
 
 
+@stored("finding")
 @dataclass(frozen=True)
 class Finding:
     """A measured result: one or two sentences to read first, then their support."""
 
+    code: str  # as for a note
     text: str
     detail: str = ""
     tone: Literal["found", "nothing", "caution"] = "found"
 
+    def __str__(self) -> str:
+        return f"{self.text} {self.detail}".strip()
 
-def info(text: str) -> Note:
-    return Note("info", text)
+
+def info(code: str, text: str, subject: str = "") -> Note:
+    return Note("info", code, text, subject)
 
 
-def warning(text: str) -> Note:
-    return Note("warning", text)
+def warning(code: str, text: str, subject: str = "") -> Note:
+    return Note("warning", code, text, subject)
 
 
 def listing(names: Iterable[object], most: int = 6) -> str:

@@ -20,7 +20,7 @@ Spreader = Callable[..., Iterator[tuple[int, Any]]]
 
 
 @dataclass(frozen=True)
-class _Surroundings:
+class _Context:
     listener: Listener | None = None
     span: tuple[float, float] | None = (0.0, 1.0)  # None inside a fan-out, which reports itself
     threads: int | None = None
@@ -28,22 +28,22 @@ class _Surroundings:
     stages: int = 0  # how many are running, one inside another
 
 
-_surroundings = ContextVar("surroundings", default=_Surroundings())  # noqa: B039 (frozen)
+_context = ContextVar("work", default=_Context())  # noqa: B039 (frozen)
 
 
 @contextmanager
-def surrounded(**changes: Any) -> Iterator[None]:
+def work_context(**changes: Any) -> Iterator[None]:
     """Run a block with another `listener`, number of `threads` or `spreader`."""
-    token = _surroundings.set(replace(_surroundings.get(), **changes))
+    token = _context.set(replace(_context.get(), **changes))
     try:
         yield
     finally:
-        _surroundings.reset(token)
+        _context.reset(token)
 
 
 def progress(done: float, text: str, preview: Any = None) -> None:
     """Report the share done. This is also where work is stopped, so call it in every long loop."""
-    now = _surroundings.get()
+    now = _context.get()
     if now.listener is None:
         return
     if now.span is None:
@@ -57,21 +57,21 @@ def progress(done: float, text: str, preview: Any = None) -> None:
 @contextmanager
 def portion(start: float, end: float) -> Iterator[None]:
     """Let a block's progress from 0 to 1 fill only this part of its caller's."""
-    span = _surroundings.get().span
+    span = _context.get().span
     if span is not None:
         width = span[1] - span[0]
         span = (span[0] + start * width, span[0] + end * width)
-    with surrounded(span=span):
+    with work_context(span=span):
         yield
 
 
 def inside_a_stage() -> AbstractContextManager[None]:
-    return surrounded(stages=_surroundings.get().stages + 1)
+    return work_context(stages=_context.get().stages + 1)
 
 
 def threads() -> int:
     """How many cores the calling code may use: fewer inside a fan-out."""
-    allowed = _surroundings.get().threads or int(os.environ.get("DIMRED_THREADS", "0"))
+    allowed = _context.get().threads or int(os.environ.get("DIMRED_THREADS", "0"))
     if allowed:
         return allowed
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -88,7 +88,7 @@ def fan_out(
 
     `function` must be importable. `preview` turns the outcomes so far into something to show.
     """
-    spreader = _surroundings.get().spreader or _spread_over_threads
+    spreader = _context.get().spreader or _spread_over_threads
     finished: dict[int, T] = {}
     progress(0, text)
     for position, outcome in spreader(function, items, *shared):
@@ -104,7 +104,7 @@ def _spread_over_threads(
     share = threads() // workers
 
     def run(item: Any) -> T:
-        with surrounded(span=None, threads=share):
+        with work_context(span=None, threads=share):
             progress(0, "")
             return function(item, *shared)
 

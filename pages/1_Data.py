@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dimred_core.data.audit.checks import audit
+from dimred_core.analyses.audit.checks import audit
+from dimred_core.analyses.audit.findings import data_finding, data_issues, leading_issue
 from dimred_core.errors import DimredError
-from dimred_core.report.findings.data import data_finding, data_issues, leading_issue
 from pages._data import columns, issues, sidebar, tabs
 from pages._ui import show, state
 

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from dimred_core.figures.coloring import column_coloring
-from dimred_core.figures.components import score_chart, scree_chart
-from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.pca import METHOD, PcaModel
-from dimred_core.project.names import axis_signatures
-from dimred_core.report.findings.components import (
+from dimred_core.analyses.components.figures import score_chart, scree_chart
+from dimred_core.analyses.components.findings import (
     how_many_finding,
     meaning_findings,
     picture_cautions,
 )
-from dimred_core.validation.components.meaning import meaning_of
-from dimred_core.validation.how_many import advise
+from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.components.meaning import meaning_of
+from dimred_core.analyses.names import axis_signatures
+from dimred_core.figures.coloring import column_coloring
+from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.pca import METHOD, PcaModel
 from pages._components import sidebar, tabs
 from pages._components.view import View
 from pages._ui import controls, jobs, selection, show, state

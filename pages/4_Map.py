@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.findings import groups_finding
+from dimred_core.analyses.maps.fidelity import measure_fidelity
+from dimred_core.analyses.maps.findings import fidelity_finding, fidelity_notes
+from dimred_core.analyses.maps.seeds import across_seeds
 from dimred_core.figures.perceptual_map import point_names
 from dimred_core.methods.examination import examine
 from dimred_core.methods.registry import find_method
-from dimred_core.report.findings.groups import groups_finding
-from dimred_core.report.findings.maps import fidelity_finding, fidelity_notes
-from dimred_core.validation.fidelity import measure_fidelity
-from dimred_core.validation.groups import judge_groups
-from dimred_core.validation.seeds import across_seeds
 from pages._map import beside, pictures, sidebar, tabs
 from pages._map.view import View
 from pages._ui import jobs, show, state

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
+from dimred_core.analyses.compare import findings
+from dimred_core.analyses.compare.figures import comparison_chart
+from dimred_core.analyses.compare.pictures import Picture, compare
+from dimred_core.analyses.compare.recommendation import recommend
+from dimred_core.analyses.compare.trials import preparation_trials, sweepable
+from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.figures import group_coloring
+from dimred_core.analyses.groups.findings import group_names
+from dimred_core.analyses.names import group_signatures
 from dimred_core.figures.coloring import column_coloring
-from dimred_core.figures.comparison import comparison_chart
-from dimred_core.project.names import group_signatures
-from dimred_core.report.findings import comparison as findings
-from dimred_core.report.findings.groups import group_names
-from dimred_core.report.group_coloring import group_coloring
-from dimred_core.validation.comparison.outcomes import Outcome, compare
-from dimred_core.validation.comparison.recommendation import recommend
-from dimred_core.validation.comparison.trials import preparation_trials, sweepable
-from dimred_core.validation.groups import judge_groups
 from pages._compare import choices, tabs
 from pages._map.view import BY_GROUP
 from pages._ui import controls, jobs, plot, selection, show, state
@@ -55,7 +55,7 @@ names = group_names(groups, given)
 coloring = group_coloring(groups, given) if color == BY_GROUP else column_coloring(prepared, color)
 
 
-def preview(so_far: tuple[Outcome, ...] | None) -> None:
+def preview(so_far: tuple[Picture, ...] | None) -> None:
     if so_far:
         plot.frame(comparison_chart(so_far, coloring=coloring), "compare")
 

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from dimred_core.figures.groups import groups_chart
+from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.figures import group_coloring, groups_chart
+from dimred_core.analyses.groups.findings import BRIEF_COLUMNS, groups_finding, verdict_table
+from dimred_core.analyses.names import group_signatures
 from dimred_core.methods.registry import find_method
-from dimred_core.project.names import group_signatures
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices
-from dimred_core.report.findings.groups import BRIEF_COLUMNS, groups_finding, verdict_table
-from dimred_core.report.group_coloring import group_coloring
-from dimred_core.validation.groups import judge_groups
 from pages._groups import one_group, tabs
 from pages._groups.view import View
 from pages._ui import controls, jobs, show, state

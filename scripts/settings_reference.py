@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from dimred_core.analyses.prediction import PredictionSettings
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.registry import all_methods
 from dimred_core.parameters import Parameter, flag
-from dimred_core.validation.prediction import PredictionSettings
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 

@@ -11,15 +11,15 @@ import pytest
 from distributed import Client
 
 import dimred_core as dr
+from dimred_core.analyses.compare.pictures import compare
+from dimred_core.analyses.compare.trials import sweep_trials
+from dimred_core.analyses.groups import judge_groups
 from dimred_core.cache import STORE
 from dimred_core.cli import main
 from dimred_core.cluster import on_cluster
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.tsne import TsneSettings
-from dimred_core.validation.comparison.outcomes import compare
-from dimred_core.validation.comparison.trials import sweep_trials
-from dimred_core.validation.groups import judge_groups
 from dimred_core.work import fan_out
 from dimred_core.workers.pool import Pool
 from scripts.driver import free_port

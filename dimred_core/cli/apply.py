@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import IO
 
 from dimred_core import work
+from dimred_core.analyses.drift import Placer
+from dimred_core.analyses.drift.findings import drift_finding
+from dimred_core.analyses.drift.tables import describing_columns, placed_table
 from dimred_core.cli import flags, output
 from dimred_core.data.chunks import read_chunks
 from dimred_core.data.loading import Reading
@@ -17,9 +20,6 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import Note, counted
 from dimred_core.project.archive import open_project, replacing
 from dimred_core.report.exports import write_csv
-from dimred_core.report.findings.drift import drift_finding
-from dimred_core.report.new_rows import describing_columns, placed_table
-from dimred_core.validation.drift import Placer
 
 _WRITES = ("coordinates.csv", "result.json")
 _UNCHECKED = {"shifted": False, "columns": [], "unusual_rows": 0, "checks": {}}

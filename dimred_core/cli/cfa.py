@@ -7,16 +7,16 @@ from pathlib import Path
 
 import chardet
 
+from dimred_core.analyses.confirmation import findings
+from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
+from dimred_core.analyses.confirmation.invariance import check_invariance
+from dimred_core.analyses.confirmation.sample import for_items
+from dimred_core.analyses.confirmation.syntax import EXAMPLE, parse_model
 from dimred_core.cli import flags, output
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import prepare
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import library_versions
-from dimred_core.report.findings import cfa as findings
-from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
-from dimred_core.validation.cfa.invariance import check_invariance
-from dimred_core.validation.cfa.sample import for_items
-from dimred_core.validation.cfa.syntax import EXAMPLE, parse_model
 
 _WRITES = ("result.json", "parameters.csv", "modification_indices.csv", "invariance.csv")
 

@@ -11,9 +11,10 @@ import pandas as pd
 from dimred_core.cluster import on_cluster
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note
+from dimred_core.plain import in_words
 from dimred_core.project.archive import replacing
-from dimred_core.report.exports import in_words, strict_json, write_csv
-from dimred_core.work import surrounded
+from dimred_core.report.exports import strict_json, write_csv
+from dimred_core.work import work_context
 
 
 @contextmanager
@@ -40,7 +41,7 @@ def _progress_bar() -> Iterator[None]:
                 bar.set_description_str(text, refresh=False)
                 bar.update(min(done, 1) - bar.n)
 
-        with surrounded(listener=listener):
+        with work_context(listener=listener):
             yield
 
 

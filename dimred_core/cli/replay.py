@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dimred_core.cli import flags, output
 from dimred_core.cli.run_chunked import fit_and_write
+from dimred_core.data.labelling import labelled
 from dimred_core.data.loading import load
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import prepare_for
@@ -13,7 +14,6 @@ from dimred_core.project.archive import open_project
 from dimred_core.project.project import Fitted, Project
 from dimred_core.project.replay import compare
 from dimred_core.report.checks import fit_and_check
-from dimred_core.report.exports import labelled
 from dimred_core.report.findings.record import replay_findings
 
 

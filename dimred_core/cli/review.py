@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from dimred_core.cli import flags, output
 from dimred_core.cli.run import add_analysis_flags, recipe_from, write_project
+from dimred_core.data.labelling import labelled
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding
+from dimred_core.plain import in_words
 from dimred_core.project.project import Project, WriteUp
-from dimred_core.report.exports import in_words, labelled
 from dimred_core.report.review.document import report_html
 from dimred_core.report.review.record import decisions
 from dimred_core.report.review.reviewed import Reviewed
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     project = Project(table.name, recipe, write_up=write_up, fitted=fitted)
     reviewed = Reviewed(table, project, found)
     sentences = summary_sentences(reviewed, kept_sections(reviewed))
-    findings = tuple(map(Finding, sentences))
+    findings = tuple(Finding("summary", text) for text in sentences)
     notes = decisions(reviewed)
     output.write_bytes(out / "report.html", report_html(reviewed).encode())
     write_project(arguments, replace(project, findings=findings))

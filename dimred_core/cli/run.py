@@ -4,8 +4,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from dimred_core.analyses.groups.findings import membership
+from dimred_core.analyses.prediction import PredictionSettings
 from dimred_core.cli import flags, output
 from dimred_core.cli.run_chunked import fit_and_write
+from dimred_core.data.labelling import labelled
 from dimred_core.data.loading import Reading, load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.reading.limits import TooLarge
@@ -20,9 +23,6 @@ from dimred_core.project.project import Project
 from dimred_core.project.recipe import MapChoices, Recipe
 from dimred_core.project.withholding import without_spare_rows
 from dimred_core.report.checks import Checked, fit_and_check
-from dimred_core.report.exports import labelled
-from dimred_core.report.findings.groups import membership
-from dimred_core.validation.prediction import PredictionSettings
 
 _WRITES = ("coordinates.csv", "groups.csv", "result.json", "project.dimred")
 
@@ -122,7 +122,10 @@ def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:
 def _ignored_flags(arguments: argparse.Namespace, method: str) -> list[Note]:
     declared = find_method(method)
     return [
-        info(f"{flag(name)} was ignored, because {declared.title} has no such setting.")
+        info(
+            "flag-ignored",
+            f"{flag(name)} was ignored, because {declared.title} has no such setting.",
+        )
         for name in _method_parameters()
         if name in arguments and name != "seed" and name not in declared.settings.parameters()
     ]

@@ -8,7 +8,10 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
+from dimred_core.analyses.components.how_many import suggest_k
+from dimred_core.analyses.drift import drift_baseline
 from dimred_core.data.chunks import read_chunks
+from dimred_core.data.labelling import DESCRIBING, with_identity
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare_spilled import Spilled, prepare_spilled, refuse_whole_table_steps
@@ -20,12 +23,11 @@ from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.result import Result, coordinate_frame
 from dimred_core.notes import info
 from dimred_core.parameters import Settings
+from dimred_core.plain import plain_values
 from dimred_core.project.archive import replacing
 from dimred_core.project.project import Fitted
 from dimred_core.report.checks import Checked, describe
-from dimred_core.report.exports import DESCRIBING, plain_values, with_identity, write_csv
-from dimred_core.validation.drift import drift_baseline
-from dimred_core.validation.how_many import suggest_k
+from dimred_core.report.exports import write_csv
 from dimred_core.work import portion, progress
 
 
@@ -49,7 +51,7 @@ def fit_and_write(
         text += f" The advised count and the drift baseline use a sample of {len(sample.rows):,}."
     if sample.preparation.target or sample.preparation.label:
         text += " Labels and the target are written out, but not checked or predicted."
-    notes = (*result.notes, info(text))
+    notes = (*result.notes, info("read-in-chunks", text))
     own = {
         "rows": {"read": result.rows_read, "used": used},
         "suggested_k": suggested,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from dimred_core.work import fan_out, surrounded
+from dimred_core.work import fan_out, work_context
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -15,5 +15,5 @@ def for_each(function: Callable[[T], U], columns: Sequence[T], rows: int, text: 
     if rows < _ROWS_WORTH_A_THREAD:
         return [function(column) for column in columns]
     # Sending a column to a cluster would take longer than the work.
-    with surrounded(spreader=None):
+    with work_context(spreader=None):
         return fan_out(function, columns, text=text)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 
+@stored("preparation")
 @dataclass(frozen=True)
 class Preparation(Settings):
     scaling: str = setting(

@@ -10,7 +10,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.preparer import LARGEST, Preparer
 from dimred_core.data.reading.codes import FAR_CODES
-from dimred_core.data.steps import accounts
+from dimred_core.data.steps import decisions
 from dimred_core.data.steps.categories import fit_categories, level_codes
 from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
 from dimred_core.data.steps.filling import Filling, fit_filling
@@ -45,7 +45,7 @@ def _prepare_rows(
 ) -> Prepared:
     preparation, names = choices.preparation, choices.numbers + choices.categories
     if not names:
-        raise DimredError(accounts.nothing_to_analyse(table, choices))
+        raise DimredError(decisions.nothing_to_analyse(table, choices))
     lines, levels = input_lines(table, choices)
     gaps = np.isnan(lines)
     gap_notes = _select_rows(names, lines, gaps, preparation, selection)
@@ -70,7 +70,9 @@ def _prepare_rows(
     )
     values = (np.vstack([lines, *(encoded for _, encoded in fitted)]) if fitted else lines).T
     values.setflags(write=False)
-    notes = accounts.all_notes(table, choices, constant, preparer, [*gap_notes, *selection.notes()])
+    notes = decisions.all_notes(
+        table, choices, constant, preparer, [*gap_notes, *selection.notes()]
+    )
     roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
     return Prepared(
         table, preparation, roles, preparer, rows, preparer.columns, values, notes,
@@ -145,7 +147,7 @@ def _select_rows(
             counts = np.count_nonzero(gaps & selection.kept, axis=1)
             by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies).tolist()}
             some, every = (join.reduce(gaps[varies]) for join in (np.logical_or, np.logical_and))
-            notes = accounts.set_aside_for_gaps(
+            notes = decisions.set_aside_for_gaps(
                 selection, by_name, some, every, preparation.missing
             )
     if preparation.drop_repeats:

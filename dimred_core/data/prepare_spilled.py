@@ -11,7 +11,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, Preparer, fit_steps, trained_column, varying
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.spill import Spill
-from dimred_core.data.steps import accounts
+from dimred_core.data.steps import decisions
 from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
 from dimred_core.data.steps.lines import extremes
 from dimred_core.data.steps.rows import RowSelection, cleaned
@@ -51,7 +51,7 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     refuse_unusable_inputs(table, choices)
     refuse_whole_table_steps(replace(preparation, categorical=choices.categories))
     if not choices.numbers:
-        raise DimredError(accounts.nothing_to_analyse(table, choices))
+        raise DimredError(decisions.nothing_to_analyse(table, choices))
     selection = RowSelection(len(spill))
     selection.apply_users_choices(table, choices)
     gap_notes = _select_rows(spill, choices, selection)
@@ -75,7 +75,9 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
         scaling,
         layout=tuple(table.by_name),
     )
-    notes = accounts.all_notes(table, choices, constant, preparer, [*gap_notes, *selection.notes()])
+    notes = decisions.all_notes(
+        table, choices, constant, preparer, [*gap_notes, *selection.notes()]
+    )
     sample = _sample(spill, selection, choices, preparer)
     roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
     sample = replace(
@@ -101,7 +103,7 @@ def _select_rows(spill: Spill, choices: Choices, selection: RowSelection) -> lis
             gaps[name] = int(np.count_nonzero(missing & selection.kept))
     if not gaps:
         return []
-    return accounts.set_aside_for_gaps(selection, gaps, some, every, choices.preparation.missing)
+    return decisions.set_aside_for_gaps(selection, gaps, some, every, choices.preparation.missing)
 
 
 def _side_by_side(steps: tuple[Any, ...]) -> Any:

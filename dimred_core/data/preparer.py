@@ -15,10 +15,12 @@ from dimred_core.data.steps.shaping import Shaping
 from dimred_core.data.table import Column, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing
+from dimred_core.stored import stored
 
 LARGEST = 1e150  # the square of a larger number overflows
 
 
+@stored("preparer")
 @dataclass(frozen=True, eq=False)
 class Preparer:
     """Holds only plain values and arrays, so that it can be saved. Numbers come first."""
@@ -128,7 +130,7 @@ class Preparer:
         names = [self.numbers[at].name for at in np.flatnonzero(gaps.any(axis=1))]
         done = "left as gaps" if np.isnan(self.filling.typical).any() else "filled as in training"
         cells = counted(int(gaps.sum()), "missing cell")
-        return [info(f"The new rows have {cells}, in {listing(names)}: {done}.")]
+        return [info("new-rows-gaps", f"The new rows have {cells}, in {listing(names)}: {done}.")]
 
 
 def _sparse_columns(table: Table, names: list[str]) -> Any:

@@ -11,10 +11,12 @@ import pandas as pd
 
 from dimred_core.cache import digest
 from dimred_core.notes import Note
+from dimred_core.stored import stored
 
 MatrixKind = Literal["dissimilarity", "similarity", "correlation"]
 
 
+@stored("role")
 class Role(StrEnum):
     INPUT = "input"
     LABEL = "label"
@@ -25,6 +27,7 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
+@stored("column")
 @dataclass(frozen=True)
 class Column:
     name: str

@@ -15,6 +15,7 @@ from dimred_core.methods.large_tables import fitting_sample, in_blocks
 from dimred_core.methods.pca import PcaModel, principal_axes
 from dimred_core.notes import Finding, Note
 from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.stored import stored
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_ROWS = 50_000, 20_000_000, 6
 _INPUTS = 100  # wider tables enter as this many principal components
@@ -24,6 +25,7 @@ _LINEAR = 0.3  # a spread at which tanh is still nearly straight
 Layer = tuple[np.ndarray, np.ndarray]  # weights, biases
 
 
+@stored("autoencoder")
 @dataclass(frozen=True)
 class AutoencoderSettings(Settings):
     k: int = k_setting(2, "Dimensions (k)", "How many numbers each row is squeezed through.")
@@ -47,6 +49,7 @@ class AutoencoderSettings(Settings):
     seed: int = seed_setting()
 
 
+@stored("autoencoder-model")
 @dataclass(frozen=True, eq=False)
 class AutoencoderModel(Model):
     axes: PcaModel  # the network's inputs and outputs are scores on these, over `unit`
@@ -204,7 +207,10 @@ def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderMode
     measured = f"On unseen rows it loses {network:.1%} of the variance, and PCA {pca:.1%}."
     if pca - network <= max(3 * uncertainty, 0.1 * pca, 0.005):
         text = f"The autoencoder is not clearly better than PCA at this k. {measured}"
-        return Examination(Finding(text, "Prefer PCA, whose axes can be read.", "nothing"), ())
+        return Examination(
+            Finding("no-better-than-pca", text, "Prefer PCA, whose axes can be read.", "nothing"),
+            (),
+        )
     # With few columns, a network beats PCA on noise too, by folding itself through the cloud.
     chosen, _ = _rows_to_learn(prepared, fitted.settings.seed)
     rng = np.random.default_rng(fitted.settings.seed)
@@ -212,9 +218,9 @@ def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderMode
     network_by_chance, pca_by_chance, _ = _learned(noise, fitted.settings).held_out
     if network * pca_by_chance**2 < 0.9 * pca * network_by_chance**2:
         text = f"The autoencoder compresses better than PCA at this k. {measured}"
-        return Examination(Finding(text), ())
+        return Examination(Finding("better-than-pca", text), ())
     text = "The autoencoder beats PCA, but does so on shuffled columns too: no sign of a pattern."
-    return Examination(Finding(text, measured, "nothing"), ())
+    return Examination(Finding("better-on-noise-too", text, measured, "nothing"), ())
 
 
 METHOD = Method(

@@ -101,7 +101,11 @@ def lowered(name: str, asked: Any, most: Any, because: str) -> tuple[Any, tuple[
     """A setting held to what the table allows, with a note if that changed it."""
     if asked <= most:
         return asked, ()
-    return most, (info(f"{name} was lowered from {asked:g} to {most:g}, because {because}."),)
+    return most, (
+        info(
+            "setting-lowered", f"{name} was lowered from {asked:g} to {most:g}, because {because}."
+        ),
+    )
 
 
 def lowered_to_rank(k: int, rank: int) -> tuple[int, tuple[Note, ...]]:

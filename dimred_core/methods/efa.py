@@ -18,9 +18,11 @@ from dimred_core.methods.factors.scales import scales_of
 from dimred_core.methods.factors.screening import Screening, find_questionnaire, screen
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.stored import stored
 from dimred_core.work import portion
 
 
+@stored("efa")
 @dataclass(frozen=True)
 class EfaSettings(Settings):
     k: int | None = k_setting(None, "Factors (k)", "By default, parallel analysis decides.")
@@ -118,7 +120,13 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
             "shuffled ones. To extract some all the same, set k."
         )
     k, notes = lowered("k", screening.suggested_k, most, f"{columns} columns identify no more")
-    return k, (info(f"Parallel analysis found {counted(screening.suggested_k, 'factor')}."), *notes)
+    return k, (
+        info(
+            "factors-counted",
+            f"Parallel analysis found {counted(screening.suggested_k, 'factor')}.",
+        ),
+        *notes,
+    )
 
 
 def _original_units(prepared: Prepared, deviations: np.ndarray | None) -> np.ndarray:
@@ -134,19 +142,30 @@ def _rotation_notes(rotated: Rotated) -> tuple[Note, ...]:
         return ()
     text = f"{rotated.starts_at_best} of the rotation's {starts} starts reached the best solution."
     if rotated.starts_at_best > 1:
-        return (info(text),)
-    return (warning(f"Only {text} It may not have converged: try more starts or fewer factors."),)
+        return (info("rotation-starts", text),)
+    return (
+        warning(
+            "rotation-unsettled",
+            f"Only {text} It may not have converged: try more starts or fewer factors.",
+        ),
+    )
 
 
 def _input_notes(prepared: Prepared) -> tuple[Note, ...]:
     if prepared.matrix:
-        return (info("A matrix has no rows to score, so the coordinates are the loadings."),)
+        return (
+            info(
+                "loadings-as-coordinates",
+                "A matrix has no rows to score, so the coordinates are the loadings.",
+            ),
+        )
     if (found := find_questionnaire(prepared)) is None:
         return ()
     return (
         info(
+            "not-all-ratings",
             f"{len(found.items)} columns are ratings from {found.low} to {found.high}. Exclude "
-            f"the rest ({listing(found.others)}) if they are not items."
+            f"the rest ({listing(found.others)}) if they are not items.",
         ),
     )
 

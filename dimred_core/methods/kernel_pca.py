@@ -15,6 +15,7 @@ from dimred_core.methods.proximity.distances import squared_euclidean
 from dimred_core.methods.proximity.inner_products import centered_twice, leading_eigenpairs
 from dimred_core.notes import info
 from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.stored import stored
 
 # The usual median is too wide to tell one ring from another, and below this dense regions take
 # every leading component.
@@ -22,6 +23,7 @@ _WIDTH_QUANTILE = 0.3
 _SHOWN_COMPONENTS = 10
 
 
+@stored("kernel-pca")
 @dataclass(frozen=True)
 class KernelPcaSettings(Settings):
     k: int = components_setting()
@@ -43,6 +45,7 @@ class KernelPcaSettings(Settings):
     seed: int = seed_setting()
 
 
+@stored("kernel-pca-model")
 @dataclass(frozen=True, eq=False)
 class KernelPcaModel(Model):
     keeps_rows: ClassVar[bool] = True
@@ -108,7 +111,9 @@ def fit(prepared: Prepared, settings: KernelPcaSettings) -> Fit:
     model = KernelPcaModel(center, landmarks, width, weights, kernel.mean(axis=0) @ weights, shares)
     if len(chosen) < len(values):
         text = f"The components come from {len(chosen):,} landmark rows, chosen at random."
-        notes += (info(f"{text} All {len(values):,} rows were then placed on them."),)
+        notes += (
+            info("fitted-to-sample", f"{text} All {len(values):,} rows were then placed on them."),
+        )
     return Fit(model.place(values), replace(settings, k=k, width=width), model, notes)
 
 

@@ -15,7 +15,7 @@ _BLOCK_CELLS = 2**21
 def fitting_sample(count: int, most: int, seed: int) -> tuple[np.ndarray, tuple[Note, ...]]:
     """The rows that a model is fitted to, with a note if they are not all of them."""
     text = f"The model was fitted to {most:,} random rows, then all {count:,} were placed with it."
-    return sample_rows(count, most, seed), (info(text),) if count > most else ()
+    return sample_rows(count, most, seed), (info("fitted-to-sample", text),) if count > most else ()
 
 
 def in_blocks(function: Callable[[Any], np.ndarray], values: Any, width: int) -> np.ndarray:

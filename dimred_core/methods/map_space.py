@@ -17,6 +17,7 @@ from dimred_core.methods.large_tables import row_blocks
 from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, nearest
 from dimred_core.methods.svd import truncated_svd
 from dimred_core.notes import Note, counted, info, listing, warning
+from dimred_core.stored import stored
 from dimred_core.work import progress
 
 WIDEST = 128  # more columns than this are reduced first
@@ -31,6 +32,7 @@ _limiting_blas = threading.Lock()  # The limit is the whole process's.
 _searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
+@stored("projection")
 @dataclass(frozen=True, eq=False)
 class Projection:
     """The way from prepared rows into a map's space."""
@@ -150,7 +152,9 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
             f"{counted(axes.shape[1], 'component')}{source} with {share:.0%} of the variance."
         )
     rescaling = Rescaling.fitted_to(_turn(_some_rows(values, 1_000), cosine, mean, axes))
-    return Projection(cosine, mean, axes, rescaling), tuple(map(info, notes))
+    return Projection(cosine, mean, axes, rescaling), tuple(
+        info("columns-reduced", text) for text in notes
+    )
 
 
 def _some_rows(values: Any, most: int) -> Any:
@@ -197,9 +201,10 @@ def _repeat_notes(positions: np.ndarray, metric: str) -> tuple[Note, ...]:
     sameness = "the direction of " if metric == "cosine" else ""
     return (
         info(
+            "repeated-rows",
             f"{counted(len(positions) - len(copies), 'row repeats', 'rows repeat')} {sameness}an "
             f"earlier row. Equal rows share one point, so the map has {len(copies):,} distinct "
-            f"points; the commonest stands for {copies.max():,} rows."
+            f"points; the commonest stands for {copies.max():,} rows.",
         ),
     )
 
@@ -210,8 +215,9 @@ def _zero_row_notes(prepared: Prepared) -> tuple[Note, ...]:
         return ()
     return (
         warning(
+            "zero-rows",
             f"{counted(len(rows), 'row is', 'rows are')} all zero, with no direction for cosine "
             f"distance to compare (row {listing(rows)}, counting from 0). Their place on the map "
-            "means nothing. Euclidean distance can place them."
+            "means nothing. Euclidean distance can place them.",
         ),
     )

@@ -15,6 +15,7 @@ from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, Neighbors, neares
 from dimred_core.methods.result import as_drawn
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 from dimred_core.work import portion, progress
 
 Watcher = Callable[[float, Callable[[], np.ndarray]], None]
@@ -34,8 +35,9 @@ _ANCHORS = 10  # training rows from which a new row is placed
 _SAME_ROW = 1e-5  # in the space's units, in which a typical row lies about 1 from the centre
 _PLACED_AT_ONCE = 5_000
 _APPROXIMATE = info(
+    "approximate-neighbors",
     f"With more than {EXACT_ROWS:,} distinct rows, each row's neighbours were sought among the "
-    "likeliest rows only, so some may have been missed."
+    "likeliest rows only, so some may have been missed.",
 )
 
 
@@ -75,6 +77,7 @@ def dimensions_setting(most: int) -> Any:
     )
 
 
+@stored("map-model")
 @dataclass(frozen=True, eq=False)
 class MapModel(Model):
     keeps_rows: ClassVar[bool] = True

@@ -22,15 +22,17 @@ from dimred_core.methods.proximity.stress import (
 from dimred_core.methods.proximity.variants import (
     EXACT_ROWS,
     LANDMARKS,
-    Layout,
+    Configuration,
     MdsSettings,
     completed,
     lay_out,
     measured_rows,
 )
 from dimred_core.notes import info, listing
+from dimred_core.stored import stored
 
 
+@stored("matrix-mds-model")
 @dataclass(frozen=True, eq=False)
 class MdsModel(Model):
     """As fitted to a matrix, which leaves no way to place a row."""
@@ -46,6 +48,7 @@ class MdsModel(Model):
         return () if self.eigenvalues is None else (evidence.eigenvalue_bars(self.eigenvalues),)
 
 
+@stored("row-mds-model")
 @dataclass(frozen=True, eq=False)
 class RowMdsModel(MdsModel):
     keeps_rows: ClassVar[bool] = True
@@ -66,9 +69,19 @@ def _spectrum(square: np.ndarray, settings: MdsSettings) -> np.ndarray | None:
 def _fit_matrix(prepared: Prepared, settings: MdsSettings) -> Fit:
     square, notes = matrix_dissimilarities(prepared)
     if settings.variant == "classical" and np.isnan(square).any():
-        notes += (info("Classical MDS took the missing pairs from a metric map of the others."),)
+        notes += (
+            info(
+                "pairs-completed",
+                "Classical MDS took the missing pairs from a metric map of the others.",
+            ),
+        )
     if unused := [name for name in ("metric", "landmarks") if name in settings.changed()]:
-        notes += (info(f"A matrix is mapped whole, as given. Not used: {listing(unused)}."),)
+        notes += (
+            info(
+                "settings-unused",
+                f"A matrix is mapped whole, as given. Not used: {listing(unused)}.",
+            ),
+        )
     layout = lay_out(square, settings)
     model = MdsModel(layout.stress, _spectrum(square, settings))
     return Fit(layout.points, settings, model, notes + layout.notes)
@@ -94,9 +107,16 @@ def _fit_rows(prepared: Prepared, settings: MdsSettings) -> Fit:
         if len(chosen) < len(values):
             settings = replace(settings, landmarks=most)
             text = f"{most:,} random rows were laid out as landmarks, and the rest placed by them."
-            notes += (info(text + ("" if eigenvalues is None else " The eigenvalues are theirs.")),)
+            notes += (
+                info(
+                    "landmarks",
+                    text + ("" if eigenvalues is None else " The eigenvalues are theirs."),
+                ),
+            )
     if len(measured) < len(values):
-        notes += (info(f"Stress was measured on {len(measured):,} random rows."),)
+        notes += (
+            info("stress-from-sample", f"Stress was measured on {len(measured):,} random rows."),
+        )
     points = placer.place(values)
     stress = (pairs or Pairs(ruler.among(values[measured]), settings.by_rank)).stress(
         points[measured]
@@ -106,7 +126,7 @@ def _fit_rows(prepared: Prepared, settings: MdsSettings) -> Fit:
 
 def _fit_landmarks(
     rows: np.ndarray, ruler: Ruler, settings: MdsSettings
-) -> tuple[Landmarks, Layout, np.ndarray | None]:
+) -> tuple[Landmarks, Configuration, np.ndarray | None]:
     square = ruler.among(rows)
     if not square.any():
         raise DimredError("Nearly all rows are at distance zero. Try another distance, or PCA.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.methods.large_tables import row_blocks
+from dimred_core.stored import stored
 
 METRICS = {"euclidean": "Euclidean", "cosine": "Cosine", "manhattan": "Manhattan"}
 
@@ -25,6 +26,7 @@ class Neighbors:
         return Neighbors(self.indices[:, :k], self.distances[:, :k])
 
 
+@stored("rescaling")
 @dataclass(frozen=True, eq=False)
 class Rescaling:
     """One shift and one scale, after which float32 loses nothing to an offset or to odd units."""

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
 from dimred_core.data.sampling import sample_rows
+from dimred_core.stored import stored
 
 MOST_DRAWS = 100
 FEWEST_DRAWS = 6  # Only very large tables get so few, and their eigenvalues barely vary.
@@ -17,6 +18,7 @@ _SAMPLE_CELLS = 1_000_000
 _FEW_ROWS = 300
 
 
+@stored("parallel-analysis")
 @dataclass(frozen=True, eq=False)
 class ParallelAnalysis:
     observed: np.ndarray

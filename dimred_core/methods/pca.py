@@ -26,8 +26,10 @@ from dimred_core.methods.spectrum import (
 )
 from dimred_core.notes import Note, info, warning
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 
+@stored("pca")
 @dataclass(frozen=True)
 class PcaSettings(Settings):
     k: int = components_setting()
@@ -41,6 +43,7 @@ class PcaSettings(Settings):
     )
 
 
+@stored("pca-model")
 @dataclass(frozen=True, eq=False)
 class PcaModel(Model):
     mean: np.ndarray
@@ -167,12 +170,18 @@ def fit(prepared: Prepared, settings: PcaSettings) -> Fit:
 
 
 def _matrix_notes(full: PcaModel) -> tuple[Note, ...]:
-    notes = [info("A correlation matrix has no rows to score, so the coordinates are loadings.")]
+    notes = [
+        info(
+            "loadings-as-coordinates",
+            "A correlation matrix has no rows to score, so the coordinates are loadings.",
+        )
+    ]
     if full.eigenvalues.sum() > np.sum(full.deviations**2) * (1 + 1e-6):
         notes.append(
             warning(
+                "impossible-correlations",
                 "No complete table could give these correlations, perhaps because they were "
-                "rounded or mistyped. The negative eigenvalues were set to zero."
+                "rounded or mistyped. The negative eigenvalues were set to zero.",
             )
         )
     return tuple(notes)

@@ -23,18 +23,21 @@ from dimred_core.methods.orientation import fixed_signs
 from dimred_core.methods.pca import PcaModel, decompose, principal_axes
 from dimred_core.notes import Finding, Note, counted, info, percent, warning
 from dimred_core.parameters import Settings, seed_setting
+from dimred_core.stored import stored
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 50_000, 8_000_000
 _MOST_ROUNDS, _SETTLED = 500, 1e-7  # gain in log-likelihood for each cell
 _HIDDEN_SHARE = 0.1
 
 
+@stored("ppca")
 @dataclass(frozen=True)
 class PpcaSettings(Settings):
     k: int = components_setting()
     seed: int = seed_setting()
 
 
+@stored("ppca-model")
 @dataclass(frozen=True, eq=False)
 class PpcaModel(Model):
     mean: np.ndarray
@@ -134,7 +137,7 @@ def _fit_around_gaps(values: np.ndarray, k: int) -> tuple[PpcaModel, tuple[Note,
             return model, ()
         best = likelihood
     text = f"The fit had not settled after {_MOST_ROUNDS} rounds. Try fewer components."
-    return model, (warning(text),)
+    return model, (warning("not-converged", text),)
 
 
 def _rows_affordable(values: np.ndarray, k: int) -> int:
@@ -149,7 +152,7 @@ def fit(prepared: Prepared, settings: PpcaSettings) -> Fit:
         chosen, sampled = fitting_sample(len(values), most, settings.seed)
         model, unsettled = _fit_around_gaps(values[chosen], settings.k)
         text = f"The fit used the observed cells only, around {counted(gaps, 'missing cell')}."
-        notes = (info(text), *sampled, *unsettled)
+        notes = (info("observed-cells-only", text), *sampled, *unsettled)
     else:
         axes = decompose(prepared)
         model = _closed_form(axes, min(settings.k, axes.rank))
@@ -180,8 +183,11 @@ def _prediction_finding(errors: np.ndarray, baseline: np.ndarray, hidden: int) -
     test = f"In a test that hid {hidden:,} known cells, the model"
     if gain < 0.01 or gains.mean() < 3 * gains.std() / np.sqrt(len(gains)):
         text = f"{test} did not clearly predict them better than each column's mean."
-        return Finding(text, tone="nothing")
-    return Finding(f"{test} predicted them with {percent(gain)} less squared error than the mean.")
+        return Finding("gaps-unpredicted", text, tone="nothing")
+    return Finding(
+        "gaps-predicted",
+        f"{test} predicted them with {percent(gain)} less squared error than the mean.",
+    )
 
 
 def _saved_by_column(prepared: Prepared, errors: np.ndarray, baseline: np.ndarray) -> Detail:

@@ -13,8 +13,10 @@ from dimred_core.data.prepare import Preparer
 from dimred_core.methods.base import Model
 from dimred_core.notes import Note
 from dimred_core.parameters import Settings
+from dimred_core.stored import stored
 
 
+@stored("result")
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     method: str

@@ -22,12 +22,14 @@ from dimred_core.methods.pca import PcaModel
 from dimred_core.methods.regular_rows import outlier_distances, regular_axes
 from dimred_core.notes import Finding, counted, info
 from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.stored import stored
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 8_000_000
 _TABLE_RISK = 0.01  # that either cut-off flags any row at all in a normal table
 _DRAWN_ROWS = 5_000
 
 
+@stored("robust-pca")
 @dataclass(frozen=True)
 class RobustPcaSettings(Settings):
     k: int = components_setting()
@@ -43,6 +45,7 @@ class RobustPcaSettings(Settings):
     seed: int = seed_setting()
 
 
+@stored("robust-pca-model")
 @dataclass(frozen=True, eq=False)
 class RobustPcaModel(Model):
     regular: PcaModel  # of the regular rows, with each column divided by its unit
@@ -81,7 +84,12 @@ def fit(prepared: Prepared, settings: RobustPcaSettings) -> Fit:
     flagged = (outlier_distances(axes, values / units) > cutoffs).any(axis=1)
     model = RobustPcaModel(axes, units, cutoffs, prepared.rows[flagged])
     if (units != 1).any():
-        notes += (info("The columns were standardised again without the flagged rows."),)
+        notes += (
+            info(
+                "rescaled-without-outliers",
+                "The columns were standardised again without the flagged rows.",
+            ),
+        )
     return Fit(model.place(values), replace(settings, k=k), model, sampled + notes)
 
 
@@ -94,7 +102,7 @@ def examine(prepared: Prepared, fitted: Fit[RobustPcaSettings, RobustPcaModel]) 
         text = (
             "No row is an outlier: none lies farther out than chance allows in a table this size."
         )
-        return Examination(Finding(text, tone="nothing"), details)
+        return Examination(Finding("no-outliers", text, tone="nothing"), details)
     listed = _flagged_table(prepared, model, distances, flagged)
     row, *_, column = listed.frame.iloc[0]
     text = (
@@ -103,7 +111,7 @@ def examine(prepared: Prepared, fitted: Fit[RobustPcaSettings, RobustPcaModel]) 
         f"The farthest is row {row}, which is most unusual in {column}."
     )
     detail = "Flagged is not the same as wrong: long tails and small groups are flagged too."
-    return Examination(Finding(text, detail, "caution"), (*details, listed))
+    return Examination(Finding("outliers", text, detail, "caution"), (*details, listed))
 
 
 def _outlier_map(

@@ -29,10 +29,12 @@ from dimred_core.methods.pca import PcaModel, decompose, principal_axes
 from dimred_core.methods.spectrum import standardized
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 _MOST_SWEEPS, _TESTED_ROWS = 500, 3_000
 
 
+@stored("sparse-pca")
 @dataclass(frozen=True)
 class SparsePcaSettings(Settings):
     k: int = components_setting()
@@ -46,6 +48,7 @@ class SparsePcaSettings(Settings):
     )
 
 
+@stored("sparse-pca-model")
 @dataclass(frozen=True, eq=False)
 class SparsePcaModel(Model):
     mean: np.ndarray
@@ -144,10 +147,10 @@ def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) 
     sizes = np.count_nonzero(weights, axis=0)
     if not _columns_correlate(prepared):
         text = "The columns correlate no more than chance, so these components mean nothing."
-        return Examination(Finding(text, tone="nothing"), ())
+        return Examination(Finding("columns-unrelated", text, tone="nothing"), ())
     if sizes.max() == 1:
         text = "Each component is a single column: at this sparsity, no columns move together."
-        return Examination(Finding(text, tone="nothing"), ())
+        return Examination(Finding("single-column-components", text, tone="nothing"), ())
     text = (
         f"A sparse component uses about {sizes.mean():,.0f} of the {len(weights):,} columns. "
         f"With {counted(k, 'component')} that keeps {fitted.model.shares.sum():.0%} of the "
@@ -158,7 +161,7 @@ def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) 
         f"Component {number}: {listing(names[np.argsort(-abs(column))[:size]], most=5)}."
         for number, (column, size) in enumerate(zip(weights.T[:3], sizes, strict=False), start=1)
     )
-    return Examination(Finding(text, detail), ())
+    return Examination(Finding("sparse-components", text, detail), ())
 
 
 METHOD = Method(

@@ -18,17 +18,20 @@ from dimred_core.methods.base import (
 )
 from dimred_core.methods.orientation import fixed_signs
 from dimred_core.parameters import Settings, seed_setting
+from dimred_core.stored import stored
 
 # Up to this size of the shorter side, its dense cross-product is quicker than iterating.
 _DIRECT_SIDE = 600
 
 
+@stored("svd")
 @dataclass(frozen=True)
 class SvdSettings(Settings):
     k: int = components_setting()
     seed: int = seed_setting()
 
 
+@stored("svd-model")
 @dataclass(frozen=True, eq=False)
 class SvdModel(Model):
     weights: np.ndarray  # columns by components

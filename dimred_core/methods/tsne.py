@@ -18,11 +18,13 @@ from dimred_core.methods.maps import (
 from dimred_core.methods.neighbors import Neighbors
 from dimred_core.notes import Note
 from dimred_core.parameters import seed_setting, setting
+from dimred_core.stored import stored
 
 MOST_ROWS_IN_3D = 10_000  # There is no mesh in three dimensions, so every pair is visited.
 VERY_MANY_ROWS = 250_000  # Past this, lists of neighbours are most of the memory in use.
 
 
+@stored("tsne")
 @dataclass(frozen=True)
 class TsneSettings(MapSettings):
     perplexity: float = setting(

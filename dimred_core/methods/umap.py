@@ -17,8 +17,10 @@ from dimred_core.methods.maps import (
 from dimred_core.methods.neighbors import Neighbors
 from dimred_core.notes import Note
 from dimred_core.parameters import seed_setting, setting
+from dimred_core.stored import stored
 
 
+@stored("umap")
 @dataclass(frozen=True)
 class UmapSettings(MapSettings):
     n_neighbors: int = setting(

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import IO
-from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from dimred_core.errors import DimredError
+from dimred_core.project import format_1
 from dimred_core.project.codec import Encoder, decode
 from dimred_core.project.project import Project
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_UPGRADES = {1: format_1.upgrade}  # each gives the next format's manifest
 MOST_UNPACKED_BYTES = 8 * 2**30
 _MOST_EXPANSION = 200  # beyond a first 256 MB; real tables shrink about tenfold
 _MANIFEST = "project.json"
@@ -82,7 +83,16 @@ def _read(archive: ZipFile) -> Project:
             f"This project is from a newer Dimred (format {manifest['version']}; this one reads "
             f"up to {FORMAT_VERSION}). Upgrade Dimred to open it."
         )
-    project = decode(manifest["project"], archive.read, new_key=lambda: uuid4().hex)
+    stored = manifest["project"]
+    try:
+        for version in range(manifest["version"], FORMAT_VERSION):
+            stored = _UPGRADES[version](stored)
+        project = decode(stored, archive.read)
+    except DimredError as error:
+        raise DimredError(
+            f"This project was damaged, or changed outside Dimred. {error} "
+            "Ask for the .dimred file again, or save it once more."
+        ) from None
     if not isinstance(project, Project):
         raise TypeError("not a project")
     return project

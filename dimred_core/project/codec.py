@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from importlib import import_module
 from io import BytesIO
 from math import isfinite
 from typing import Any
@@ -11,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_PACKAGE = "dimred_core."
+from dimred_core.project.schema import build, class_of
+from dimred_core.stored import tag_of
 
 
 class Encoder:
@@ -23,7 +23,7 @@ class Encoder:
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, Enum):
-            return {"$enum": _class_name(value), "value": value.value}
+            return {"$enum": tag_of(type(value)), "value": value.value}
         if isinstance(value, np.generic):
             return self.encode(value.item())
         if isinstance(value, float) and not isfinite(value):
@@ -50,7 +50,7 @@ class Encoder:
             return {"$sparse": self.encode([rows.data, rows.indices, rows.indptr, rows.shape])}
         if is_dataclass(value):
             stored = (field.name for field in fields(value) if field.name != "cache_key")
-            return {"$class": _class_name(value)} | {
+            return {"$class": tag_of(type(value))} | {
                 name: self.encode(getattr(value, name)) for name in stored
             }
         raise TypeError(f"A {type(value).__name__} cannot be saved in a project.")
@@ -63,21 +63,17 @@ class Encoder:
         return self._written[id(value)][1]
 
 
-def decode(node: Any, member: Callable[[str], bytes], new_key: Callable[[], str]) -> Any:
-    """Undo `Encoder.encode`. Cache keys come from `new_key`: a file cannot choose its own."""
+def decode(node: Any, member: Callable[[str], bytes]) -> Any:
+    """Undo `Encoder.encode`. Only the classes of the schema can be made."""
 
     def walk(node: Any) -> Any:
         match node:
             case list():
                 return tuple(map(walk, node))
-            case {"$class": name, **stored}:
-                cls = _find_class(name, is_dataclass)
-                values = {str(field): walk(item) for field, item in stored.items()}
-                if any(field.name == "cache_key" for field in fields(cls)):
-                    values["cache_key"] = new_key()
-                return cls(**values)
-            case {"$enum": name, "value": value}:
-                return _find_class(name, lambda cls: issubclass(cls, Enum))(value)
+            case {"$class": tag, **stored}:
+                return build(tag, {str(name): walk(item) for name, item in stored.items()})
+            case {"$enum": tag, "value": value}:
+                return class_of(tag)(value)
             case {"$float": text}:
                 return float(text)
             case {"$map": items}:
@@ -114,17 +110,3 @@ def _sparse(data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: An
     rows = csr_array((data, indices, starts), shape=shape)
     rows.check_format()
     return rows
-
-
-def _class_name(value: Any) -> str:
-    return f"{type(value).__module__.removeprefix(_PACKAGE)}.{type(value).__name__}"
-
-
-def _find_class(name: str, allowed: Callable[[type], bool]) -> Any:
-    module, _, attribute = name.rpartition(".")
-    if "__" in module:
-        raise ValueError(f"{name} is not a stored class")
-    cls = getattr(import_module(_PACKAGE + module), attribute)
-    if not (isinstance(cls, type) and cls.__module__.startswith(_PACKAGE) and allowed(cls)):
-        raise ValueError(f"{name} is not a stored class")
-    return cls

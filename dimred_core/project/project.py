@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from dimred_core.analyses.drift import Baseline
+from dimred_core.analyses.names import Name
 from dimred_core.cache import digest, stage
 from dimred_core.data.loading import Reading, load, load_upload
 from dimred_core.data.table import Table
@@ -12,11 +14,11 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.base import Model
 from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, listing
-from dimred_core.project.names import Name
 from dimred_core.project.recipe import Recipe
-from dimred_core.validation.drift import Baseline
+from dimred_core.stored import stored
 
 
+@stored("source")
 @dataclass(frozen=True, eq=False)
 class Source:
     """A file exactly as it came, or a sample by name. It is never a path."""
@@ -36,6 +38,7 @@ def read_source(source: Source, reading: Reading) -> Table:
     return load_upload(source.content, source.name, reading)
 
 
+@stored("pin")
 @dataclass(frozen=True)
 class Pin:
     """A chart that the analyst put in the report."""
@@ -47,6 +50,7 @@ class Pin:
     key: str  # of its section in the report
 
 
+@stored("write-up")
 @dataclass(frozen=True)
 class WriteUp:
     """What the analyst has done to the report."""
@@ -60,11 +64,13 @@ class WriteUp:
     raw_rows: bool = False
 
 
+@stored("withheld-model")
 @dataclass(frozen=True, eq=False)
 class WithheldModel(Model):
     """Stands in for a model that is made of training rows, in a project saved without them."""
 
 
+@stored("fitted")
 @dataclass(frozen=True, eq=False)
 class Fitted:
     result: Result
@@ -73,6 +79,7 @@ class Fitted:
     seeds: int = 1
 
 
+@stored("project")
 @dataclass(frozen=True, eq=False)
 class Project:
     data_name: str

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from dimred_core.analyses.prediction.settings import PredictionSettings
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -11,7 +12,7 @@ from dimred_core.data.table import Table
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import find_method
 from dimred_core.parameters import Settings, setting
-from dimred_core.validation.prediction.settings import PredictionSettings
+from dimred_core.stored import stored
 
 S = TypeVar("S", bound=Settings)
 
@@ -38,6 +39,7 @@ class MapChoices(Settings):
     )
 
 
+@stored("recipe")
 @dataclass(frozen=True)
 class Recipe:
     """Choices by section: "reading", "preparation", "map", a method's name, and so on."""

@@ -13,7 +13,7 @@ _NOT_RESULTS = ("notes", "findings", "versions", "data_digest")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Replayed:
     method: str
     same_data: bool
     differing: tuple[str, ...]  # "coordinates", and keys of result.json
@@ -21,7 +21,7 @@ class Comparison:
     new_versions: Mapping[str, tuple[str, str]]
 
 
-def compare(saved: Fitted, refitted: Fitted) -> Comparison:
+def compare(saved: Fitted, refitted: Fitted) -> Replayed:
     then, now = saved.result, refitted.result
     move = None
     if then.points.shape == now.points.shape:
@@ -36,7 +36,7 @@ def compare(saved: Fitted, refitted: Fitted) -> Comparison:
         if version != now.versions.get(name)
     }
     same_data = then.data_digest == now.data_digest
-    return Comparison(then.method, same_data, tuple(differing), move, versions)
+    return Replayed(then.method, same_data, tuple(differing), move, versions)
 
 
 def _differing_keys(then: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:

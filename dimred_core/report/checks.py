@@ -3,27 +3,27 @@
 from dataclasses import dataclass
 from typing import Any
 
+from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
+from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.drift import drift_baseline
+from dimred_core.analyses.factors.findings import factors_finding
+from dimred_core.analyses.groups import Groups, judge_groups
+from dimred_core.analyses.groups.findings import groups_finding
+from dimred_core.analyses.labels.check import check_labels
+from dimred_core.analyses.labels.findings import label_finding
+from dimred_core.analyses.maps.fidelity import measure_fidelity, metric_of
+from dimred_core.analyses.maps.findings import fidelity_finding, fidelity_notes
+from dimred_core.analyses.maps.seeds import across_seeds
+from dimred_core.analyses.prediction import PredictionSettings, score_by_k
+from dimred_core.analyses.prediction.findings import prediction_findings
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.examination import examine
 from dimred_core.methods.fitting import fit_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, Note
 from dimred_core.parameters import Settings
+from dimred_core.plain import in_words, plain_values
 from dimred_core.project.project import Fitted
-from dimred_core.report.exports import in_words, plain_values
-from dimred_core.report.findings.components import how_many_finding, picture_cautions
-from dimred_core.report.findings.factors import factors_finding
-from dimred_core.report.findings.groups import groups_finding
-from dimred_core.report.findings.labels import label_finding
-from dimred_core.report.findings.maps import fidelity_finding, fidelity_notes
-from dimred_core.report.findings.prediction import prediction_findings
-from dimred_core.validation.drift import drift_baseline
-from dimred_core.validation.fidelity import measure_fidelity, metric_of
-from dimred_core.validation.groups import Groups, judge_groups
-from dimred_core.validation.how_many import advise
-from dimred_core.validation.labels import check_labels
-from dimred_core.validation.prediction import PredictionSettings, score_by_k
-from dimred_core.validation.seeds import across_seeds
 from dimred_core.work import portion
 
 

@@ -1,51 +1,19 @@
 """Tables as files. Numbers stay numbers, and text that looks like a formula stays text."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from io import BytesIO
-from math import isfinite
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from dimred_core.data.prepare import Prepared
-from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
-from dimred_core.notes import Finding, Note
-
-DESCRIBING = (Role.IDENTIFIER, Role.LABEL, Role.DATE, Role.TARGET, Role.PROTECTED)
+from dimred_core.plain import plain_values
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"[+-]?(?:[\d.,]*\d(?:[eE][+-]?\d+)?%?)?"  # a signed number, or a lone sign
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
-
-
-def with_identity(rows: np.ndarray, original: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
-    """`row`, then the table's own columns, then ours. A clash of names renames the table's."""
-    ours, taken = {"row", *added.columns}, {*original.columns}
-    renames = {}
-    for name in ours & taken:
-        renames[name] = f"{name}_original"
-        while renames[name] in taken:
-            renames[name] += "_"
-    parts = [pd.DataFrame({"row": rows}), original.rename(columns=renames), added]
-    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-
-
-def labelled(prepared: Prepared, added: pd.DataFrame) -> pd.DataFrame:
-    """A line for each prepared row: its number, the columns that describe it, then `added`."""
-    described = prepared.table.frame[prepared.named(*DESCRIBING)].iloc[prepared.rows]
-    return with_identity(prepared.rows, described, added)
-
-
-def original_rows(
-    prepared: Prepared, positions: Any = slice(None), added: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """Some prepared rows with every column as it was read. `added` has a line for each of them."""
-    rows = prepared.rows[positions]
-    added = pd.DataFrame() if added is None else added
-    return with_identity(rows, prepared.table.frame.iloc[rows], added)
 
 
 def write_csv(frame: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> None:
@@ -92,27 +60,8 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     return buffer.getvalue()
 
 
-def in_words(findings: Iterable[Finding], notes: Iterable[Note]) -> dict[str, Any]:
-    """The two keys that every `result.json` has."""
-    return {
-        "findings": [finding.text for finding in findings],
-        "notes": [vars(note) for note in notes],
-    }
-
-
 def strict_json(value: Any) -> str:
     return json.dumps(plain_values(value), indent=1, allow_nan=False, ensure_ascii=False) + "\n"
-
-
-def plain_values(value: Any) -> Any:
-    """Arrays as lists, and NaN as None."""
-    if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
-        return plain_values(value.tolist())
-    if isinstance(value, Mapping):
-        return {str(key): plain_values(item) for key, item in value.items()}
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return [plain_values(item) for item in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
 
 
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from dimred_core.cache import STORE
 from dimred_core.cluster import on_cluster
 from dimred_core.errors import Cancelled, DimredError
-from dimred_core.work import surrounded
+from dimred_core.work import work_context
 
 _SECONDS_BETWEEN_REPORTS = 0.08
 
@@ -54,7 +54,7 @@ class _Service:
             function: Callable[..., Any]
             function, args = pickle.loads(call)
             with (
-                surrounded(listener=self._report, threads=threads),
+                work_context(listener=self._report, threads=threads),
                 threadpool_limits(threads, user_api="blas"),
                 on_cluster(os.environ.get("DIMRED_SCHEDULER")),
             ):

@@ -4,12 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared
-from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import methods_taking
-from dimred_core.parameters import Parameter, Settings
-from dimred_core.validation.comparison.trials import (
+from dimred_core.analyses.compare.trials import (
     Trial,
     method_trials,
     parse_values,
@@ -17,6 +12,11 @@ from dimred_core.validation.comparison.trials import (
     sweepable,
     usual_values,
 )
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.registry import methods_taking
+from dimred_core.parameters import Parameter, Settings
 from pages._ui import controls, state
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.compare import findings
+from dimred_core.analyses.compare.pictures import Comparison
+from dimred_core.data.labelling import original_rows
 from dimred_core.data.prepare import Prepared
-from dimred_core.report.exports import original_rows
-from dimred_core.report.findings import comparison as findings
-from dimred_core.validation.comparison.outcomes import Comparison
 from pages._ui import show
 
 

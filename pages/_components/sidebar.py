@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from dimred_core.analyses.components.how_many import Advice
+from dimred_core.analyses.components.meaning import Meaning
 from dimred_core.methods.pca import PcaSettings
-from dimred_core.validation.components.meaning import Meaning
-from dimred_core.validation.how_many import Advice
 from pages._ui import controls, state
 
 

@@ -5,15 +5,13 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from dimred_core.figures import components as figures
+from dimred_core.analyses.components import figures, findings, tables
+from dimred_core.analyses.components.across import across_groups, comparable_columns
+from dimred_core.analyses.components.bootstrap import loading_intervals
+from dimred_core.analyses.components.how_many import how_many
+from dimred_core.analyses.components.reconstruction import reconstruction
+from dimred_core.data.labelling import labelled
 from dimred_core.figures.scatter import axis_titles, space_chart
-from dimred_core.report.exports import labelled
-from dimred_core.report.findings import components as findings
-from dimred_core.validation.components import tables
-from dimred_core.validation.components.across import across_groups, comparable_columns
-from dimred_core.validation.components.bootstrap import loading_intervals
-from dimred_core.validation.components.reconstruction import reconstruction
-from dimred_core.validation.how_many import how_many
 from pages._components.view import View
 from pages._ui import controls, jobs, show
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from dimred_core.analyses.components.how_many import Advice
+from dimred_core.analyses.components.meaning import Meaning
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.coloring import Coloring
 from dimred_core.methods.pca import PcaModel
 from dimred_core.methods.result import Result
-from dimred_core.validation.components.meaning import Meaning
-from dimred_core.validation.how_many import Advice
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.audit.columns import profile_columns
+from dimred_core.analyses.audit.findings import column_remarks
 from dimred_core.cache import digest
-from dimred_core.data.audit.columns import profile_columns
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.choices import Choices, resolve, with_roles
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
-from dimred_core.report.findings.data import column_remarks
 from pages._ui import show, state
 
 _CONFIG: dict[str, Any] = {

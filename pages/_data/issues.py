@@ -6,12 +6,12 @@ from typing import Literal
 
 import streamlit as st
 
+from dimred_core.analyses.audit.findings import Issue
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, counted
-from dimred_core.report.findings.data import Issue
 from pages._ui import show, state
 from pages._ui.text import markdown_safe
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from dimred_core.data.audit.relations import describe_gaps
+from dimred_core.analyses.audit.findings import dropping_cost
+from dimred_core.analyses.audit.relations import describe_gaps
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.categories import MOST_LEVELS
 from dimred_core.data.table import Table
-from dimred_core.report.findings.data import dropping_cost
 from pages._data import columns, issues
 from pages._ui import controls, show, state
 

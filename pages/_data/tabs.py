@@ -6,14 +6,14 @@ from typing import TypeVar
 import pandas as pd
 import streamlit as st
 
-from dimred_core.data.audit.checks import Audit
-from dimred_core.data.audit.relations import correlate, describe_gaps, measure_concentration
+from dimred_core.analyses.audit import findings as words
+from dimred_core.analyses.audit.checks import Audit
+from dimred_core.analyses.audit.figures import concentration_chart, correlation_chart, gap_chart
+from dimred_core.analyses.audit.relations import correlate, describe_gaps, measure_concentration
+from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
-from dimred_core.figures.data import concentration_chart, correlation_chart, gap_chart
 from dimred_core.notes import counted
-from dimred_core.report.exports import original_rows, with_identity
-from dimred_core.report.findings import data as words
 from pages._data import columns
 from pages._ui import jobs, show, state
 

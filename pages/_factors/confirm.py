@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from dimred_core.analyses.confirmation import findings
+from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
+from dimred_core.analyses.factors.figures import path_diagram
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.factors import path_diagram
-from dimred_core.report.findings import cfa as findings
-from dimred_core.validation.cfa.confirmation import CfaSettings, confirm
 from pages._factors import display, model
 from pages._ui import controls, jobs, show
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.factors import findings
+from dimred_core.analyses.factors.figures import loadings_chart, parallel_chart, path_diagram
+from dimred_core.analyses.names import axis_signatures
+from dimred_core.data.labelling import original_rows
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.factors import loadings_chart, parallel_chart, path_diagram
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors.fit_statistics import most_factors
 from dimred_core.methods.factors.scales import SALIENT
@@ -14,9 +17,6 @@ from dimred_core.methods.factors.screening import screen
 from dimred_core.methods.factors.tables import FactorTables, fit_table
 from dimred_core.methods.result import Result
 from dimred_core.parameters import Settings, setting
-from dimred_core.project.names import axis_signatures
-from dimred_core.report.exports import original_rows
-from dimred_core.report.findings import factors as findings
 from pages._factors import display, items, model
 from pages._ui import controls, jobs, show, state
 

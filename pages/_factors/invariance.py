@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from dimred_core.analyses.confirmation import findings
+from dimred_core.analyses.confirmation.confirmation import CfaSettings
+from dimred_core.analyses.confirmation.invariance import check_invariance
+from dimred_core.analyses.confirmation.sample import grouping_columns
+from dimred_core.analyses.factors.figures import means_chart
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.factors import means_chart
-from dimred_core.report.findings import cfa as findings
-from dimred_core.validation.cfa.confirmation import CfaSettings
-from dimred_core.validation.cfa.invariance import check_invariance
-from dimred_core.validation.cfa.sample import grouping_columns
 from pages._factors import display, model
 from pages._ui import controls, jobs, show
 

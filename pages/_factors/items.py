@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from dimred_core.analyses.factors.findings import questionnaire_finding
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.factors.screening import find_questionnaire
-from dimred_core.report.findings.factors import questionnaire_finding
 from pages._ui import controls, show, state
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from dimred_core.analyses.confirmation.choice import Chosen, ModelSource, choose_model
+from dimred_core.analyses.confirmation.confirmation import CfaSettings
+from dimred_core.analyses.confirmation.suggestion import scales_by_name
+from dimred_core.analyses.confirmation.syntax import EXAMPLE, write_model
+from dimred_core.analyses.names import axis_signatures
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import EfaSettings
-from dimred_core.project.names import axis_signatures
-from dimred_core.validation.cfa.choice import Chosen, ModelSource, choose_model
-from dimred_core.validation.cfa.confirmation import CfaSettings
-from dimred_core.validation.cfa.suggestion import scales_by_name
-from dimred_core.validation.cfa.syntax import EXAMPLE, write_model
 from pages._factors.items import number_columns
 from pages._ui import controls, jobs, state
 

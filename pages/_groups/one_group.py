@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from dimred_core.figures.groups import distributions_chart, effects_chart
-from dimred_core.report.exports import original_rows
-from dimred_core.report.findings.groups import group_finding, membership
-from dimred_core.report.findings.profiles import profile_finding, profile_table
-from dimred_core.validation.groups import profile
+from dimred_core.analyses.groups import profile
+from dimred_core.analyses.groups.figures import distributions_chart, effects_chart
+from dimred_core.analyses.groups.findings import group_finding, membership
+from dimred_core.analyses.groups.profile_findings import profile_finding, profile_table
+from dimred_core.data.labelling import original_rows
 from pages._groups.view import View
 from pages._ui import controls, show, state
 

@@ -6,19 +6,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.groups.figures import association_chart, scores_chart
+from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, VERDICT_MEANINGS
+from dimred_core.analyses.groups.outside import associations, mean_scores, outside_columns
+from dimred_core.analyses.groups.profile_findings import associations_finding
+from dimred_core.analyses.labels.check import check_labels
+from dimred_core.analyses.labels.figures import overlap_chart
+from dimred_core.analyses.labels.findings import label_finding, suspect_columns
+from dimred_core.analyses.maps.fidelity import metric_of
+from dimred_core.analyses.names import axis_signatures
+from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.table import Role
-from dimred_core.figures.groups import association_chart, overlap_chart, scores_chart
 from dimred_core.figures.scatter import axis_names
 from dimred_core.methods.fitting import fit_method, input_kind
-from dimred_core.project.names import axis_signatures
-from dimred_core.report.exports import original_rows, with_identity
-from dimred_core.report.findings.groups import HOW_IT_IS_TESTED, VERDICT_MEANINGS
-from dimred_core.report.findings.labels import label_finding, suspect_columns
-from dimred_core.report.findings.profiles import associations_finding
-from dimred_core.validation.fidelity import metric_of
-from dimred_core.validation.groups.outside import associations, mean_scores, outside_columns
-from dimred_core.validation.how_many import advise
-from dimred_core.validation.labels import check_labels
 from pages._groups.view import View
 from pages._ui import controls, jobs, show, state
 

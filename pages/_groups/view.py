@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dimred_core.analyses.groups import Groups
+from dimred_core.analyses.groups.findings import group_names
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.result import Result
-from dimred_core.report.findings.groups import group_names
-from dimred_core.validation.groups import Groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ import html
 
 import streamlit as st
 
-from dimred_core.figures.groups import effects_chart
+from dimred_core.analyses.groups import profile
+from dimred_core.analyses.groups.figures import effects_chart
+from dimred_core.analyses.groups.profile_findings import profile_finding
+from dimred_core.analyses.maps import findings as maps
+from dimred_core.data.labelling import original_rows
 from dimred_core.notes import counted
-from dimred_core.report.exports import original_rows
-from dimred_core.report.findings import maps
-from dimred_core.report.findings.profiles import profile_finding
-from dimred_core.validation.groups import profile
 from pages._map.view import View
 from pages._ui import selection, show
 

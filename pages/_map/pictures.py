@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from dimred_core.figures.maps import main_map, passing_map, seed_panels, twin_map
+from dimred_core.analyses.groups.findings import twin_caption
+from dimred_core.analyses.maps.figures import main_map, passing_map, seed_panels, twin_map
+from dimred_core.analyses.maps.findings import map_caption, seeds_caption
+from dimred_core.analyses.maps.twin import fit_twin
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.methods.fitting import input_kind
 from dimred_core.notes import counted
-from dimred_core.report.findings.groups import twin_caption
-from dimred_core.report.findings.maps import map_caption, seeds_caption
-from dimred_core.validation.twin import fit_twin
 from pages._map.view import View
 from pages._ui import jobs, plot, selection, show
 

@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from dimred_core.analyses.maps.findings import first_look_sentence
+from dimred_core.analyses.maps.guide import GuideEntry, guide_for
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.base import Method
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import methods_taking
 from dimred_core.project.recipe import FIRST_LOOK_ABOVE, MapChoices
-from dimred_core.report.findings.guide import GuideEntry, guide_for
-from dimred_core.report.findings.maps import first_look_sentence
 from pages._map.view import BY_FIDELITY, BY_GROUP
 from pages._ui import controls, show, state
 

@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from dimred_core.analyses.groups import layout_drivers
+from dimred_core.analyses.groups.figures import drivers_chart
+from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, verdict_table
+from dimred_core.analyses.groups.profile_findings import drivers_finding
+from dimred_core.analyses.maps.fidelity import true_neighbors
+from dimred_core.analyses.maps.selection import search_rows
+from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.figures.details import detail_chart
-from dimred_core.figures.groups import drivers_chart
 from dimred_core.figures.scatter import axis_titles, space_chart
 from dimred_core.methods.base import Examination
 from dimred_core.notes import counted
-from dimred_core.report.exports import labelled, original_rows
-from dimred_core.report.findings.groups import HOW_IT_IS_TESTED, verdict_table
-from dimred_core.report.findings.profiles import drivers_finding
-from dimred_core.validation.fidelity import true_neighbors
-from dimred_core.validation.groups import layout_drivers
-from dimred_core.validation.selection import search_rows
 from pages._map.view import View
 from pages._ui import controls, jobs, selection, show, state
 

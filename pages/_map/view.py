@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from dimred_core.analyses.groups import Groups
+from dimred_core.analyses.groups.figures import group_coloring
+from dimred_core.analyses.maps.fidelity import Fidelity
+from dimred_core.analyses.maps.seeds import SeedRuns
+from dimred_core.analyses.names import group_signatures
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.methods.result import Result
-from dimred_core.project.names import group_signatures
-from dimred_core.report.group_coloring import group_coloring
-from dimred_core.validation.fidelity import Fidelity
-from dimred_core.validation.groups import Groups
-from dimred_core.validation.seeds import SeedRuns
 from pages._ui import state
 
 BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"

@@ -2,11 +2,15 @@
 
 import streamlit as st
 
-from dimred_core.data.audit.checks import audit
+from dimred_core.analyses.audit.checks import audit
+from dimred_core.analyses.audit.findings import data_finding
+from dimred_core.analyses.components.figures import scree_chart
+from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
+from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.maps.figures import main_map
+from dimred_core.analyses.maps.findings import map_caption
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.coloring import column_coloring, default_color
-from dimred_core.figures.components import scree_chart
-from dimred_core.figures.maps import main_map
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
 from dimred_core.methods import pca
@@ -14,11 +18,7 @@ from dimred_core.methods.examination import examine
 from dimred_core.methods.fitting import fit_method, input_kind
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
-from dimred_core.report.findings.components import how_many_finding, picture_cautions
-from dimred_core.report.findings.data import data_finding
-from dimred_core.report.findings.maps import map_caption
 from dimred_core.report.review.sections import all_sections, headline
-from dimred_core.validation.how_many import advise
 from pages._ui import jobs, reviewing, show, state
 from pages._ui.text import markdown_safe
 

@@ -2,23 +2,23 @@
 
 import streamlit as st
 
-from dimred_core.data.loading import Reading
-from dimred_core.data.table import Table
-from dimred_core.figures.drift import new_rows_chart, shift_chart
-from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import find_method, methods_taking
-from dimred_core.notes import listing
-from dimred_core.project.names import axis_signatures
-from dimred_core.project.project import Fitted, Source, read_source
-from dimred_core.report.findings.drift import (
+from dimred_core.analyses.drift import NewRows, drift_baseline, place_new_rows
+from dimred_core.analyses.drift.figures import new_rows_chart, shift_chart
+from dimred_core.analyses.drift.findings import (
     CHECKS_CAPTION,
     REMOTENESS_CAPTION,
     check_table,
     column_table,
     drift_finding,
 )
-from dimred_core.report.new_rows import describing_columns, placed_table
-from dimred_core.validation.drift import NewRows, drift_baseline, place_new_rows
+from dimred_core.analyses.drift.tables import describing_columns, placed_table
+from dimred_core.analyses.names import axis_signatures
+from dimred_core.data.loading import Reading
+from dimred_core.data.table import Table
+from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.registry import find_method, methods_taking
+from dimred_core.notes import listing
+from dimred_core.project.project import Fitted, Source, read_source
 from pages._ui import controls, jobs, show, state
 
 

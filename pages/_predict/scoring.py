@@ -2,19 +2,19 @@
 
 import streamlit as st
 
+from dimred_core.analyses.prediction import (
+    Prediction,
+    PredictionSettings,
+    figures,
+    find_proxies,
+    findings,
+    score_by_k,
+)
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
-from dimred_core.figures import prediction as figures
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import methods_taking
 from dimred_core.parameters import Settings
-from dimred_core.report.findings import prediction as findings
-from dimred_core.validation.prediction import (
-    Prediction,
-    PredictionSettings,
-    find_proxies,
-    score_by_k,
-)
 from pages._ui import controls, jobs, show, state
 from pages._ui.text import markdown_safe
 

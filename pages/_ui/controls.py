@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
+from dimred_core.data.labelling import DESCRIBING
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.coloring import default_color
 from dimred_core.parameters import Settings
-from dimred_core.report.exports import DESCRIBING
 from pages._ui import state
 from pages._ui.text import markdown_safe
 

@@ -1,6 +1,6 @@
 """The review of the open project, for the Overview and Report pages."""
 
-from dimred_core.project.names import axis_signatures
+from dimred_core.analyses.names import axis_signatures
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.report.review.sections import kept_sections
 from dimred_core.report.review.workflow import review, what_matters

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dimred_core.analyses.maps.selection import inside
 from dimred_core.data.prepare import Prepared
-from dimred_core.validation.selection import inside
 from pages._ui import state
 from pages._ui.plot import LassoHandler
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.names import names_for, renamed
 from dimred_core.cache import STORE
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Table
@@ -18,7 +19,6 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.parameters import Settings
 from dimred_core.project.autosave import Shelf
-from dimred_core.project.names import names_for, renamed
 from dimred_core.project.opening import project_at
 from dimred_core.project.project import Project, read_source
 from dimred_core.project.recipe import Recipe, map_setup_of

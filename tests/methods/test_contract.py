@@ -218,5 +218,5 @@ def test_a_method_that_iterates_can_be_stopped(name):
 
     method = find_method(name)
     prepared = prepare_for(name, dr.load(rows(seed=2)), Preparation())
-    with work.surrounded(listener=stop), pytest.raises(Cancelled):
+    with work.work_context(listener=stop), pytest.raises(Cancelled):
         method.fit(prepared, replace(method.settings(), k=2))

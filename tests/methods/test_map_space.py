@@ -10,7 +10,7 @@ from dimred_core.data.prepare import prepare
 from dimred_core.methods import map_space
 from dimred_core.methods.map_space import COMPONENTS, space_neighbors, space_of
 from dimred_core.methods.neighbors import nearest
-from dimred_core.work import fan_out, surrounded
+from dimred_core.work import fan_out, work_context
 
 
 def low_rank(rows, columns, rank=10):
@@ -84,7 +84,7 @@ def test_one_search_serves_every_thread_and_every_smaller_k(monkeypatch):
 
     monkeypatch.setattr(map_space, "nearest", counted_search)
     prepared = prepare(dr.load(low_rank(400, 7)), Preparation())
-    with surrounded(threads=3):
+    with work_context(threads=3):
         fan_out(lambda _: space_neighbors(prepared, "euclidean", 40), range(3), text="")
     sliced = space_neighbors(prepared, "euclidean", 20)
     assert searches == [40]

@@ -14,7 +14,7 @@ from dimred_core.methods import maps
 from dimred_core.methods.maps import lay_out_rows
 from dimred_core.methods.neighbors import nearest
 from dimred_core.methods.registry import find_method
-from dimred_core.work import fan_out, surrounded
+from dimred_core.work import fan_out, work_context
 from tests.support import ROOT
 
 pytestmark = pytest.mark.parametrize("method", ["tsne", "umap"])
@@ -70,9 +70,9 @@ def test_seeds_really_differ(method):
 
 @pytest.mark.parametrize("rows", [200, 2_100])
 def test_a_seed_gives_one_map_whatever_the_threads(method, rows):
-    with surrounded(threads=3):
+    with work_context(threads=3):
         spread = lay_out(method, noise(rows))
-    with surrounded(threads=2):
+    with work_context(threads=2):
         at_once = fan_out(lambda _: lay_out(method, noise(rows)), range(2), text="")
     for points in at_once:
         np.testing.assert_array_equal(points, spread)
@@ -82,7 +82,7 @@ def test_the_map_can_be_watched_without_changing_it(method, monkeypatch):
     monkeypatch.setattr(maps, "_FRAME_SECONDS", 0)
     monkeypatch.setattr(maps, "_FRAME_COST", 0)
     values, reports = noise(90)[np.arange(100) % 90], []
-    with surrounded(listener=lambda done, text, preview: reports.append((done, preview))):
+    with work_context(listener=lambda done, text, preview: reports.append((done, preview))):
         result = dr.fit(values, method, scaling="none")
     shares = [done for done, _ in reports]
     frames = [preview for _, preview in reports if preview is not None]
@@ -99,7 +99,7 @@ def test_a_layout_can_be_stopped_midway(method, monkeypatch):
             raise Cancelled
 
     monkeypatch.setattr(maps, "_FRAME_SECONDS", 0)
-    with surrounded(listener=stop), pytest.raises(Cancelled):
+    with work_context(listener=stop), pytest.raises(Cancelled):
         lay_out(method, noise(400))
 
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from dimred_core.methods.engines import search
 from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, nearest, nearest_to
-from dimred_core.work import surrounded
+from dimred_core.work import work_context
 
 SCIPY_NAMES = {"euclidean": "euclidean", "cosine": "cosine", "manhattan": "cityblock"}
 
@@ -93,9 +93,9 @@ def test_a_large_table_has_nearly_all_of_its_neighbours_found():
 def test_an_approximate_search_is_the_same_for_any_k_and_threads(monkeypatch):
     monkeypatch.setattr(search, "_MOST_VISITS", 5)
     values = np.random.default_rng(0).normal(size=(5_000, 20))
-    with surrounded(threads=1):
+    with work_context(threads=1):
         few = nearest(values, 5)
-    with surrounded(threads=3):
+    with work_context(threads=3):
         many = nearest(values, 60).first(5)
     assert (few.indices[:100] != exact(values, 5, rows=100)[0]).any()
     np.testing.assert_array_equal(few.indices, many.indices)

@@ -37,7 +37,7 @@ def rewritten(content, change):
 def round_trip(value):
     encoder = Encoder()
     text = json.dumps(encoder.encode(value), allow_nan=False)
-    return decode(json.loads(text), encoder.members.__getitem__, str)
+    return decode(json.loads(text), encoder.members.__getitem__)
 
 
 @given(
@@ -67,7 +67,7 @@ def test_a_frame_comes_back_as_it_was():
 def test_the_file_is_json_and_plain_arrays(saved):
     with ZipFile(BytesIO(saved)) as zipped:
         first, *arrays = zipped.namelist()
-        assert json.loads(zipped.read(first))["version"] == 1
+        assert json.loads(zipped.read(first))["version"] == archive.FORMAT_VERSION
         assert all(np.load(BytesIO(zipped.read(name))).dtype != object for name in arrays)
 
 
@@ -85,7 +85,11 @@ def test_a_changed_byte_is_noticed(saved):
 
 def test_a_newer_format_says_so(saved):
     with pytest.raises(DimredError, match="newer Dimred"):
-        open_project(rewritten(saved, lambda manifest, _: manifest.update(version=2)))
+        open_project(
+            rewritten(
+                saved, lambda manifest, _: manifest.update(version=archive.FORMAT_VERSION + 1)
+            )
+        )
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from dimred_core.analyses.drift import place_new_rows
 from dimred_core.project.archive import FORMAT_VERSION, open_project
 from dimred_core.project.project import read_source
 from dimred_core.report.review.document import report_html
 from dimred_core.report.review.reviewed import Reviewed
 from dimred_core.report.review.workflow import review
-from dimred_core.validation.drift import place_new_rows
 
 STORED = Path(__file__).with_name("stored")
 pytestmark = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -6,7 +6,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from dimred_core.report.exports import csv_bytes, strict_json, with_identity, workbook_bytes
+from dimred_core.data.labelling import with_identity
+from dimred_core.report.exports import csv_bytes, strict_json, workbook_bytes
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "{=1}"]
 FRAME = pd.DataFrame({"=head": FORMULAS, "amount": [-1.5, 2, 3, 4, 5, np.nan, np.inf]})

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import dimred_core as dr
+from dimred_core.analyses.names import axis_signatures, renamed
 from dimred_core.cli import main
 from dimred_core.errors import DimredError
 from dimred_core.project.archive import open_project, project_bytes
-from dimred_core.project.names import axis_signatures, renamed
 from dimred_core.project.opening import project_at, project_from_sample, project_from_upload
 from dimred_core.project.project import Pin, WriteUp, read_source
 from dimred_core.report.reproduce import command_line, python_lines

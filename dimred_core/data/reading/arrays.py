@@ -12,18 +12,18 @@ from dimred_core.cache import digest
 from dimred_core.data.reading import limits
 from dimred_core.data.reading.objects import array_cells
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.source import Cells, InputFile
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import info, listing
 
 
-def read_npy(source: Source, _: Reading) -> Cells:
+def read_npy(source: InputFile, _: Reading) -> Cells:
     with source.open() as stream:
         return array_cells(_array(stream, source.name), source.name)
 
 
-def read_npz(source: Source, reading: Reading) -> Cells | Table:
+def read_npz(source: InputFile, reading: Reading) -> Cells | Table:
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_bytes(source.name, unpacked, verb="unpacks to")
@@ -42,11 +42,11 @@ def read_npz(source: Source, reading: Reading) -> Cells | Table:
             raise DimredError(f"There is no array called {name!r}. Choose from {listing(shapes)}.")
         cells = array_cells(_array(archive.open(f"{name}.npy"), source.name), source.name)
     cells.sheets, cells.sheet = tuple(shapes), name
-    cells.notes.insert(0, info(f"Read the array {name}."))
+    cells.notes.insert(0, info("array-chosen", f"Read the array {name}."))
     return cells
 
 
-def read_matrix_market(source: Source, _: Reading) -> Cells | Table:
+def read_matrix_market(source: InputFile, _: Reading) -> Cells | Table:
     from scipy.io import mminfo, mmread
 
     content = source.start(source.size)

@@ -83,7 +83,11 @@ def name_columns(raw: Sequence[RawColumn], has_header: bool) -> list[Note]:
             taken.add(fresh)
             renamed.append(fresh)
             column.name = fresh
-    return [info(f"Repeated headers were numbered: {listing(renamed)}.")] if renamed else []
+    return (
+        [info("headers-numbered", f"Repeated headers were numbered: {listing(renamed)}.")]
+        if renamed
+        else []
+    )
 
 
 def conventions_of(cells: Cells, reading: Reading) -> Conventions:
@@ -118,14 +122,19 @@ def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
 def typing_notes(typed: Sequence[Typed]) -> list[Note]:
     notes = [note for item in typed for note in item.notes]
     if len(notes) > 8:
-        notes[6:] = [warning(f"{len(notes) - 6:,} more columns were read with such remarks.")]
+        notes[6:] = [
+            warning("more-remarks", f"{len(notes) - 6:,} more columns were read with such remarks.")
+        ]
     if truths := [item.column.name for item in typed if item.column.words in TRUTHS]:
-        notes.append(info(f"Read true and false as 1 and 0: {listing(truths)}."))
+        notes.append(info("booleans-read", f"Read true and false as 1 and 0: {listing(truths)}."))
     if faulty := [item for item in typed if item.errors]:
         cells = counted(sum(item.errors for item in faulty), "cell")
         names = listing((item.column.name for item in faulty), most=10)
         notes.append(
-            warning(f"Infinities and spreadsheet errors count as missing: {cells} in {names}.")
+            warning(
+                "errors-as-missing",
+                f"Infinities and spreadsheet errors count as missing: {cells} in {names}.",
+            )
         )
     return notes
 
@@ -149,7 +158,10 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
         top = next(word for word, score in scores if score == scores[-1][1])
         scale = f"from 1 ({scores[0][0]}) to {scores[-1][1]:g} ({top})"
         by_scale.setdefault(scale, []).append(typed[at].column.name)
-    return [info(f"Scored answers {scale}: {listing(x, most=8)}.") for scale, x in by_scale.items()]
+    return [
+        info("answers-scored", f"Scored answers {scale}: {listing(x, most=8)}.")
+        for scale, x in by_scale.items()
+    ]
 
 
 def _extremes(values: np.ndarray) -> tuple[float, float]:

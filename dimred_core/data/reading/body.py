@@ -65,7 +65,11 @@ def without_fillers(grid: pa.Table, header_row: Sequence[str]) -> tuple[pa.Table
         kept[dropped] = False
         grid = grid.filter(kept)
     skipped = {"that repeated the header": len(repeats), "of subtotals": len(subtotals)}
-    return grid, [info(f"Skipped {counted(n, 'line')} {why}.") for why, n in skipped.items() if n]
+    return grid, [
+        info("filler-skipped", f"Skipped {counted(n, 'line')} {why}.")
+        for why, n in skipped.items()
+        if n
+    ]
 
 
 def without_footer(grid: pa.Table, names: Sequence[str]) -> tuple[pa.Table, list[Note]]:
@@ -79,10 +83,13 @@ def without_footer(grid: pa.Table, names: Sequence[str]) -> tuple[pa.Table, list
         else:
             break
         grid = above
-        notes.insert(0, info(f"Skipped {what}."))
+        notes.insert(0, info("footer-skipped", f"Skipped {what}."))
     top = _row(grid, 0) if len(grid) else []
     if any(map(_TOTAL.fullmatch, top[:3])) and _is_statistic(top, grid.slice(1), np.nansum):
-        return grid.slice(1), [info("Skipped a first line that sums up the others."), *notes]
+        return grid.slice(1), [
+            info("summary-line-skipped", "Skipped a first line that sums up the others."),
+            *notes,
+        ]
     return grid, notes
 
 

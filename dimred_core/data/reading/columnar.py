@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from dimred_core.data.reading import decoding, limits
 from dimred_core.data.reading.objects import arrow_cells, frame_cells
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source, explained, no_rows
+from dimred_core.data.reading.source import Cells, InputFile, explained, no_rows
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
 from dimred_core.work import progress
 
 
-def read_parquet(sources: Sequence[Source], name: str) -> Cells:
+def read_parquet(sources: Sequence[InputFile], name: str) -> Cells:
     """One file, or the parts of one table."""
     rows = values = size = 0
     for part in _parquet_files(sources):
@@ -37,14 +37,14 @@ def read_parquet(sources: Sequence[Source], name: str) -> Cells:
     return arrow_cells(_as_text(pa.concat_tables(tables, promote_options="permissive")), name)
 
 
-def parquet_chunks(sources: Sequence[Source], chunk_cells: int) -> Iterator[Cells]:
+def parquet_chunks(sources: Sequence[InputFile], chunk_cells: int) -> Iterator[Cells]:
     name = sources[0].name
     for table in _parquet_tables(sources, chunk_cells):
         limits.check_bytes(name, _unpacked_bytes(table), verb="unpacks to")
         yield arrow_cells(_as_text(table), name)
 
 
-def _parquet_files(sources: Sequence[Source]) -> Iterator[Any]:
+def _parquet_files(sources: Sequence[InputFile]) -> Iterator[Any]:
     from pyarrow import parquet
 
     for source in sources:
@@ -56,7 +56,7 @@ def _parquet_files(sources: Sequence[Source]) -> Iterator[Any]:
             )
 
 
-def _parquet_tables(sources: Sequence[Source], chunk_cells: int) -> Iterator[pa.Table]:
+def _parquet_tables(sources: Sequence[InputFile], chunk_cells: int) -> Iterator[pa.Table]:
     names: list[str] = []
     for number, part in enumerate(_parquet_files(sources)):
         own = part.schema_arrow.names
@@ -93,7 +93,7 @@ def _as_text(table: pa.Table) -> pa.Table:
     return table.cast(pa.schema(fields, table.schema.metadata))
 
 
-def read_feather(source: Source, _: Reading) -> Cells:
+def read_feather(source: InputFile, _: Reading) -> Cells:
     from pyarrow import dataset
 
     with source.open() as stream:
@@ -108,7 +108,7 @@ def read_feather(source: Source, _: Reading) -> Cells:
     return arrow_cells(_as_text(table), source.name)
 
 
-def read_json(source: Source, reading: Reading) -> Cells:
+def read_json(source: InputFile, reading: Reading) -> Cells:
     from pyarrow import json as arrow_json
 
     encoding, _ = decoding.survey(source, reading.encoding, in_memory=False)
@@ -141,7 +141,7 @@ def _are_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _parsed(text: bytes, source: Source, lines_before: int) -> Any:
+def _parsed(text: bytes, source: InputFile, lines_before: int) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

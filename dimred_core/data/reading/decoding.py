@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from dimred_core.data.reading import limits
-from dimred_core.data.reading.source import Source
+from dimred_core.data.reading.source import InputFile
 from dimred_core.errors import DimredError
 
 BLOCK_BYTES = 4 * 2**20
@@ -19,7 +19,7 @@ _WORD_BEYOND_ASCII = re.compile(rb"(?s)^[\xfe\xff]{2}.*|[A-Za-z]{0,20}[\x80-\xff
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
-def survey(source: Source, encoding: str | None, in_memory: bool) -> tuple[str, int]:
+def survey(source: InputFile, encoding: str | None, in_memory: bool) -> tuple[str, int]:
     """The encoding and the number of lines, from one pass that keeps nothing."""
     size, lines, telling = 0, 0, b""
     if in_memory:
@@ -50,7 +50,7 @@ def _encoding_of(block: bytes) -> str:
     return chardet.detect(b" ".join(words), include_encodings=_USUAL)["encoding"] or "utf-8"
 
 
-def record_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:
+def record_blocks(source: InputFile, encoding: str, size: int) -> Iterator[bytes]:
     carried, first = b"", True
     for block in _as_utf8(source, encoding, size):
         if first:
@@ -70,7 +70,7 @@ def record_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:
         yield carried
 
 
-def _as_utf8(source: Source, encoding: str, size: int) -> Iterator[bytes]:
+def _as_utf8(source: InputFile, encoding: str, size: int) -> Iterator[bytes]:
     try:
         "".encode(encoding)  # refuses codecs that are not for text
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -103,14 +103,14 @@ def _last_record_end(text: bytes, quotes_before: int) -> int:
     return last
 
 
-def _not_text(source: Source) -> DimredError:
+def _not_text(source: InputFile) -> DimredError:
     return DimredError(
         f"{source.name} is a binary file, not a table in a format that Dimred reads. "
         "Save it as CSV, Excel or Parquet."
     )
 
 
-def _endless_line(source: Source) -> DimredError:
+def _endless_line(source: InputFile) -> DimredError:
     return DimredError(
         f"{source.name} has a line longer than the limit of {limits.LINE_BYTES // 2**20} MB, so it "
         "is not a table of text. Save it as CSV, with one row to a line."

@@ -23,7 +23,7 @@ from dimred_core.data.reading.dialect import Dialect, find_dialect, split_record
 from dimred_core.data.reading.header import is_value
 from dimred_core.data.reading.numbers import NO_TEXT
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.source import Cells, InputFile
 from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
@@ -33,11 +33,13 @@ _MOST_THREADS = 8  # each holds a block in memory
 _WIDEST_FIRST = (pa.string(), pa.float64(), pa.int64(), pa.int16())
 
 
-def read_delimited(source: Source, reading: Reading) -> Cells:
+def read_delimited(source: InputFile, reading: Reading) -> Cells:
     return next(delimited_chunks(source, reading, chunk_cells=None))
 
 
-def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) -> Iterator[Cells]:
+def delimited_chunks(
+    source: InputFile, reading: Reading, chunk_cells: int | None
+) -> Iterator[Cells]:
     """Parts of at least `chunk_cells` cells, or with None the whole table, held to the limits."""
     encoding, lines = decoding.survey(source, reading.encoding, in_memory=chunk_cells is None)
     size = min(decoding.BLOCK_BYTES, max(2**17, 4 * (chunk_cells or limits.CELLS)))
@@ -52,7 +54,11 @@ def delimited_chunks(source: Source, reading: Reading, chunk_cells: int | None) 
         limits.check_shape(source.name, lines - dialect.first_line, dialect.width)
     notes = list(dialect.header.notes)
     if not encoding.lower().startswith("utf") and not reading.encoding:
-        notes.append(info(f"Read as {encoding} text. If letters look wrong, set encoding."))
+        notes.append(
+            info(
+                "encoding-guessed", f"Read as {encoding} text. If letters look wrong, set encoding."
+            )
+        )
 
     parser = _Parser(source.name, dialect)
     grids: list[pa.Table] = []
@@ -130,7 +136,7 @@ class _Parser:
             f"Too few fields in {counted(len(self.short_lines), 'line')}, first in line "
             f"{self.short_lines[0]:,}. The last columns count as missing there."
         )
-        return [warning(text)]
+        return [warning("short-lines", text)]
 
     def _by_arrow(self, block: bytes, numbers: Mapping[int, str]) -> pa.Table | None:
         width = self.dialect.width

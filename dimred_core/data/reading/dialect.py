@@ -139,7 +139,9 @@ def _aligned(header: Header, width: int, body: list[list[str]], separator: str) 
         bare = names[0] == "#" and len(names) > width
         names = names[1:] if bare else [names[0].removeprefix("# "), *names[1:]]
     if names and len(names) == width - 1 and any(row[-1] for row in body if len(row) == width):
-        note = info("The header is one field short, so the first column holds row names.")
+        note = info(
+            "row-names", "The header is one field short, so the first column holds row names."
+        )
         return replace(
             header,
             names=["", *names],

@@ -11,7 +11,7 @@ from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_n
 from dimred_core.data.reading.columnar import read_feather, read_json, read_parquet
 from dimred_core.data.reading.delimited import read_delimited
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source, explained, source_at
+from dimred_core.data.reading.source import Cells, InputFile, explained, source_at
 from dimred_core.data.reading.statistical import read_statistical
 from dimred_core.data.reading.workbook import read_workbook
 from dimred_core.data.table import Table
@@ -28,7 +28,7 @@ _SIGNATURES = {
     rb"\x80[\x02-\x05]": "pickle",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "json",
 }
-_READERS: dict[str, Callable[[Source, Reading], Cells | Table]] = {
+_READERS: dict[str, Callable[[InputFile, Reading], Cells | Table]] = {
     "feather": read_feather,
     "npy": read_npy,
     "npz": read_npz,
@@ -39,7 +39,7 @@ _READERS: dict[str, Callable[[Source, Reading], Cells | Table]] = {
 }
 
 
-def format_of(source: Source) -> str:
+def format_of(source: InputFile) -> str:
     start = source.start(64)
     found = next((name for sign, name in _SIGNATURES.items() if re.match(sign, start)), "text")
     if found == "text" and source.suffix in (".json", ".jsonl", ".ndjson"):
@@ -47,7 +47,7 @@ def format_of(source: Source) -> str:
     return "parquet" if start.startswith(b"PAR1") and source.suffix == ".parquet" else found
 
 
-def read_source(source: Source, reading: Reading) -> Cells | Table:
+def read_source(source: InputFile, reading: Reading) -> Cells | Table:
     with explained(source.name):
         try:
             return _read_as(format_of(source), source, reading)
@@ -57,7 +57,7 @@ def read_source(source: Source, reading: Reading) -> Cells | Table:
             raise
 
 
-def _read_as(kind: str, source: Source, reading: Reading) -> Cells | Table:
+def _read_as(kind: str, source: InputFile, reading: Reading) -> Cells | Table:
     if kind == "text":
         return read_delimited(source, reading)
     if kind == "parquet":
@@ -71,7 +71,7 @@ def _read_as(kind: str, source: Source, reading: Reading) -> Cells | Table:
     return _READERS[_zipped_format(source) if kind == "zip" else kind](source, reading)
 
 
-def _is_bomb(source: Source) -> bool:
+def _is_bomb(source: InputFile) -> bool:
     """Real tables shrink to a tenth or so. One that shrinks far more is padding."""
     if not source.packed:
         return source.size < limits.CELLS / 100
@@ -79,7 +79,7 @@ def _is_bomb(source: Source) -> bool:
     return len(start) > 50 * len(zlib.compress(start))
 
 
-def _zipped_format(source: Source) -> str:
+def _zipped_format(source: InputFile) -> str:
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         members = archive.namelist()
     if all(member.endswith(".npy") for member in members):
@@ -89,7 +89,7 @@ def _zipped_format(source: Source) -> str:
     raise DimredError(f"{source.name} is a zip archive, not a table. Open the table that is in it.")
 
 
-def parquet_parts(folder: Path) -> list[Source]:
+def parquet_parts(folder: Path) -> list[InputFile]:
     """In natural order, so that part-2 comes before part-10."""
     paths = [
         path

@@ -56,11 +56,22 @@ def find_header(rows: Sequence[Row], named_row: int | None = None) -> Header:
     others = [rows[at] for at in block if at != named_row]
     notes = []
     if above:
-        notes.append(info(f"Skipped {counted(len(above), 'line')} above the table."))
+        notes.append(
+            info("title-skipped", f"Skipped {counted(len(above), 'line')} above the table.")
+        )
     if others:
-        notes.append(info(f"Took {counted(len(others), 'more header line')} as description."))
+        notes.append(
+            info(
+                "descriptions-read",
+                f"Took {counted(len(others), 'more header line')} as description.",
+            )
+        )
     if not block:
-        notes.append(info("No header was found, so columns are numbered. Set header to name one."))
+        notes.append(
+            info(
+                "no-header", "No header was found, so columns are numbered. Set header to name one."
+            )
+        )
         return Header(start, [], [], title, notes)
     return Header(start, *_names(rows[named_row], others), title, notes)
 

@@ -48,7 +48,9 @@ def settle_mark(
         f"Read {example!r} in {column.name} as {by_point if mark == '.' else by_comma:g}. {choice}"
     )
     usual = mark == "." and "." in example
-    return replace(column, decimal=mark, decimal_guessed=True), [] if usual else [warning(text)]
+    return replace(column, decimal=mark, decimal_guessed=True), [] if usual else [
+        warning("decimal-mark-guessed", text, column.name)
+    ]
 
 
 def _customary_mark(example: str, levels: list[str], separator: str) -> str | None:

@@ -53,9 +53,14 @@ def as_matrix(
     kind = cast(MatrixKind, asked) or _kind(values, f"{hint} {label}")
     values = _completed(values, kind, notes)
     told = "" if asked else " Set input to read it in another way."
-    notes.insert(0, info(f"Read as a matrix of {_MEANINGS[kind]} among {len(names)} items.{told}"))
+    notes.insert(
+        0,
+        info(
+            "matrix-read", f"Read as a matrix of {_MEANINGS[kind]} among {len(names)} items.{told}"
+        ),
+    )
     if gaps := int(np.isnan(values).sum()) // 2:
-        notes.append(info(f"No value is given for {counted(gaps, 'pair')}."))
+        notes.append(info("matrix-gaps", f"No value is given for {counted(gaps, 'pair')}."))
     label = label if label not in (ROW_NAMES, *names) else "name" if "name" not in names else "item"
     columns = [Typed(Column(label, "text", Role.LABEL), pa.array(names))]
     columns += [
@@ -70,9 +75,17 @@ def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     blank = [not np.nan_to_num(side[upper]).any() for side in (values, values.T)]
     if blank[0] != blank[1]:
         values = np.where(upper if blank[0] else upper.T, np.nan, values)
-        notes.append(info(f"The {'lower' if blank[0] else 'upper'} triangle was mirrored."))
+        notes.append(
+            info(
+                "matrix-mirrored", f"The {'lower' if blank[0] else 'upper'} triangle was mirrored."
+            )
+        )
     if not is_symmetric(values):
-        notes.append(warning("The two halves of the matrix differ, so each pair was averaged."))
+        notes.append(
+            warning(
+                "matrix-averaged", "The two halves of the matrix differ, so each pair was averaged."
+            )
+        )
     values = np.where(np.isnan(values), values.T, values)
     return (values + values.T) / 2, notes
 
@@ -137,7 +150,12 @@ def _completed(values: np.ndarray, kind: MatrixKind, notes: list[Note]) -> np.nd
     else:
         if not unstated and (diagonal > 0).all() and not np.allclose(diagonal, 1):
             values = values / np.sqrt(np.outer(diagonal, diagonal))
-            notes.append(warning("The diagonal is not 1: taken as covariances, and rescaled."))
+            notes.append(
+                warning(
+                    "covariances-rescaled",
+                    "The diagonal is not 1: taken as covariances, and rescaled.",
+                )
+            )
         if (np.abs(values) > 1 + 1e-6).any():
             raise DimredError(f"Correlations lie between -1 and 1, and these do not. {_ASK}")
         diagonal[:] = 1

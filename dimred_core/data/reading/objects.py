@@ -50,7 +50,11 @@ def array_cells(array: np.ndarray, name: str) -> Cells:
         return frame_cells(pd.DataFrame(array.ravel()), name)
     if array.ndim == 0 or array.size == 0:
         raise DimredError(f"{name} has no rows or no columns. Give a table of rows by columns.")
-    notes = [info(f"Each row of shape {array.shape[1:]} was flattened.")] if array.ndim > 2 else []
+    notes = (
+        [info("rows-flattened", f"Each row of shape {array.shape[1:]} was flattened.")]
+        if array.ndim > 2
+        else []
+    )
     array = array.reshape(len(array), -1)
     limits.check_shape(name, *array.shape)
     if array.dtype.kind not in "fiu":
@@ -127,7 +131,7 @@ def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> lis
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_null(kind):
         return [RawColumn(name, column.cast(pa.string()))]
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
-        notes.append(info(f"Skipped {name}, which holds raw bytes."))
+        notes.append(info("bytes-skipped", f"Skipped {name}, which holds raw bytes."))
         return []
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return [RawColumn(name, column.cast(pa.float64()).to_numpy())]
@@ -146,7 +150,7 @@ def vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> lis
         flat, width = pc.list_flatten(flat), width * (lengths["max"] or 0)
         if lengths["min"] != lengths["max"]:
             why = f"its lists have from {lengths['min']} to {lengths['max']} entries"
-            notes.append(info(f"{name} was kept as text, because {why}."))
+            notes.append(info("vectors-as-text", f"{name} was kept as text, because {why}."))
             return []
     if not (width and (pa.types.is_floating(flat.type) or pa.types.is_integer(flat.type))):
         return []
@@ -155,7 +159,9 @@ def vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> lis
     if not present.all():
         lines, given = np.full((width, len(column)), np.nan), lines
         lines[:, present] = given
-    notes.append(info(f"The vectors in {name} became {counted(width, 'column')}."))
+    notes.append(
+        info("vectors-expanded", f"The vectors in {name} became {counted(width, 'column')}.")
+    )
     return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]
 
 

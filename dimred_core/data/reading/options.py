@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 MARKS = {"point": ".", "comma": ","}
 
 
+@stored("reading")
 @dataclass(frozen=True)
 class Reading(Settings):
     sheet: str | None = setting(

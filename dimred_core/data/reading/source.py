@@ -20,7 +20,7 @@ from dimred_core.notes import Note, listing
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     name: str
     open: Callable[[], Any]  # a new binary stream at each call
     size: int
@@ -36,7 +36,7 @@ class Source:
             while block := stream.read(size):
                 yield block
 
-    def whole(self) -> "Source":
+    def whole(self) -> "InputFile":
         """For formats that are not read front to back: checked for size, and unpacked."""
         limits.check_bytes(self.name, self.size)
         if not self.packed:
@@ -45,28 +45,28 @@ class Source:
         for block in self.blocks():
             limits.check_bytes(self.name, size := size + len(block), verb="unpacks to")
         content = self.start(size)
-        return Source(self.name, lambda: BytesIO(content), size, self.suffix)
+        return InputFile(self.name, lambda: BytesIO(content), size, self.suffix)
 
 
-def source_at(path: Path) -> Source:
+def source_at(path: Path) -> InputFile:
     if not path.is_file():
         raise DimredError(f"There is no file at {path}. Check the name and the folder.")
     return _unwrapped(path.name, lambda: path.open("rb"), path.stat().st_size)
 
 
-def source_of(content: bytes, name: str) -> Source:
+def source_of(content: bytes, name: str) -> InputFile:
     return _unwrapped(name, lambda: BytesIO(content), len(content))
 
 
-def _unwrapped(name: str, opener: Callable[[], Any], size: int) -> Source:
+def _unwrapped(name: str, opener: Callable[[], Any], size: int) -> InputFile:
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-    source = Source(name, opener, size, suffix)
+    source = InputFile(name, opener, size, suffix)
     with explained(name):
         if source.start(2) == b"\x1f\x8b":
-            source = Source(name, lambda: _inside(opener, gzip.open), size, suffix, packed=True)
+            source = InputFile(name, lambda: _inside(opener, gzip.open), size, suffix, packed=True)
         elif suffix == ".zip":
             member = _only_member(source)
-            source = Source(
+            source = InputFile(
                 name,
                 lambda: _inside(opener, partial(_member, member)),
                 size,
@@ -88,7 +88,7 @@ def _member(name: str, archive: Any) -> Any:
     return zipfile.ZipFile(archive).open(name)
 
 
-def _only_member(source: Source) -> str:
+def _only_member(source: InputFile) -> str:
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         names = [x for x in archive.namelist() if not x.endswith("/") and "__MACOSX" not in x]
     if len(names) != 1:

@@ -9,11 +9,11 @@ import pandas as pd
 from dimred_core.data.reading import limits
 from dimred_core.data.reading.objects import frame_cells
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.source import Cells, InputFile
 from dimred_core.notes import counted, info, listing
 
 
-def read_statistical(source: Source, reading: Reading) -> Cells:
+def read_statistical(source: InputFile, reading: Reading) -> Cells:
     import pyreadstat
 
     is_spss = source.start(3) == b"$FL"
@@ -45,7 +45,7 @@ def read_statistical(source: Source, reading: Reading) -> Cells:
     if declared:
         count = counted(sum(int(hidden.sum()) for hidden in declared.values()), "cell")
         text = f"The file declares {count} as missing, in {listing(declared, most=8)}."
-        cells.notes.append(info(text))
+        cells.notes.append(info("declared-missing", text))
     return cells
 
 

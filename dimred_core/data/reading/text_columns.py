@@ -112,7 +112,9 @@ def _with_slips_mended(typed: Typed) -> Typed:
         cells = [mended.get(level, level) or None for level in levels]
         typed.values = pa.array(cells, pa.string()).take(positions)
         pairs = listing(f"{slip!r} as {word!r}" for slip, word in mended.items())
-        typed.notes.append(info(f"In {typed.column.name}, read {pairs}."))
+        typed.notes.append(
+            info("answers-mended", f"In {typed.column.name}, read {pairs}.", typed.column.name)
+        )
     return typed
 
 
@@ -166,7 +168,13 @@ def _as_numbers_if_so(
     units = Counter(read[2].lower() for level in levels if (read := readings(level)))
     if (unit := units.most_common(1)[0][0]) not in ("", "%"):
         column = replace(column, unit=unit)
-        notes.append(info(f"Read {column.name} as numbers, without the unit {unit}."))
+        notes.append(
+            info(
+                "unit-removed",
+                f"Read {column.name} as numbers, without the unit {unit}.",
+                column.name,
+            )
+        )
     typed = as_numbers(column, cells)
     numbers, stray = int(np.count_nonzero(~np.isnan(typed.values))), _stray_cells(typed)
     allowed = 0 if is_named_as_code(column.name) else max(_MOST_STRAY * numbers, numbers > 1)
@@ -189,5 +197,5 @@ def _with_stray_cells_reported(typed: Typed, fault: str) -> Typed:
             f"{stray[0].as_py()[:40]!r} in {typed.column.name} {fault}. "
             f"{counted(len(stray), 'such cell')} counted as missing."
         )
-        typed.notes.append(warning(text))
+        typed.notes.append(warning("stray-cells", text, typed.column.name))
     return typed

@@ -11,7 +11,7 @@ from dimred_core.data.reading.body import raw_columns, text_grid, without_filler
 from dimred_core.data.reading.header import HEAD_ROWS, find_header, is_value
 from dimred_core.data.reading.objects import cell_text
 from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, Source
+from dimred_core.data.reading.source import Cells, InputFile
 from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import info, listing
@@ -20,7 +20,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell)\b(?!-)([^>]*)>")
 
 
-def read_workbook(source: Source, reading: Reading) -> Cells:
+def read_workbook(source: InputFile, reading: Reading) -> Cells:
     from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     if source.start(2) == b"PK":
@@ -52,7 +52,9 @@ def read_workbook(source: Source, reading: Reading) -> Cells:
     grid, skipped = without_fillers(text_grid(rows[header.start :], len(rows[0])), header.names)
     grid, footer = without_footer(grid, header.names)
     others = [other for other in sheets if other != name]
-    used = info(f"Read sheet {name}." + (f" Not read: {listing(others)}." if others else ""))
+    used = info(
+        "sheet-chosen", f"Read sheet {name}." + (f" Not read: {listing(others)}." if others else "")
+    )
     cells = Cells(raw_columns(grid, header), [used, *header.notes, *skipped, *footer])
     title = f"{name} {header.title}"
     cells = with_vectors_as_columns(cells)
@@ -87,7 +89,7 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, Any]:
     return chosen, sheet if chosen == name else _sheet(book, chosen)
 
 
-def _check_size(source: Source) -> None:
+def _check_size(source: InputFile) -> None:
     """The library lays out every cell up to the farthest, so one stray cell can cost gigabytes."""
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.errors import DimredError
+from dimred_core.stored import stored
 
 MOST_LEVELS = 100
 
 
+@stored("categories")
 @dataclass(frozen=True, eq=False)
 class Categories:
     column: str

@@ -176,7 +176,7 @@ def _role_notes(
         if column.role is roles[column.name] is not Role.INPUT and column.name not in named:
             by_reason.setdefault(_why(column), []).append(column.name)
     notes = [
-        info(f"Not analysed ({reason}): {listing(names, most=12)}.")
+        info("not-analysed", f"Not analysed ({reason}): {listing(names, most=12)}.")
         for reason, names in by_reason.items()
     ]
     held_back = [
@@ -186,7 +186,7 @@ def _role_notes(
     ]
     if held_back:
         text = "A target, label or protected attribute is never an input. Left out:"
-        notes.append(warning(f"{text} {listing(held_back)}."))
+        notes.append(warning("never-an-input", f"{text} {listing(held_back)}."))
     return tuple(notes)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.lines import medians, moments
 from dimred_core.errors import DimredError
+from dimred_core.stored import stored
 from dimred_core.work import progress
 
 NEIGHBORS = 5
@@ -17,6 +18,7 @@ _ROUNDS = 20
 _CELLS_AT_ONCE = 1_000_000
 
 
+@stored("filling")
 @dataclass(frozen=True, eq=False)
 class Filling:
     typical: np.ndarray  # each column's median or mean; NaN leaves gaps as they are

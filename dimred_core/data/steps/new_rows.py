@@ -57,7 +57,9 @@ def numbers_like(trained: Column, table: Table, name: str) -> tuple[np.ndarray, 
     what = f"{counted(len(unread), 'cell')} of {name}, such as {unread.iloc[0]!r}"
     if len(unread) > 2 and np.isnan(values).all():
         raise DimredError(f"The model needs numbers, and cannot read {what}. Check that column.")
-    return values, [warning(f"Could not read {what}: counted as missing.")]
+    return values, [
+        warning("unreadable-cells", f"Could not read {what}: counted as missing.", name)
+    ]
 
 
 def codes_like(trained: Categories, table: Table, name: str) -> tuple[np.ndarray, list[Note]]:
@@ -81,7 +83,7 @@ def codes_like(trained: Categories, table: Table, name: str) -> tuple[np.ndarray
         f"In {counted(len(unseen), 'row')}, {name} has a category that the model never saw "
         f"({listing(level_codes(unseen)[1])}). It counts as the average category."
     )
-    return codes, [warning(text)]
+    return codes, [warning("unseen-category", text, name)]
 
 
 def _level_key(level: str) -> str:

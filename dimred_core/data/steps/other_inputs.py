@@ -85,10 +85,15 @@ def prepare_sparse(
     notes = [*table.notes, *selection.notes()]
     if constant:
         text = f"Not analysed ({counted(len(constant), 'constant column')}): {listing(constant)}."
-        notes.append(info(text))
+        notes.append(info("constant-columns", text))
     if preparation.scaling != "none":
         by = "standard deviation" if preparation.scaling == "standard" else "largest size"
-        notes.append(info(f"To stay sparse, each column was divided by its {by} and not centred."))
+        notes.append(
+            info(
+                "scaled-uncentred",
+                f"To stay sparse, each column was divided by its {by} and not centred.",
+            )
+        )
     return Prepared(
         table, preparation, choices.roles, replace(preparer, is_sparse=True), rows,
         preparer.columns, values, tuple(notes), set_aside=selection.set_aside, constant=constant,

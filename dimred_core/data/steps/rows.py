@@ -77,7 +77,12 @@ class RowSelection:
         if not self.set_aside:
             return ()
         used, read = int(self.kept.sum()), len(self.kept)
-        return (info(f"Used {used:,} of {counted(read, 'row')}. Set aside: {self._reasons()}."),)
+        return (
+            info(
+                "rows-set-aside",
+                f"Used {used:,} of {counted(read, 'row')}. Set aside: {self._reasons()}.",
+            ),
+        )
 
     def _reasons(self) -> str:
         return listing(f"{count:,} {reason}" for reason, count in self.set_aside.items())

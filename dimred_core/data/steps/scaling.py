@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.data.steps.lines import extremes, moments, quantiles
+from dimred_core.stored import stored
 
 
+@stored("scaling")
 @dataclass(frozen=True, eq=False)
 class Scaling:
     center: np.ndarray

@@ -7,11 +7,13 @@ import numpy as np
 
 from dimred_core.data.steps.lines import extremes, medians, moments, quantiles
 from dimred_core.notes import Note, counted, info, listing
+from dimred_core.stored import stored
 from dimred_core.work import progress
 
 _ROWS_FOR_POWER = 20_000
 
 
+@stored("shaping")
 @dataclass(frozen=True, eq=False)
 class Shaping:
     """One entry for each column. A transform acts on (value - origin) / unit."""
@@ -66,15 +68,20 @@ def shaping_notes(
     notes = []
     if winsorize:
         clipped = counted(int(np.isfinite(shaping.high).sum()), "column")
-        notes.append(info(f"Winsorised {clipped} at {winsorize:g}% in each tail."))
+        notes.append(info("winsorised", f"Winsorised {clipped} at {winsorize:g}% in each tail."))
     if transform == "log":
         text = f"Took the log of {counted(int(shaping.logged.sum()), 'column')}"
         text += ", adding 1 first where a column has zeros." if shaping.origin.any() else "."
         if signed := [name for name, done in zip(names, shaping.logged, strict=True) if not done]:
             text += f" Left as they were, for their negative values: {listing(signed)}."
-        notes.append(info(text))
+        notes.append(info("log-taken", text))
     if transform == "power":
-        notes.append(info("Each column was standardised and given its own Yeo-Johnson power."))
+        notes.append(
+            info(
+                "power-transformed",
+                "Each column was standardised and given its own Yeo-Johnson power.",
+            )
+        )
     return notes
 
 

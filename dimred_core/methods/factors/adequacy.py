@@ -7,10 +7,12 @@ import numpy as np
 from dimred_core.errors import DimredError
 from dimred_core.methods.factors.fit_statistics import ChiSquare, bartlett_size, chi_square
 from dimred_core.notes import listing
+from dimred_core.stored import stored
 
 SINGULAR = 1e-5  # an eigenvalue that a total, even a rounded one, falls below
 
 
+@stored("adequacy")
 @dataclass(frozen=True, eq=False)
 class Adequacy:
     kmo: float

@@ -11,12 +11,14 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.factors import polychoric
 from dimred_core.methods.factors.adequacy import SINGULAR, refuse_singular
 from dimred_core.notes import Note, counted, info, listing, warning
+from dimred_core.stored import stored
 
 KINDS = {"pearson": "Pearson", "spearman": "Spearman", "polychoric": "Polychoric"}
 MOST_COLUMNS = 2_000
 _MOST_POLYCHORIC_COLUMNS = 500
 
 
+@stored("correlations")
 @dataclass(frozen=True, eq=False)
 class Correlations:
     matrix: np.ndarray  # positive definite
@@ -47,9 +49,10 @@ def correlations_of(prepared: Prepared, kind: str) -> Correlations:
     if gaps.any():
         notes.append(
             info(
+                "pairwise-correlations",
                 f"Each correlation uses the rows that have both values: at least "
                 f"{pairs.min():,.0f} of {len(values):,}. Tests use the harmonic mean, "
-                f"{observations:,}."
+                f"{observations:,}.",
             )
         )
     return Correlations(_positive_definite(matrix, columns, notes), observations, tuple(notes))
@@ -94,10 +97,18 @@ def _given(prepared: Prepared) -> Correlations:
             "-1 to 1. Use MDS for other similarities."
         )
     if prepared.matrix != "correlation":
-        notes.append(info("The matrix has 1 on its diagonal, so it was read as correlations."))
+        notes.append(
+            info(
+                "read-as-correlations",
+                "The matrix has 1 on its diagonal, so it was read as correlations.",
+            )
+        )
     if prepared.observations is None:
         notes.append(
-            warning("The matrix's sample size (n) was not given, so there are no tests of fit.")
+            warning(
+                "no-sample-size",
+                "The matrix's sample size (n) was not given, so there are no tests of fit.",
+            )
         )
     matrix = _positive_definite(matrix, prepared.columns, notes)
     return Correlations(matrix, prepared.observations, tuple(notes))
@@ -125,8 +136,9 @@ def _underlying(
         matrix = np.clip(matrix * np.outer(gains, gains), -1, 1)
         notes.append(
             info(
+                "taken-as-continuous",
                 f"Taken as continuous, with more than {polychoric.MOST_CATEGORIES} values: "
-                f"{listing(continuous)}. Their correlations are polyserial or Pearson."
+                f"{listing(continuous)}. Their correlations are polyserial or Pearson.",
             )
         )
     matrix[ordinal] = polychoric.polychoric(list(coded.values()), observed[ordinal])
@@ -147,9 +159,10 @@ def _positive_definite(
     first, second = np.unravel_index(np.argmax(change), change.shape)
     notes.append(
         warning(
+            "correlations-smoothed",
             "The correlations contradict one another (the matrix is not positive definite), so "
             f"they were smoothed, and tests of fit are unreliable. The largest change was "
-            f"{change.max():.3f}, between {columns[first]} and {columns[second]}."
+            f"{change.max():.3f}, between {columns[first]} and {columns[second]}.",
         )
     )
     return mended

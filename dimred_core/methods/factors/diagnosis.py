@@ -12,66 +12,86 @@ LEAST_KMO = 0.5  # Kaiser's limit of the acceptable
 
 
 def diagnose(model: EfaModel, columns: tuple[str, ...]) -> tuple[Note, ...]:
-    return (*map(warning, _faults(model, columns)), *map(info, _remarks(model, columns)))
+    return (*_faults(model, columns), *_remarks(model, columns))
 
 
 def _named(columns: tuple[str, ...], chosen: np.ndarray) -> str:
     return listing(np.array(columns)[chosen], most=12)
 
 
-def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
+def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
     factors, suggested = model.loadings.shape[1], model.screening.suggested_k
     if suggested == 0:
-        yield (
+        yield warning(
+            "no-factors",
             "Parallel analysis finds no factor: the columns are no more related than shuffled "
-            "ones, so these loadings describe chance."
+            "ones, so these loadings describe chance.",
         )
     elif model.screening.adequacy.kmo < LEAST_KMO:
-        yield (
+        yield warning(
+            "low-kmo",
             f"KMO is {model.screening.adequacy.kmo:.2f}, below {LEAST_KMO}: the columns share too "
-            "little for factors to be trusted. Use PCA to summarise them."
+            "little for factors to be trusted. Use PCA to summarise them.",
         )
     if not model.converged:
-        yield "The extraction did not converge. Try fewer factors, or another extraction."
+        yield warning(
+            "not-converged",
+            "The extraction did not converge. Try fewer factors, or another extraction.",
+        )
     if model.heywood.any():
-        yield (
+        yield warning(
+            "heywood-case",
             f"Heywood case: the factors claim all of the variance of "
             f"{_named(columns, model.heywood)}, or more, which no real measure allows. "
-            f"{'Try fewer factors, or leave' if factors > 1 else 'Leave'} out what is named."
+            f"{'Try fewer factors, or leave' if factors > 1 else 'Leave'} out what is named.",
         )
     homes = scales.home_factors(model.loadings)
     thin = np.flatnonzero(np.bincount(homes[homes >= 0], minlength=factors) < 3) + 1
     if len(thin) and suggested != 0:
-        yield (
+        yield warning(
+            "thin-factors",
             f"Fewer than three items belong to {'factors' if len(thin) > 1 else 'factor'} "
-            f"{listing(thin)}, which is too few to define a factor."
+            f"{listing(thin)}, which is too few to define a factor.",
         )
 
 
-def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[str]:
+def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
     pattern, suggested = model.loadings, model.screening.suggested_k
     if suggested and suggested != pattern.shape[1]:
-        yield f"Parallel analysis suggests {counted(suggested, 'factor')}, not {pattern.shape[1]}."
+        yield info(
+            "other-count-suggested",
+            f"Parallel analysis suggests {counted(suggested, 'factor')}, not {pattern.shape[1]}.",
+        )
     remarks = {
-        "Reverse-keyed, since they run against their scale, and turned round for reliability": (
-            scales.reverse_keyed(pattern)
+        "reverse-keyed": (
+            "Reverse-keyed, since they run against their scale, and turned round for reliability",
+            scales.reverse_keyed(pattern),
         ),
-        f"Cross-loading, at {scales.SALIENT} or more on two factors": scales.cross_loading(pattern),
-        f"Weak, with no loading of {scales.SALIENT} or more, and so in no scale": (
-            scales.home_factors(pattern) < 0
+        "cross-loading": (
+            f"Cross-loading, at {scales.SALIENT} or more on two factors",
+            scales.cross_loading(pattern),
         ),
-        f"Sharing little with the other columns (KMO below {LEAST_KMO})": (
-            model.screening.adequacy.item_kmo < LEAST_KMO
+        "weak-items": (
+            f"Weak, with no loading of {scales.SALIENT} or more, and so in no scale",
+            scales.home_factors(pattern) < 0,
+        ),
+        "low-item-kmo": (
+            f"Sharing little with the other columns (KMO below {LEAST_KMO})",
+            model.screening.adequacy.item_kmo < LEAST_KMO,
         ),
     }
     if unlike := listing(scale.factor + 1 for scale in model.scales if scale.unlike_units):
-        yield f"Alpha is standardised where the items are in unlike units: factor {unlike}."
+        yield info(
+            "alpha-standardised",
+            f"Alpha is standardised where the items are in unlike units: factor {unlike}.",
+        )
     for scale in model.scales:
         if np.any(pattern[scale.items[scale.reversed], scale.factor] > 0):
-            yield (
+            yield info(
+                "factor-upside-down",
                 f"Factor {scale.factor + 1} points the way of its reverse-keyed items, so a high "
-                f"score means low answers to {_named(columns, scale.items[~scale.reversed])}."
+                f"score means low answers to {_named(columns, scale.items[~scale.reversed])}.",
             )
-    for remark, chosen in remarks.items():
+    for code, (remark, chosen) in remarks.items():
         if chosen.any():
-            yield f"{remark}: {_named(columns, chosen)}."
+            yield info(code, f"{remark}: {_named(columns, chosen)}.")

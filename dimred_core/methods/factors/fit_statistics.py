@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.stored import stored
 
+
+@stored("chi-square")
 @dataclass(frozen=True)
 class ChiSquare:
     chisq: float
@@ -12,6 +15,7 @@ class ChiSquare:
     p: float | None  # None with no degrees of freedom
 
 
+@stored("efa-fit")
 @dataclass(frozen=True)
 class ExploratoryFit:
     """As psych reports it. What needs a sample size or degrees of freedom is None without."""

@@ -10,8 +10,10 @@ from dimred_core.methods.base import Detail, Model
 from dimred_core.methods.factors.fit_statistics import ExploratoryFit
 from dimred_core.methods.factors.scales import Scale, reverse_keyed
 from dimred_core.methods.factors.screening import Screening
+from dimred_core.stored import stored
 
 
+@stored("efa-model")
 @dataclass(frozen=True, eq=False)
 class EfaModel(Model):
     screening: Screening

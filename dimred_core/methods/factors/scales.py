@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.methods.factors.extraction import extract
+from dimred_core.stored import stored
 
 SALIENT = 0.3  # the least loading that ties an item to a factor
 _UNLIKE_SPREADS = 3  # items whose deviations differ by more are not in one unit
 
 
+@stored("scale")
 @dataclass(frozen=True, eq=False)
 class Scale:
     """The items of one factor, with the reverse-keyed ones turned round."""

@@ -14,10 +14,12 @@ from dimred_core.methods import parallel_analysis as horn
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
 from dimred_core.methods.factors.correlations import Correlations, correlations_of
 from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
+from dimred_core.stored import stored
 
 _ROWS_ENOUGH_FOR_RANGES = 20_000
 
 
+@stored("screening")
 @dataclass(frozen=True, eq=False)
 class Screening:
     correlations: Correlations

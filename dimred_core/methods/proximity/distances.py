@@ -9,10 +9,12 @@ from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.methods.neighbors import METRICS, directions
 from dimred_core.notes import Note, info, listing, warning
+from dimred_core.stored import stored
 
 DISTANCES = METRICS | {"gower": "Gower (mixed columns)", "braycurtis": "Bray-Curtis (counts)"}
 
 
+@stored("distance")
 @dataclass(frozen=True, eq=False)
 class Ruler:
     """A distance between prepared rows, measured on `values * factor + offset`."""
@@ -76,13 +78,16 @@ def fit_ruler(prepared: Prepared, metric: str) -> tuple[Ruler, tuple[Note, ...]]
         scaling, categories = preparer.scaling, preparer.categories
         factor = np.concatenate([scaling.scale, *(1 / column.weights for column in categories)])
         offset = np.concatenate([scaling.center, *(column.shares for column in categories)])
-        note = info("Bray-Curtis distance was measured on the values as they are, unscaled.")
+        note = info(
+            "distance-unscaled",
+            "Bray-Curtis distance was measured on the values as they are, unscaled.",
+        )
         return Ruler(metric, factor, offset), (note,)
     center = np.median(values[:: max(1, len(values) // 1_000)], axis=0)
     notes: tuple[Note, ...] = ()
     if metric == "cosine" and len(empty := prepared.rows[~values.any(axis=1)]):
         text = f"All-zero rows have no direction, so their place means nothing: {listing(empty)}."
-        notes = (warning(text),)
+        notes = (warning("zero-rows", text),)
     return Ruler(metric, np.ones(len(center)), -center), notes
 
 
@@ -95,7 +100,7 @@ def _gower_notes(prepared: Prepared) -> tuple[Note, ...]:
     ]
     if unused:
         text += f" Labels such as {listing(unused)} count only if chosen as categorical inputs."
-    return (info(text),)
+    return (info("gower-ranges", text),)
 
 
 def matrix_dissimilarities(prepared: Prepared) -> tuple[np.ndarray, tuple[Note, ...]]:
@@ -103,11 +108,17 @@ def matrix_dissimilarities(prepared: Prepared) -> tuple[np.ndarray, tuple[Note, 
     square, notes = np.array(prepared.values), []
     if prepared.matrix == "correlation":
         square = np.sqrt(2 * np.maximum(1 - square, 0))
-        notes.append(info("Each correlation r became the distance sqrt(2 - 2r)."))
+        notes.append(
+            info(
+                "correlations-as-distances", "Each correlation r became the distance sqrt(2 - 2r)."
+            )
+        )
     elif prepared.matrix == "similarity":
         top = np.nanmax(square)
         square = top - square
-        notes.append(info(f"Each similarity s became the distance {top:g} - s."))
+        notes.append(
+            info("similarities-as-distances", f"Each similarity s became the distance {top:g} - s.")
+        )
     np.fill_diagonal(square, 0)
     if not np.nanmax(square) > 0:
         raise DimredError("Every distance is zero or missing, so there is nothing to map.")
@@ -130,5 +141,5 @@ def _gap_notes(square: np.ndarray, names: np.ndarray) -> list[Note]:
     notes = []
     if len(loose := names[known.sum(axis=1) <= 3]):
         text = f"Fewer than three known pairs do not fix a place on a map: {listing(loose)}."
-        notes.append(warning(text))
+        notes.append(warning("too-few-pairs", text))
     return notes

@@ -82,8 +82,8 @@ def stress_finding(stress: float, beside: float, chance: np.ndarray, remarks: li
     shuffled = f"Shuffled, the same data gives a stress of about {chance.mean():.2f}."
     if beside >= chance.mean() - max(3.5 * chance.std(ddof=1), 1e-3):
         text += " Shuffled data fits about as well, so this is no sign of a pattern."
-        return Finding(text, shuffled, "nothing")
+        return Finding("stress-like-chance", text, shuffled, "nothing")
     detail = " ".join([*remarks, shuffled])
     if stress >= _GRADES[-2][0]:
-        return Finding(f"{text} The data needs more dimensions.", detail, "caution")
-    return Finding(text, detail)
+        return Finding("stress-high", f"{text} The data needs more dimensions.", detail, "caution")
+    return Finding("stress-low", text, detail)

@@ -7,11 +7,13 @@ import numpy as np
 from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.proximity.distances import Ruler
 from dimred_core.methods.proximity.stress import Pairs
+from dimred_core.stored import stored
 
 _STEPS, _OVERSHOOT = 12, 1.7
 _KNOTS = 64
 
 
+@stored("landmarks")
 @dataclass(frozen=True, eq=False)
 class Landmarks:
     ruler: Ruler

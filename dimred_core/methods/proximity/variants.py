@@ -15,11 +15,13 @@ from dimred_core.methods.proximity.stress import (
 )
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings, seed_setting, setting
+from dimred_core.stored import stored
 
 EXACT_ROWS, LANDMARKS = 2_000, 500
 _TETHER = 0.2
 
 
+@stored("mds")
 @dataclass(frozen=True)
 class MdsSettings(Settings):
     k: int = k_setting(2, "Dimensions (k)", "Two for a map. More lower the stress.")
@@ -52,7 +54,7 @@ class MdsSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Configuration:
     points: np.ndarray
     pairs: Pairs
     notes: tuple[Note, ...] = ()
@@ -62,19 +64,19 @@ class Layout:
         return self.pairs.stress(self.points)
 
 
-def lay_out(square: np.ndarray, settings: MdsSettings, starts: int = 8) -> Layout:
+def lay_out(square: np.ndarray, settings: MdsSettings, starts: int = 8) -> Configuration:
     pairs, k, seed = Pairs(square, settings.by_rank), settings.k, settings.seed
     if settings.variant == "classical":
-        return Layout(classical_layout(completed(square, k, seed), k), pairs)
+        return Configuration(classical_layout(completed(square, k, seed), k), pairs)
     points = least_stress_layout(square, pairs, k, seed, starts)
     if not (settings.by_rank and pairs.collapsed(points)):
-        return Layout(points, pairs)
+        return Configuration(points, pairs)
     text = (
         "By order alone, a far row or well-separated groups shrank the rest of the map to dots, "
         "with a stress that meant nothing. The distances themselves were given some weight too."
     )
     tethered = least_stress_layout(square, pairs, k, seed, starts, _TETHER)
-    return Layout(tethered, pairs, (info(text),))
+    return Configuration(tethered, pairs, (info("ranks-degenerate", text),))
 
 
 def completed(square: np.ndarray, k: int, seed: int) -> np.ndarray:

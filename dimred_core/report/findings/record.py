@@ -4,7 +4,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings
 from dimred_core.project.recipe import Recipe
-from dimred_core.project.replay import Comparison
+from dimred_core.project.replay import Replayed
 
 
 def row_count(prepared: Prepared) -> str:
@@ -36,19 +36,21 @@ def describe_choices(recipe: Recipe) -> str:
     return "; ".join(parts)
 
 
-def replay_findings(comparisons: list[Comparison]) -> list[Finding]:
+def replay_findings(comparisons: list[Replayed]) -> list[Finding]:
     first = comparisons[0]
     data = "matches the data" if first.same_data else "differs from the data"
-    findings = [Finding(f"This file {data} that the project was fitted to.")]
+    findings = [Finding("replay-data", f"This file {data} that the project was fitted to.")]
     for found in comparisons:
         if not found.differing:
-            findings.append(Finding(f"The {found.method} result matches."))
+            findings.append(Finding("replay-matches", f"The {found.method} result matches."))
             continue
         text = f"The {found.method} result differs in {listing(found.differing, most=20)}."
         if "coordinates" in found.differing and found.largest_move is not None:
             text += f" The largest move is {100 * found.largest_move:.2g}% of the map's reach."
-        findings.append(Finding(text, tone="caution"))
+        findings.append(Finding("replay-differs", text, tone="caution"))
     if first.new_versions:
         changes = (f"{name} {old} is now {new}" for name, (old, new) in first.new_versions.items())
-        findings.append(Finding(f"Versions have changed: {listing(changes, most=20)}."))
+        findings.append(
+            Finding("versions-changed", f"Versions have changed: {listing(changes, most=20)}.")
+        )
     return findings

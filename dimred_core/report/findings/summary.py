@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
+from dimred_core.analyses.components.how_many import Advice
+from dimred_core.analyses.groups import Groups
+from dimred_core.analyses.groups.outside import Association
+from dimred_core.analyses.groups.profile_findings import widest_contrast
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Finding, counted, listing, percent
-from dimred_core.report.findings.profiles import widest_contrast
-from dimred_core.validation.groups import Groups
-from dimred_core.validation.groups.outside import Association
-from dimred_core.validation.how_many import Advice
 
 _COINCIDING = 0.85  # Cramér's V
 _SENTENCE_END = re.compile(r"(?<=[\w%)])\.\s+(?=[A-Z\d])")
@@ -28,6 +28,7 @@ def as_one_sentence(finding: Finding) -> str:
 
 def no_structure(advice: Advice) -> Finding:
     return Finding(
+        "no-structure",
         f"There is no structure here: the {counted(advice.columns, 'column')} share no pattern "
         "beyond chance, and the rows form no group that holds.",
         tone="nothing",

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from dimred_core.data.labelling import original_rows
 from dimred_core.data.table import Role
 from dimred_core.figures.style import THEME_SCRIPT, Chart, without_row_details
-from dimred_core.report.exports import original_rows
 from dimred_core.report.findings.record import row_count
 from dimred_core.report.review import record
 from dimred_core.report.review.limits import limits

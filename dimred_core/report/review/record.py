@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from dimred_core.analyses.maps.findings import scores
 from dimred_core.data.table import Role
 from dimred_core.methods.fitting import library_versions
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Note, counted
-from dimred_core.report.findings.maps import scores
 from dimred_core.report.findings.record import describe_settings
 from dimred_core.report.review.reviewed import Reviewed
 

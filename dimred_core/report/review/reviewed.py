@@ -5,11 +5,11 @@ from functools import cached_property
 
 import pandas as pd
 
+from dimred_core.analyses.names import axis_signatures, group_signatures, names_for
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Table
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.result import Result
-from dimred_core.project.names import axis_signatures, group_signatures, names_for
 from dimred_core.project.project import Project
 from dimred_core.report.review.workflow import Review
 

@@ -7,34 +7,34 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.figures.components import scree_chart
-from dimred_core.figures.factors import loadings_chart, means_chart, path_diagram
-from dimred_core.figures.groups import overlap_chart, scores_chart
-from dimred_core.figures.maps import map_with_twin
-from dimred_core.figures.outliers import outlier_chart
+from dimred_core.analyses.audit.figures import outlier_chart
+from dimred_core.analyses.audit.findings import leading_issue
+from dimred_core.analyses.components.figures import scree_chart
+from dimred_core.analyses.components.findings import component_findings
+from dimred_core.analyses.components.meaning import meaning_of
+from dimred_core.analyses.confirmation import findings as cfa_words
+from dimred_core.analyses.factors.figures import loadings_chart, means_chart, path_diagram
+from dimred_core.analyses.factors.findings import factors_finding, reliability_finding
+from dimred_core.analyses.groups import findings as group_words
+from dimred_core.analyses.groups.figures import group_coloring, scores_chart
+from dimred_core.analyses.groups.profile_findings import (
+    associations_finding,
+    profile_finding,
+)
+from dimred_core.analyses.labels.figures import overlap_chart
+from dimred_core.analyses.labels.findings import label_finding
+from dimred_core.analyses.maps.figures import map_with_twin
+from dimred_core.analyses.maps.findings import fidelity_finding, map_caption
+from dimred_core.analyses.prediction.figures import score_by_k_chart
+from dimred_core.analyses.prediction.findings import prediction_findings
 from dimred_core.figures.perceptual_map import perceptual_map
-from dimred_core.figures.prediction import score_by_k_chart
 from dimred_core.figures.style import Chart
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.pca import PcaModel
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.project.project import Pin
-from dimred_core.report.findings import cfa as cfa_words
-from dimred_core.report.findings import groups as group_words
 from dimred_core.report.findings import summary
-from dimred_core.report.findings.components import component_findings
-from dimred_core.report.findings.data import leading_issue
-from dimred_core.report.findings.factors import factors_finding, reliability_finding
-from dimred_core.report.findings.labels import label_finding
-from dimred_core.report.findings.maps import fidelity_finding, map_caption
-from dimred_core.report.findings.prediction import prediction_findings
-from dimred_core.report.findings.profiles import (
-    associations_finding,
-    profile_finding,
-)
-from dimred_core.report.group_coloring import group_coloring
 from dimred_core.report.review.reviewed import Reviewed
-from dimred_core.validation.components.meaning import meaning_of
 
 MOST_SENTENCES = 5
 
@@ -199,7 +199,7 @@ def _profiles(reviewed: Reviewed) -> Iterator[Section]:
     # Each group's strongest column first, then each one's second, so that all get their say.
     turn = shifts.abs().rank(ascending=False, method="first").min(axis=1)
     leading = list(turn.nsmallest(_MOST_PROFILE_COLUMNS).index)
-    finding = Finding(f"The groups that hold differ most in {listing(leading[:3])}.")
+    finding = Finding("x", f"The groups that hold differ most in {listing(leading[:3])}.")
     each = [
         profile_finding(profile, is_discovery=True, subject=f"the rows of {names[number]}")
         for number, profile in found.profiles.items()
@@ -249,6 +249,7 @@ def _data(reviewed: Reviewed) -> Iterator[Section]:
     if errors and not reviewed.project.write_up.raw_rows:  # The audit's own words quote the cell.
         columns = listing(dict.fromkeys(error.column for error in errors))
         finding = Finding(
+            "entry-errors",
             f"{counted(len(errors), 'likely entry error')} in {columns} stayed in the analysis.",
             "Such a value lies far beyond the rest of its column, in an otherwise ordinary row.",
             "caution",
@@ -261,5 +262,5 @@ def _pinned(pin: Pin) -> Section:
     def chart() -> Chart:
         return Chart(pin.title, pin.caption, go.Figure(json.loads(pin.figure), _validate=False))
 
-    finding = Finding("", f"Pinned by the analyst, with {pin.made_with}.", "nothing")
+    finding = Finding("pin", "", f"Pinned by the analyst, with {pin.made_with}.", "nothing")
     return Section(pin.key, pin.title, "Report", finding, chart)

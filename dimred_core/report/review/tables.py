@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from dimred_core.analyses.components.meaning import meaning_of
+from dimred_core.analyses.groups.findings import membership, verdict_table
+from dimred_core.analyses.labels.findings import suspect_columns
+from dimred_core.analyses.prediction.findings import score_table
+from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.pca import PcaModel
 from dimred_core.methods.result import Result
-from dimred_core.report.exports import labelled, original_rows
-from dimred_core.report.findings.groups import membership, verdict_table
-from dimred_core.report.findings.labels import suspect_columns
-from dimred_core.report.findings.prediction import score_table
 from dimred_core.report.review.reviewed import Reviewed
-from dimred_core.validation.components.meaning import meaning_of
 
 
 def export_tables(

@@ -7,8 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from dimred_core.analyses.audit.checks import Audit, audit
+from dimred_core.analyses.components.how_many import Advice, advise
+from dimred_core.analyses.confirmation.choice import ModelSource, Origin, choose_model
+from dimred_core.analyses.confirmation.confirmation import CfaSettings, Confirmation, confirm
+from dimred_core.analyses.confirmation.invariance import Invariance, check_invariance
+from dimred_core.analyses.factors.findings import is_readable, suits_factors
+from dimred_core.analyses.groups import Groups, judge_groups, profile
+from dimred_core.analyses.groups.outside import Association, associations
+from dimred_core.analyses.groups.profiles import Profile
+from dimred_core.analyses.labels.check import LabelCheck, check_labels
+from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity, metric_of
+from dimred_core.analyses.maps.seeds import across_seeds
+from dimred_core.analyses.maps.twin import fit_twin
+from dimred_core.analyses.prediction import Prediction, score_by_k
 from dimred_core.cache import stage
-from dimred_core.data.audit.checks import Audit, audit
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
@@ -21,19 +34,6 @@ from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note, info
 from dimred_core.project.recipe import Recipe, map_setup_of
-from dimred_core.report.findings.factors import is_readable, suits_factors
-from dimred_core.validation.cfa.choice import ModelSource, Origin, choose_model
-from dimred_core.validation.cfa.confirmation import CfaSettings, Confirmation, confirm
-from dimred_core.validation.cfa.invariance import Invariance, check_invariance
-from dimred_core.validation.fidelity import Fidelity, measure_fidelity, metric_of
-from dimred_core.validation.groups import Groups, judge_groups, profile
-from dimred_core.validation.groups.outside import Association, associations
-from dimred_core.validation.groups.profiles import Profile
-from dimred_core.validation.how_many import Advice, advise
-from dimred_core.validation.labels import LabelCheck, check_labels
-from dimred_core.validation.prediction import Prediction, score_by_k
-from dimred_core.validation.seeds import across_seeds
-from dimred_core.validation.twin import fit_twin
 from dimred_core.work import portion, progress
 
 _MOST_PROFILED = 12
@@ -92,7 +92,7 @@ def review(table: Table, recipe: Recipe, factor_names: tuple[str, ...] = ()) -> 
             with portion(start, end):
                 yield
         except DimredError as error:
-            parts["skipped"] += (info(f"{doing} was skipped. {error}"),)
+            parts["skipped"] += (info("skipped", f"{doing} was skipped. {error}"),)
 
     progress(0, "Auditing the table")
     parts["audit"] = audit(prepared)

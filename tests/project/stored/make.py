@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dimred_core.figures.components import scree_chart
+from dimred_core.analyses.components.figures import scree_chart
+from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.names import axis_signatures, renamed
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import NAMES
 from dimred_core.project.archive import FORMAT_VERSION, save_project
-from dimred_core.project.names import axis_signatures, renamed
 from dimred_core.project.opening import project_from_upload
 from dimred_core.project.project import Pin, WriteUp, read_source
 from dimred_core.report.checks import fit_and_check
 from dimred_core.report.saving import without_data
-from dimred_core.validation.how_many import advise
 
 
 def main():

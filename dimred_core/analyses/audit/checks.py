@@ -1,0 +1,103 @@
+"""Everything that may be wrong with the rows and columns that are being analysed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dimred_core.analyses.audit import redundancy
+from dimred_core.analyses.audit.outliers import Outliers, find_outliers
+from dimred_core.cache import stage
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared, input_lines
+from dimred_core.data.steps.choices import resolve
+from dimred_core.data.steps.lines import moments
+from dimred_core.data.steps.rows import repeated
+from dimred_core.data.table import Role
+
+_ROWS_TO_CORRELATE = 20_000
+_SWAMPS = 0.8  # of all the variance
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    preparation: Preparation
+    form: str  # "rows", "sparse", or a kind of matrix
+    rows: int
+    columns: int
+    missing_cells: int = 0  # for a matrix, pairs
+    codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by default, as missing
+    possible_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    constant: tuple[str, ...] = ()
+    repeats: int = 0  # rows equal to an earlier one, if far more than chance would give
+    sums: tuple[redundancy.Sum, ...] = ()
+    copies: tuple[redundancy.Copy, ...] = ()
+    loudest: tuple[str, float] | None = None  # a column that would swamp the rest, and its share
+    outliers: Outliers = field(default_factory=Outliers)
+
+
+@stage
+def audit(prepared: Prepared) -> Audit:
+    preparation, (rows, columns) = prepared.preparation, prepared.values.shape
+    if prepared.matrix:
+        pairs = int(np.isnan(prepared.values).sum()) // 2
+        return Audit(preparation, prepared.matrix, rows, columns, pairs)
+    if prepared.table.sparse is not None:
+        return Audit(preparation, "sparse", rows, columns, constant=prepared.constant)
+
+    lines, names = original_lines(prepared)
+    numbers, measured = (
+        lines[: len(prepared.preparer.numbers)],
+        names[: len(prepared.preparer.numbers)],
+    )
+    some = numbers[: redundancy.MOST_COLUMNS, :: -(-rows // _ROWS_TO_CORRELATE)]
+    some_names = tuple(np.array(measured, object)[: len(some)][kept := ~np.isnan(some).all(axis=1)])
+    inputs = [c for c in prepared.table.columns if prepared.roles[c.name] is Role.INPUT]
+    in_force = resolve(prepared.table, preparation).codes
+    possible = {c.name: set(c.possible_codes).difference(in_force.get(c.name, ())) for c in inputs}
+    return Audit(
+        preparation,
+        "rows",
+        rows,
+        len(names),
+        missing_cells=int(np.isnan(lines).sum()),
+        codes={c.name: c.missing_codes for c in inputs if c.missing_codes},
+        possible_codes={name: tuple(sorted(codes)) for name, codes in possible.items() if codes},
+        constant=prepared.constant,
+        repeats=_surprising_repeats(lines),
+        sums=redundancy.exact_sums(some[kept], some_names),
+        copies=redundancy.near_copies(some[kept], some_names) if len(some_names) > 1 else (),
+        loudest=_loudest(numbers, measured),
+        outliers=find_outliers(numbers, measured, prepared.rows),
+    )
+
+
+def original_lines(prepared: Prepared) -> tuple[np.ndarray, tuple[str, ...]]:
+    """A line for each input over the rows used, unfilled and unscaled, and the inputs' names."""
+    choices = resolve(prepared.table, prepared.preparation)
+    lines, _ = input_lines(prepared.table, choices)
+    names = choices.numbers + choices.categories
+    if prepared.constant:
+        lines = lines[[prepared.roles[name] is Role.INPUT for name in names]]
+    if len(prepared.rows) < lines.shape[1]:
+        lines = lines.take(prepared.rows, axis=1)
+    return lines, prepared.preparer.inputs
+
+
+def _surprising_repeats(lines: np.ndarray) -> int:
+    """A few short scales repeat by chance, as often as their own columns' ties predict."""
+    if not (repeats := int(repeated(lines).sum())):
+        return 0
+    rows = lines.shape[1]
+    ties = [np.sum((np.unique(line, return_counts=True)[1] / rows) ** 2) for line in lines]
+    by_chance = np.prod(ties) * rows**2 / 2
+    return repeats if by_chance < 0.005 or repeats > 10 * by_chance + 10 else 0
+
+
+def _loudest(lines: np.ndarray, names: tuple[str, ...]) -> tuple[str, float] | None:
+    if len(names) < 2:
+        return None
+    variances = moments(lines)[1] ** 2
+    share = variances.max() / variances.sum()
+    enough = _SWAMPS if len(names) > 3 else 0.95
+    return (names[variances.argmax()], float(share)) if share > enough else None

@@ -1,0 +1,65 @@
+"""Single cells that lie beyond their column's tail, in rows that are otherwise ordinary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred_core.analyses.audit.symmetry import Symmetry
+
+_MOST_ERRORS = 10  # in one column; more of them are a group of their own
+_FEWEST_FOR_A_TAIL = 10  # values apart from the usual one, such as 0
+_FALSE_ALARMS = 0.01  # for a table, under each of the two tests
+
+
+@dataclass(frozen=True)
+class EntryError:
+    row: int
+    column: str
+    value: float
+    usual: tuple[float, float]  # the range of the column's other values
+    slip: int | None  # the power of ten by which it is too large, if that would explain it
+
+
+def wild_cells(
+    line: np.ndarray, scale: Symmetry, scores: np.ndarray, surprises: np.ndarray, columns: int
+) -> np.ndarray:
+    """`surprises` are the scores less what the rest of each row predicts."""
+    if min(np.abs(scores).max(), np.abs(surprises).max()) < 4:
+        return np.empty(0, int)
+    counts = ~np.isnan(line) & (line != scale.spike)
+    if np.count_nonzero(counts & (line != scale.center)) < _FEWEST_FOR_A_TAIL:
+        return np.empty(0, int)
+    away = np.where(counts, np.abs(line - scale.center), 0)
+    by_size = _beyond_a_gap(away, columns, least_ratio=4)
+    by_row = _beyond_a_gap(np.abs(surprises) * counts, columns, least_ratio=2.2)
+    wild = np.union1d(by_size, by_row[np.abs(surprises[by_row]) > 7])
+    others = np.delete(line, wild)
+    outside = (line[wild] < np.nanmin(others)) | (line[wild] > np.nanmax(others))
+    return wild[outside & (np.minimum(np.abs(scores[wild]), np.abs(surprises[wild])) >= 4)]
+
+
+def _beyond_a_gap(sizes: np.ndarray, columns: int, least_ratio: float) -> np.ndarray:
+    """The largest few, if a tail as heavy as the rest would hardly leave such a gap before them.
+
+    In a power-law tail the scaled spacings of the logarithms are exponential, with one mean.
+    """
+    depth = min(int(np.clip(len(sizes) // 4, 10, 100)), int(np.count_nonzero(sizes)) - 1)
+    top = np.argpartition(-sizes, depth)[: depth + 1]
+    top = top[np.argsort(-sizes[top])]
+    spacings = np.arange(1, depth + 1) * -np.diff(np.log(sizes[top]))
+    for count in range(min(_MOST_ERRORS, depth // 4), 0, -1):
+        rest = spacings[count:]
+        needed = rest.sum() * ((columns * count**2 / _FALSE_ALARMS) ** (1 / len(rest)) - 1)
+        if sizes[top[count - 1]] > least_ratio * sizes[top[count]] and spacings[count - 1] > needed:
+            return top[:count]
+    return np.empty(0, int)
+
+
+def entry_error(
+    line: np.ndarray, wild: np.ndarray, position: int, scale: Symmetry, column: str, row: int
+) -> EntryError:
+    others, powers = np.delete(line, wild), np.array([1, 2, 3, 6, -1, -2, -3])
+    fitting = powers[np.abs(scale.scores(line[position] / 10.0**powers)) < 2.5]
+    usual = (float(np.nanmin(others)), float(np.nanmax(others)))
+    slip = int(fitting[0]) if len(fitting) == 1 else None
+    return EntryError(row, column, float(line[position]), usual, slip)

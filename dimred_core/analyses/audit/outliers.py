@@ -1,0 +1,142 @@
+"""Rows that stand out, by robust distance, and the columns responsible."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from dimred_core.analyses.audit.entry_errors import EntryError, entry_error, wild_cells
+from dimred_core.analyses.audit.symmetry import Symmetry
+from dimred_core.data.sampling import sample_rows
+from dimred_core.work import progress
+
+_FEWEST_ROWS = 20
+_ROWS_TO_FIT = 20_000
+_MOST_CORRELATED = 1_000  # beyond this many columns, each is judged on its own
+_ROWS_AT_ONCE = 4_096
+_MOST_LISTED = 200
+_FAR = 2.8  # about one cell in 200
+_CLIP = 4.0  # one wild cell must not make the rest of its row look wrong
+
+Kind = Literal["error", "extreme", "odd", "ordinary"]
+
+
+@dataclass(frozen=True)
+class Outlier:
+    row: int
+    distance: float  # 1 is a typical row
+    kind: Kind  # one wild cell; many columns high or low together; or an unusual mixture
+    columns: tuple[str, ...]  # those most responsible
+
+
+@dataclass(frozen=True, eq=False)
+class Outliers:
+    ranked: tuple[Outlier, ...] = ()  # the farthest rows, and all that are not ordinary
+    errors: tuple[EntryError, ...] = ()
+    extreme: int = 0
+    odd: int = 0
+    extreme_columns: tuple[str, ...] = ()
+    checked: bool = False
+
+
+def find_outliers(lines: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -> Outliers:
+    """`lines` has a line for each column, in original units, with gaps as NaN."""
+    width, count = lines.shape
+    if count < _FEWEST_ROWS or not width:
+        return Outliers()
+    some = sample_rows(count, _ROWS_TO_FIT, 0)
+    scales = [Symmetry.of(line[some]) for line in lines]
+    scores = np.empty(lines.shape, np.float32)
+    for at, scale in enumerate(scales):
+        progress(at / width, "Looking for outliers")
+        scores[at] = scale.scores(lines[at])
+    squares, leading, surprises = _distances(scores, some)
+    errors = [
+        entry_error(lines[at], wild, position, scale, names[at], int(rows[position]))
+        for at, scale in enumerate(scales)
+        for wild in [wild_cells(lines[at], scale, scores[at], surprises[at], width)]
+        for position in wild
+    ]
+
+    kinds = _kinds(scores, squares, leading)
+    kinds[rows.searchsorted([error.row for error in errors])] = "error"
+    order = np.lexsort((-squares, kinds == "ordinary", kinds != "error"))
+    listed = order[: np.clip(np.count_nonzero(kinds != "ordinary"), 20, _MOST_LISTED)]
+    typical = max(float(np.median(squares)), 1e-12)
+    ranked = tuple(
+        Outlier(
+            int(rows[at]),
+            float(np.sqrt(squares[at] / typical)),
+            kinds[at].item(),
+            _responsible((scores if kinds[at] == "extreme" else surprises)[:, at], names),
+        )
+        for at in listed
+    )
+    extreme = kinds == "extreme"
+    shared = _responsible(np.abs(scores[:, extreme]).sum(axis=1), names) if extreme.any() else ()
+    odd = int(np.count_nonzero(kinds == "odd"))
+    return Outliers(ranked, tuple(errors), int(extreme.sum()), odd, shared, checked=True)
+
+
+def _kinds(scores: np.ndarray, squares: np.ndarray, leading: np.ndarray) -> np.ndarray:
+    width, count = scores.shape
+    kinds = np.full(count, "ordinary", "U8")
+    if len(leading):
+        along = np.sum(leading**2, axis=0)
+        many_far = sum(np.abs(line) > _FAR for line in scores) >= max(3, width / 20)
+        lenient, strict = (_chi_square(len(leading), chance) for chance in (0.05, 0.2 / count))
+        kinds[along > np.where(many_far, lenient, strict)] = "extreme"
+    kinds[_beyond(squares, 0.002 / count) & (squares > _chi_square(width, 0.002 / count))] = "odd"
+    return kinds
+
+
+def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Squared distances, scores on strong components, and each cell's surprise given its row."""
+    width = len(scores)
+    if width > _MOST_CORRELATED:
+        return np.einsum("ij,ij->j", scores, scores), scores[:0], scores
+    sample = np.clip(scores[:, some], -_CLIP, _CLIP).astype(float)
+    ridge, squares = 0.02 + width / len(some), np.sum(sample**2, axis=0)
+    core = squares <= np.quantile(squares, 0.75)
+    for last in (False, False, True):  # concentration steps, then all rows that are not far out
+        center = sample[:, core].mean(axis=1, keepdims=True)
+        covariance = np.atleast_2d(np.cov(sample[:, core]))
+        # A column that is mostly one value has little variance, which must not magnify the rest.
+        np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 0.7) + ridge)
+        spread, axes = np.linalg.eigh(covariance)
+        if not last:
+            squares = np.sum(((axes / np.sqrt(spread)).T @ (sample - center)) ** 2, axis=0)
+            core = ~_beyond(squares, 0.001)
+    whiten = (axes / np.sqrt(spread)).T.astype(np.float32)
+    precision = whiten.T @ whiten
+    own = np.diag(precision)[:, None]
+    strong = whiten[spread > ridge + 2 * (1 + np.sqrt(width / len(some))) ** 2]
+    squares, leading = np.empty(scores.shape[1]), np.empty((len(strong), scores.shape[1]))
+    surprises = np.empty_like(scores)
+    for start in range(0, len(squares), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        centered = scores[:, part] - center.astype(np.float32)
+        tamed = np.clip(centered, -_CLIP, _CLIP)
+        squares[part], leading[:, part] = np.sum((whiten @ centered) ** 2, axis=0), strong @ tamed
+        surprises[:, part] = (precision @ tamed + own * (centered - tamed)) / np.sqrt(own)
+    return squares, leading, surprises
+
+
+def _beyond(squares: np.ndarray, chance: float) -> np.ndarray:
+    """Cube roots of squared distances are near normal. Their own spread allows for the data's."""
+    roots = np.cbrt(squares)
+    lower, middle, upper = np.quantile(roots, [0.25, 0.5, 0.75])
+    spread = max((upper - lower) / 1.349, middle / 20) * (1 + 3 / np.sqrt(len(roots)))
+    return roots > middle + 1.25 * spread * NormalDist().inv_cdf(1 - chance)
+
+
+def _chi_square(freedom: int, chance: float) -> float:
+    """Wilson and Hilferty's approximation to an upper quantile."""
+    part = 2 / (9 * freedom)
+    return freedom * (1 - part + NormalDist().inv_cdf(1 - chance) * part**0.5) ** 3
+
+
+def _responsible(scores: np.ndarray, names: tuple[str, ...]) -> tuple[str, ...]:
+    sizes = np.abs(scores)
+    return tuple(names[at] for at in np.argsort(-sizes)[:3] if sizes[at] >= sizes.max() / 2)

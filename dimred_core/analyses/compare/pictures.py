@@ -1,0 +1,138 @@
+"""Fit some trials, score each picture, and look in it for the groups of the user's own map."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dimred_core import work
+from dimred_core.analyses.compare.trials import Trial
+from dimred_core.analyses.groups import SAME_GROUP, Groups, overlaps_in
+from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity
+from dimred_core.analyses.maps.seeds import align
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.methods.map_space import map_space, space_neighbors
+from dimred_core.methods.maps import MapSettings
+from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import as_drawn
+from dimred_core.notes import Note, warning
+from dimred_core.parameters import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    trial: Trial
+    settings: Settings  # as really used
+    points: np.ndarray  # two columns; a line for each of the user's rows, NaN if left out here
+    fidelity: Fidelity | None
+    variance: float | None  # the share that the picture holds, where that has a meaning
+    overlaps: dict[int, float]  # for each group that holds, by its number
+    notes: tuple[Note, ...]
+
+    @property
+    def groups_back(self) -> list[int]:
+        return [number for number, overlap in self.overlaps.items() if overlap >= SAME_GROUP]
+
+    @property
+    def groups_lost(self) -> list[int]:
+        return [number for number, overlap in self.overlaps.items() if overlap < SAME_GROUP]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    outcomes: tuple[Picture, ...]
+    notes: tuple[Note, ...]  # a warning for each trial that could not be fitted, then the rest
+
+    @property
+    def groups_that_hold(self) -> int:
+        return len(self.outcomes[0].overlaps)
+
+
+@stage
+def compare(prepared: Prepared, groups: Groups, trials: tuple[Trial, ...]) -> Comparison:
+    """`groups` are those of `prepared`. Previews are tuples of the outcomes so far."""
+    with work.portion(0, 0.1):
+        _search_once(prepared, trials)
+    with work.portion(0.1, 1):
+        attempts = work.fan_out(
+            _attempt, trials, prepared, groups, text="Drawing each map", preview=_so_far
+        )
+    refusals = [attempt for attempt in attempts if isinstance(attempt, Note)]
+    outcomes = _so_far(dict(enumerate(attempts)))
+    if not outcomes:
+        raise DimredError(refusals[0].text if refusals else "Choose something to compare.")
+    return Comparison(outcomes, (*refusals, *(note for one in outcomes for note in one.notes)))
+
+
+def _search_once(prepared: Prepared, trials: tuple[Trial, ...]) -> None:
+    """Make the widest neighbour search first, so that each narrower one is a slice of it."""
+    needs = []
+    for trial in trials:
+        same = replace(trial.preparation, missing=trial.preparation.missing or "median")
+        if isinstance(trial.settings, MapSettings) and same == prepared.preparation:
+            metric = trial.settings.as_dict()["metric"]
+            count = len(map_space(prepared, metric).values)
+            needs.append((trial.settings.neighbors_needed(count), metric))
+    for width, metric in sorted(needs, reverse=True):
+        space_neighbors(prepared, metric, width)
+
+
+def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Picture | Note:
+    try:
+        own = _prepared_for(trial, prepared)
+        result = fit_method(own, trial.method, trial.settings)
+    except DimredError as refusal:
+        return warning("trial-refused", f"{trial.title} is left out. {refusal}")
+    drawn = as_drawn(result.points)
+    shared = np.isin(own.rows, prepared.rows)
+    positions = np.where(shared, np.searchsorted(prepared.rows, own.rows), -1)
+    points = np.full((len(prepared.rows), 2), np.nan)
+    points[positions[shared]] = drawn[shared]
+    holding = [group.number for group in groups.having("holds")]
+    overlaps = overlaps_in(groups, drawn, positions) if holding else []
+    shares = result.model.variance_shares()
+    return Picture(
+        trial=trial,
+        settings=result.settings,
+        points=points,
+        fidelity=measure_fidelity(own, result),
+        variance=None if shares is None else float(shares[:2].sum()),
+        overlaps={number: overlaps[number - 1] for number in holding},
+        notes=tuple(
+            replace(note, text=f"{trial.title}: {note.text}")
+            for note in result.notes
+            if note not in own.notes
+        ),
+    )
+
+
+def _prepared_for(trial: Trial, prepared: Prepared) -> Prepared:
+    own = prepare_for(trial.method, prepared.table, trial.preparation)
+    if trial.preparation.sample and not np.array_equal(own.rows, prepared.rows):
+        # Two samples would have few rows in common.
+        whole = replace(trial.preparation, sample=None)
+        return prepare_for(trial.method, prepared.table, whole, prepared.rows)
+    return own
+
+
+def _so_far(finished: dict[int, Picture | Note]) -> tuple[Picture, ...]:
+    """Outcomes in order, without repeats, and turned to face one way where axes mean nothing."""
+    distinct: dict[Trial, Picture] = {}
+    for _, outcome in sorted(finished.items()):
+        if isinstance(outcome, Picture):
+            distinct.setdefault(
+                replace(outcome.trial, title="", settings=outcome.settings), outcome
+            )
+    outcomes = list(distinct.values())
+    return (*outcomes[:1], *(_facing(outcome, outcomes[0].points) for outcome in outcomes[1:]))
+
+
+def _facing(outcome: Picture, reference: np.ndarray) -> Picture:
+    shared = ~np.isnan(outcome.points[:, 0] + reference[:, 0])
+    if find_method(outcome.trial.method).axis or not shared.any():
+        return outcome
+    points = np.full_like(outcome.points, np.nan)
+    points[shared] = align(outcome.points[shared], reference[shared])[0]
+    return replace(outcome, points=points)

@@ -1,0 +1,102 @@
+"""The advised count: the dimensions that columns share, beyond what chance would give."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dimred_core.analyses.components.how_many.criteria import average_partials
+from dimred_core.analyses.components.how_many.standardized import Standardized, standardize
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.parallel_analysis import (
+    ParallelAnalysis,
+    compare_with_chance,
+    normal_spectra,
+    shuffled_spectra,
+)
+from dimred_core.methods.pca import PcaModel, decompose
+
+_CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
+_LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    suggested_k: int
+    basis: Literal["chance", "cliff", "partials"]  # the last, for a matrix of unknown sample size
+    eigenvalues: np.ndarray  # of the table as prepared
+    parallel: ParallelAnalysis | None  # of the columns on an equal footing
+    columns: int
+    shared_kept: float  # how much of the shared dimensions the first `suggested_k` components span
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.eigenvalues / self.eigenvalues.sum()
+
+    def held_by(self, k: int) -> float:
+        return float(self.shares[:k].sum())
+
+
+@stage
+def advise(prepared: Prepared) -> Advice:
+    full, standard = decompose(prepared), standardize(prepared)
+    parallel = _parallel_analysis(standard)
+    basis: Literal["chance", "cliff", "partials"]
+    if parallel is None:
+        basis, count = "partials", int(np.argmin(average_partials(standard.model, standard.most)))
+    else:
+        count = _count_to_cliff(standard.model, parallel)
+        basis = "cliff" if count > parallel.count else "chance"
+    count = min(count, full.rank)
+    return Advice(
+        suggested_k=count,
+        basis=basis,
+        eigenvalues=full.eigenvalues,
+        parallel=parallel,
+        columns=len(prepared.columns if prepared.matrix else prepared.preparer.inputs),
+        shared_kept=_shared_kept(prepared, full, standard, count),
+    )
+
+
+def suggest_k(prepared: Prepared) -> int:
+    """The advised count alone, which may be 0. It does not depend on the scaling."""
+    return advise(prepared).suggested_k
+
+
+def _parallel_analysis(standard: Standardized) -> ParallelAnalysis | None:
+    if standard.values is not None:
+        spectra = shuffled_spectra(standard.values, sources=standard.sources)
+    elif standard.rows is not None:
+        spectra = normal_spectra(standard.rows, len(standard.model.mean))
+    else:
+        return None
+    return compare_with_chance(standard.model.eigenvalues, spectra)
+
+
+def _count_to_cliff(model: PcaModel, parallel: ParallelAnalysis) -> int:
+    """Parallel analysis, extended to a later cliff in the eigenvalues.
+
+    Strong components take up so much variance that weaker ones fall below the chance line, though
+    they stand far above what is left.
+    """
+    if parallel.count == 0:
+        return 0
+    observed, chance = parallel.observed, parallel.chance
+    for count in range(min(model.rank, len(observed) // 2), parallel.count, -1):
+        step = chance[count - 1] / max(chance[count], 1e-9)
+        if observed[count - 1] > _CLIFF * step * observed[count]:
+            inside = np.sum(model.weights[:, :count] ** 2, axis=1)
+            if np.sum(inside > _LONE_COLUMN) < count - parallel.count:
+                return count
+    return parallel.count
+
+
+def _shared_kept(prepared: Prepared, full: PcaModel, standard: Standardized, count: int) -> float:
+    """Below 1 when the scaling lets a few loud columns crowd out the shared dimensions."""
+    if count == 0 or not standard.rescaled or standard.values is None:
+        return 1.0
+    rows = slice(None, None, max(1, len(prepared.rows) // 20_000))
+    kept = np.linalg.qr(full.first(count).place(prepared.values[rows])).Q
+    shared = np.linalg.qr(standard.model.first(count).place(standard.values[rows])).Q
+    return float(np.sum((kept.T @ shared) ** 2) / count)

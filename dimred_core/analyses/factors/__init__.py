@@ -1,0 +1,1 @@
+"""Which latent traits explain these columns?"""

@@ -1,0 +1,205 @@
+"""What exploratory factor analysis found, in words."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.efa import EfaSettings
+from dimred_core.methods.factors import scales
+from dimred_core.methods.factors.correlations import KINDS
+from dimred_core.methods.factors.extraction import EXTRACTIONS
+from dimred_core.methods.factors.rotation import ROTATIONS
+from dimred_core.methods.factors.screening import Questionnaire, Screening, screen
+from dimred_core.methods.factors.tables import FactorTables, short_number
+from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.result import Result
+from dimred_core.notes import Finding, counted, listing
+
+WHEN_TO_USE = (
+    "Use factors when the columns are imperfect measures of a few hidden traits, as survey items "
+    "are. Use components when you only want fewer columns that keep most of the variance."
+)
+DETERMINACY = (
+    "Determinacy is the correlation of a score with the factor that it estimates. Above 0.9 the "
+    "score can stand in for the factor; below 0.8 it is a rough guide."
+)
+FAIR_KMO, RELIABLE = 0.6, 0.7
+_KMO_WORDS = {0.9: "excellent", 0.8: "good", 0.7: "fair", FAIR_KMO: "mediocre", 0.0: "poor"}
+_MOSTLY_CLEAR = 0.6
+_MOST_REVIEWED_COLUMNS = 300
+_FEW_ROWS = 100
+
+
+def suits_factors(prepared: Prepared) -> bool:
+    """Whether a review should report factors unasked. `prepared` is as "efa" needs it."""
+    if input_kind(prepared) in ("sparse", "dissimilarity"):
+        return False
+    if len(prepared.columns) > _MOST_REVIEWED_COLUMNS:
+        return False
+    try:
+        screening = screen(prepared)
+    except DimredError:
+        return False
+    count = screening.suggested_k or 0
+    return screening.adequacy.kmo >= FAIR_KMO and 0 < 3 * count <= len(prepared.columns)
+
+
+def chi_square_words(chisq: float, df: int, p: float | None) -> str:
+    """The test as journals print it."""
+    chance = "" if p is None else ", p < 0.001" if p < 0.001 else f", p = {p:.3f}"
+    return f"χ²({df:,}) = {chisq:,.1f}{chance}"
+
+
+def adequacy_sentence(screening: Screening) -> str:
+    kmo, test = screening.adequacy.kmo, screening.adequacy.bartlett
+    text = f"KMO is {kmo:.2f} ({next(word for least, word in _KMO_WORDS.items() if kmo >= least)})"
+    if test is not None and test.p is not None:
+        text += f"; Bartlett's {chi_square_words(test.chisq, test.df, test.p)}"
+    return f"{text}."
+
+
+def no_factors_finding(screening: Screening) -> Finding:
+    rows = screening.correlations.observations or _FEW_ROWS
+    caveat = f" With only {rows} rows, a weak factor would be missed." * (rows < _FEW_ROWS)
+    return Finding(
+        "no-factors",
+        "There are no factors here. The columns are no more related than shuffled ones.",
+        adequacy_sentence(screening) + caveat,
+        "nothing",
+    )
+
+
+def questionnaire_finding(found: Questionnaire) -> Finding:
+    return Finding(
+        "not-all-ratings",
+        f"{len(found.items)} columns are ratings from {found.low} to {found.high}. The rest "
+        f"({listing(found.others)}) may not be items.",
+        tone="caution",
+    )
+
+
+def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
+    """The headline. `names` are the user's, with "" for a factor that has none."""
+    tables = FactorTables.of(result, names)
+    model, count = tables.model, len(tables.names)
+    if model.screening.suggested_k == 0:
+        return no_factors_finding(model.screening)
+    called = f" ({listing(tables.names)})" if names and all(names) else ""
+    text = (
+        f"{counted(count, 'factor')}{called} explain{'s' * (count == 1)} "
+        f"{model.variance_shares().sum():.0%} of the variance in {len(tables.items):,} columns."
+    )
+    doubts = {
+        "The solution is improper: see the warning.": model.heywood.any() or not model.converged,
+        "The columns share too little for this to be trusted.": (
+            model.screening.adequacy.kmo < FAIR_KMO
+        ),
+        f"Only {model.screening.suggested_k} can be told from chance.": (
+            count > (model.screening.suggested_k or count)
+        ),
+        "Not every factor has three items of its own.": (
+            sum(len(scale.items) > 2 for scale in model.scales) < count
+        ),
+    }
+    doubt = next((words for words, applies in doubts.items() if applies), "")
+    clear = _belong_clearly(model.loadings)
+    share = "Every column belongs" if clear.all() else f"{clear.sum():,} of them belong"
+    detail = f"{adequacy_sentence(model.screening)} {_strongest_link(tables)}".strip()
+    text += f" {doubt or f'{share} clearly to one factor.'}"
+    return Finding("factors", text, detail, "caution" if doubt else "found")
+
+
+def _belong_clearly(loadings: np.ndarray) -> np.ndarray:
+    return (scales.home_factors(loadings) >= 0) & ~scales.cross_loading(loadings)
+
+
+def is_readable(result: Result) -> bool:
+    """Whether factors that nobody asked for are sound and simple enough to report."""
+    model = FactorTables.of(result).model
+    is_proper = model.converged and not model.heywood.any()
+    return bool(is_proper and _belong_clearly(model.loadings).mean() >= _MOSTLY_CLEAR)
+
+
+def _strongest_link(tables: FactorTables) -> str:
+    links = np.triu(tables.model.phi, 1)
+    if not links.any():
+        return ""
+    first, second = np.unravel_index(np.argmax(np.abs(links)), links.shape)
+    pair = f"{tables.names[first]} and {tables.names[second]}"
+    return f"{pair} correlate most ({links[first, second]:.2f})."
+
+
+def reliability_finding(tables: FactorTables) -> Finding:
+    alphas = tables.reliability()["Alpha"]
+    if alphas.empty:
+        return Finding(
+            "no-scales", "No factor has two items, so there is no scale to judge.", tone="nothing"
+        )
+    gains = [
+        tables.items[item]
+        for scale in tables.model.scales
+        for item in scale.items[scale.alpha_if_dropped > scale.alpha + 0.01]
+    ]
+    detail = f"Alpha would rise without {listing(gains)}." if gains else ""
+    if turned := listing(tables.items[scales.reverse_keyed(tables.model.loadings)], most=10):
+        detail = f"Reverse-keyed, and turned round first: {turned}. {detail}".strip()
+    if (low := alphas[alphas < RELIABLE]).empty:
+        return Finding(
+            "scales-reliable",
+            f"Every scale is reliable, with alpha at least {alphas.min():.2f}.",
+            detail,
+        )
+    short = listing(f"{name} ({alpha:.2f})" for name, alpha in low.items())
+    return Finding(
+        "scales-unreliable", f"Alpha is below the usual {RELIABLE} for {short}.", detail, "caution"
+    )
+
+
+def paper_table(tables: FactorTables, cutoff: float) -> pd.DataFrame:
+    """Loadings as journals print them, with the factors' statistics underneath."""
+    model, names = tables.model, tables.names
+    shown = np.where(np.abs(model.loadings) >= cutoff, model.loadings, np.nan)
+    body = tables.by_item(shown).assign(Communality=model.communalities[tables.order])
+    turned = scales.reverse_keyed(model.loadings)[tables.order]
+    body.index = body.index + np.where(turned, " (R)", "")
+    reliability = tables.reliability().reindex(names)
+    foot = {
+        "Sum of squared loadings": model.explained,
+        "Proportion of variance": model.variance_shares(),
+        "Cronbach's alpha": reliability["Alpha"].to_numpy(float),
+        "McDonald's omega": reliability["Omega"].to_numpy(float),
+    }
+    if np.triu(model.phi, 1).any():
+        lower = np.where(np.tri(len(names), k=-1), model.phi, np.nan)
+        foot |= {f"Correlation with {names[at]}": lower[at] for at in range(1, len(names))}
+    whole = pd.concat([body, pd.DataFrame(foot, index=names).T]).rename_axis("Item")
+    return whole.map(short_number)
+
+
+def paper_note(result: Result, cutoff: float) -> str:
+    """What belongs under that table."""
+    tables, settings = FactorTables.of(result), cast(EfaSettings, result.settings)
+    model, rows = tables.model, len(result.rows)
+    size, fit = model.screening.correlations.observations, model.fit
+    sample = f", N = {size:,}" if size else ""
+    if model.mean is not None and size != rows:
+        sample = f", N = {rows:,} with pairwise deletion (harmonic mean {size:,})"
+    rotation = f"Rotation: {ROTATIONS[settings.rotation].partition(' (')[0]}."
+    parts = [
+        f"{EXTRACTIONS[settings.extraction]} extraction from {KINDS[settings.correlation]} "
+        f"correlations{sample}.",
+        rotation if len(tables.names) > 1 else "",
+        adequacy_sentence(model.screening),
+    ]
+    if fit.chisq is not None:
+        parts.append(
+            f"{chi_square_words(fit.chisq, fit.df, fit.p)}; RMSEA = {fit.rmsea:.3f}, 90% CI "
+            f"[{fit.rmsea_low:.3f}, {fit.rmsea_high:.3f}]; RMSR = {fit.rmsr:.3f}."
+        )
+    parts.append(f"Pattern loadings below {cutoff:.2f} are left out." if cutoff else "")
+    parts.append("(R) is reverse-keyed." if scales.reverse_keyed(model.loadings).any() else "")
+    return " ".join(filter(None, parts))

@@ -1,0 +1,134 @@
+"""Charts of what sets groups apart, and of how labels mix."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dimred_core.analyses.groups import Groups
+from dimred_core.analyses.groups.findings import named_labels
+from dimred_core.analyses.groups.outside import Association
+from dimred_core.analyses.groups.profiles import Profile
+from dimred_core.data.prepare import Prepared
+from dimred_core.figures.axes import named_axis
+from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.named import (
+    MOST_BARS,
+    MOST_LINES,
+    NAME_LETTERS,
+    PALE,
+    SHARES,
+    SIGNED,
+    grid_height,
+    named_bars,
+    shaded_grid,
+)
+from dimred_core.figures.panels import on_panel, panel_axes
+from dimred_core.figures.scatter import Panel, axis_titles, map_chart
+from dimred_core.figures.style import (
+    ACCENT,
+    CONTRAST,
+    MUTED,
+    Chart,
+    new_figure,
+    plain,
+)
+from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import Result, as_drawn
+
+
+def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) -> Chart:
+    """The map, with each group's number written on it in place of a legend."""
+    title, panel = f"{find_method(result.method).title} map", Panel(result.points, "", coloring)
+    chart = map_chart([panel], title, prepared=prepared, axes=axis_titles(result), height=380)
+    if coloring is None:
+        return chart
+    marks = []
+    for code in range(min(len(coloring.values.categories), MOST_LINES)):
+        points = as_drawn(result.points[coloring.values.codes == code])
+        # A member, since the centre of a group that is drawn in pieces can be empty space.
+        central = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+        place = {"x": central[0], "y": central[1], "showarrow": False}
+        look = {"bgcolor": PALE, "font": {"color": "#1B2430", "size": 12}, "opacity": 0.9}
+        marks.append({"text": f"<b>{code + 1}</b>", **place, **look})
+    chart.figure.update_layout(annotations=marks, showlegend=False)
+    return chart
+
+
+def effects_chart(profile: Profile, title: str = "What sets these rows apart") -> Chart:
+    effects = profile.effects["effect"].head(MOST_BARS)
+    figure = named_bars(effects, "Difference, in standard deviations", "%{x:+.2f}")
+    figure.update_traces(marker_color=np.where(effects > 0, ACCENT, CONTRAST).tolist())
+    caption = "The columns that differ most. Right is higher than the other rows; left is lower."
+    return Chart(title, caption, figure)
+
+
+def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
+    """A pair of boxes for each leading column, each pair on its own scale."""
+    count, traces = len(profile.quantiles), []
+    layout: dict[str, Any] = {}
+    for at, (column, quantiles) in enumerate(profile.quantiles.items()):
+        sides = zip((name, "The rest"), quantiles, (ACCENT, MUTED), strict=True)
+        for place, (side, five, color) in enumerate(sides):
+            ends = ("lowerfence", "q1", "median", "q3", "upperfence")
+            box = {end: [value] for end, value in zip(ends, five, strict=True)}
+            traces.append(
+                go.Box(
+                    **box,
+                    y=[-place],
+                    orientation="h",
+                    name=plain(side),
+                    marker_color=color,
+                    line_width=1.5,
+                    width=0.7,
+                    showlegend=at == 0,
+                    legendgroup=str(place),
+                    **on_panel(at),
+                )
+            )
+        y = named_axis([column], NAME_LETTERS) | {"tickvals": [-0.5]}
+        up = 1 - (at + 0.58) / count, 1 - at / count
+        layout |= panel_axes(at, {"showgrid": False}, y, (0, 1), up)
+    caption = "In original units. A box holds the middle half of the rows, and its whiskers 90%."
+    return Chart("How the values are spread", caption, new_figure(traces, height=340, **layout))
+
+
+def association_chart(found: Association, names: dict[int, str]) -> Chart:
+    title, table = f"Groups by {found.column}", found.table.head(MOST_LINES).rename(index=names)
+    if not found.is_measure:
+        figure = shaded_grid(table, "%{z:.0%}", colorscale=SHARES, zmin=0, zmax=1)
+        return Chart(title, "The share of each group's rows in each category.", figure)
+    low, middle, high = table.to_numpy().T
+    spread = {"array": high - middle, "arrayminus": middle - low}
+    points = go.Scatter(x=middle, error_x=spread, mode="markers", marker_size=10, hoverinfo="x")
+    figure = new_figure([points], x=found.column, height=grid_height(table))
+    figure.update_yaxes(named_axis(table.index, NAME_LETTERS, downwards=True))
+    return Chart(title, "Each group's median, and the range of its middle half.", figure)
+
+
+def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:
+    table = means.head(MOST_LINES).rename(index=names)
+    figure = shaded_grid(table, "%{z:+.1f}", colorscale=SIGNED, zmin=-2.5, zmax=2.5)
+    caption = (
+        "Each group's mean score, in standard deviations from the average. The scores come from "
+        "the same columns as the map, so they describe the groups and do not confirm them."
+    )
+    return Chart(f"Groups on the {noun}", caption, figure)
+
+
+def drivers_chart(drivers: pd.Series) -> Chart:
+    figure = named_bars(
+        drivers.head(MOST_BARS), "Share of the column that the map tells", "%{x:.0%}"
+    )
+    figure.update_xaxes(tickformat=".0%", range=[0, 1])
+    caption = "How well a row's neighbours on the map predict each column."
+    return Chart("Columns that drive the layout", caption, figure)
+
+
+def group_coloring(groups: Groups, names: Sequence[str] = (), seed: int = 0) -> Coloring | None:
+    """None if the map has no groups."""
+    if not groups.groups:
+        return None
+    return Coloring("Group", named_labels(groups, names, seed), absent="No group")

@@ -1,0 +1,130 @@
+"""What sets some rows apart, and what the groups have to do with other columns."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.groups.outside import Association
+from dimred_core.analyses.groups.profiles import Profile
+from dimred_core.analyses.groups.rules import Condition
+from dimred_core.notes import Finding, amount, listing, percent
+
+_NOTABLE = 0.5  # standard deviations
+_MOST_NAMED = 3
+_USEFUL_RULE = 0.7  # balanced accuracy
+_DRIVING = 0.2
+
+
+def profile_finding(
+    profile: Profile, is_discovery: bool = False, subject: str = "these rows"
+) -> Finding:
+    """Any region of a map differs from the rest, so that alone is not always a discovery."""
+    # So few rows, picked at random, would differ this much on some column.
+    luck = np.sqrt(1 / profile.size + 1 / profile.others)
+    luck *= 1 + np.sqrt(2 * np.log(2 * len(profile.effects)))
+    notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
+    if notable.empty:
+        return Finding(
+            "no-profile",
+            f"No single column sets {subject} clearly apart from the rest.",
+            tone="nothing",
+        )
+    traits = [_trait(str(name), line) for name, line in notable.head(_MOST_NAMED).iterrows()]
+    text = f"Against the rest, {subject} have {listing(traits)}."
+    return Finding("profile", text, rule_sentence(profile), "found" if is_discovery else "nothing")
+
+
+def rule_sentence(profile: Profile) -> str:
+    rule = profile.rule
+    if rule is None or rule.accuracy < _USEFUL_RULE:
+        return "No short rule picks them out reliably."
+    flags = profile.effects["flag"]
+    text = " and ".join(_condition(one, flags[one.column]) for one in rule.conditions)
+    return (
+        f"Rule of thumb: {text}. On held-out rows it finds {rule.recall:.0%} of them, and "
+        f"{rule.precision:.0%} of what it finds belongs (balanced accuracy {rule.accuracy:.0%})."
+    )
+
+
+def profile_table(profile: Profile) -> pd.DataFrame:
+    headers = {
+        "effect": "Difference (SD)",
+        "median": "Median here",
+        "rest_median": "Median elsewhere",
+        "mean": "Mean here",
+        "rest_mean": "Mean elsewhere",
+    }
+    return profile.effects[list(headers)].rename(columns=headers).rename_axis("Column")
+
+
+def drivers_finding(drivers: pd.Series) -> Finding:
+    leading = drivers[drivers >= _DRIVING]
+    if leading.empty:
+        return Finding("no-drivers", "No single column drives the layout.", tone="nothing")
+    return Finding(
+        "drivers",
+        f"The layout follows {listing(leading.index[:_MOST_NAMED])} most closely.",
+        f"A row's place on the map tells {leading.iloc[0]:.0%} of the variation in "
+        f"{leading.index[0]}. This describes the picture: a map of noise follows some columns too.",
+        "nothing",
+    )
+
+
+def associations_finding(found: Sequence[Association], names: dict[int, str]) -> Finding:
+    """The groups against columns that had no part in forming them."""
+    real = [one for one in found if one.beyond_chance]
+    unrelated = listing(one.column for one in found if not one.beyond_chance)
+    if not real:
+        return Finding(
+            "no-association",
+            f"The groups differ no more than by chance in {unrelated}.",
+            tone="nothing",
+        )
+    rest = f" They differ no more than by chance in {unrelated}." if unrelated else ""
+    return Finding(
+        "association",
+        f"The groups differ in {listing(one.column for one in real)}, which the map never saw.",
+        widest_contrast(real[0], names) + rest,
+    )
+
+
+def widest_contrast(one: Association, names: dict[int, str]) -> str:
+    show: Callable[[float], str]
+    if one.is_measure:
+        line, subject, show = (
+            one.table["Median"],
+            f"The median of {one.column}",
+            partial(amount, digits=3),
+        )
+    else:
+        # Of two categories that tie, the last is usually the event: 1, or "yes".
+        category = (one.table.max() - one.table.min()).round(9).iloc[::-1].idxmax()
+        line, subject = one.table[category], f"The share with {one.column} = {category}"
+        show = percent
+    return (
+        f"{subject} runs from {show(line.min())} in {names[line.idxmin()]} to "
+        f"{show(line.max())} in {names[line.idxmax()]}."
+    )
+
+
+def _trait(name: str, line: pd.Series) -> str:
+    higher = line["effect"] > 0
+    if line["flag"]:
+        shares = f"{line['mean']:.0%} against {line['rest_mean']:.0%}"
+        return f"{name} {'more' if higher else 'less'} often ({shares})"
+    # Medians are what a typical row has, but on a short scale they can tie.
+    ours, theirs = line["median"], line["rest_median"]
+    if ours == theirs or (ours > theirs) != higher:
+        ours, theirs = line["mean"], line["rest_mean"]
+    digits = next((d for d in range(3, 17) if amount(ours, d) != amount(theirs, d)), 3)
+    contrast = f"{amount(ours, digits)} against {amount(theirs, digits)}"
+    return f"{'higher' if higher else 'lower'} {name} ({contrast})"
+
+
+def _condition(condition: Condition, is_flag: bool) -> str:
+    if is_flag:
+        return f"{condition.column} is {'yes' if condition.above else 'no'}"
+    side = "at least" if condition.above else "under"
+    return f"{condition.column} is {side} {condition.limit:,.15g}"

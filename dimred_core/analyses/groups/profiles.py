@@ -1,0 +1,124 @@
+"""What sets some rows apart from the rest, in the original columns and units.
+
+There are no p-values: rows that were picked for differing will always differ significantly.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.groups.rules import Rule, find_rule
+from dimred_core.cache import stage
+from dimred_core.data.correlation import standard_ranks
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
+from dimred_core.errors import DimredError
+from dimred_core.methods.neighbors import nearest
+from dimred_core.notes import Note, info
+
+_ROWS_A_SIDE = (500, 10_000)  # for the widest tables, and for narrow ones
+_MOST_CELLS = 2_000_000
+_MOST_SPARSE_COLUMNS = 1_000
+_SHOWN = 6  # columns whose distributions are kept
+_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_DRIVER_ROWS, _DRIVER_NEIGHBORS = 2_000, 15
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    size: int
+    others: int
+    # By column, the largest first: effect (the difference in means, in the column's standard
+    # deviations), mean, median, rest_mean, rest_median, and flag (whether it is only 0 or 1).
+    effects: pd.DataFrame
+    quantiles: dict[str, np.ndarray]  # of the first columns: 5% to 95%, for the rows and the rest
+    rule: Rule | None
+    notes: tuple[Note, ...] = ()
+
+
+@stage
+def profile(prepared: Prepared, members: np.ndarray) -> Profile:
+    """Describe some prepared rows, given as a mask or as positions, against all the others."""
+    chosen = np.zeros(len(prepared.rows), bool)
+    chosen[members] = True
+    if chosen.all() or not chosen.any():
+        raise DimredError("Choose some of the rows, but not all, to compare with the rest.")
+    sides = [np.flatnonzero(chosen), np.flatnonzero(~chosen)]
+    most = int(np.clip(_MOST_CELLS // len(prepared.columns), *_ROWS_A_SIDE))
+    ours, theirs = (side[sample_rows(len(side), most, 0)] for side in sides)
+    values = in_original_units(prepared, np.r_[ours, theirs])
+    inside = np.arange(len(values)) < len(ours)
+    weights = np.where(inside, len(sides[0]) / len(ours), len(sides[1]) / len(theirs))
+    effects = _effects(values, inside, float(chosen.mean()))
+    quantiles = {
+        name: np.array([values[name][side].quantile(_QUANTILES) for side in (inside, ~inside)])
+        for name in effects.index[:_SHOWN]
+    }
+    sampled = info(
+        "profile-from-sample", f"The profile rests on at most {most:,} random rows from each side."
+    )
+    notes = (sampled,) if len(values) < len(chosen) else ()
+    rule = find_rule(values, inside, weights)
+    return Profile(len(sides[0]), len(sides[1]), effects, quantiles, rule, notes)
+
+
+@stage
+def layout_drivers(prepared: Prepared, points: np.ndarray) -> pd.Series:
+    """For each column, largest first, the share of its variation that a map position tells.
+
+    A row's rank is predicted from its neighbours on the map, so curved patterns count too.
+    """
+    rows = sample_rows(len(points), _DRIVER_ROWS, 0)
+    cells = in_original_units(prepared, rows)
+    scores = standard_ranks(cells.to_numpy())
+    k = min(_DRIVER_NEIGHBORS, max(1, len(rows) // 5))
+    guesses = sum(scores[near] for near in nearest(np.array(points[rows], float), k).indices.T) / k
+    shares = np.maximum(np.mean(scores**2 - (scores - guesses) ** 2, axis=0), 0)
+    return pd.Series(shares, cells.columns).sort_values(ascending=False, kind="stable")
+
+
+def in_original_units(prepared: Prepared, positions: np.ndarray) -> pd.DataFrame:
+    """The analysed columns as they were read, gaps included. A category's level is 0 or 1."""
+    if prepared.matrix:
+        raise DimredError(f"A {prepared.matrix} matrix has no columns that describe its rows.")
+    if not isinstance(prepared.values, np.ndarray):
+        return _commonest_sparse_columns(prepared, positions)
+    count = len(prepared.preparer.numbers)
+    numbers = prepared.frame[list(prepared.columns[:count])].iloc[positions].to_numpy(float)
+    levels = prepared.values[positions, count:] > 0
+    return pd.DataFrame(np.hstack([numbers, levels]), columns=prepared.columns)
+
+
+def _commonest_sparse_columns(prepared: Prepared, positions: np.ndarray) -> pd.DataFrame:
+    table = prepared.table
+    analysed = pd.Index(table.sparse_columns).get_indexer(prepared.columns)
+    cells = table.sparse[prepared.rows[positions]][:, analysed]
+    filled = np.bincount(cells.indices, minlength=len(analysed))
+    kept = np.sort(np.argsort(-filled, kind="stable")[:_MOST_SPARSE_COLUMNS])
+    return pd.DataFrame(
+        cells[:, kept].toarray(), columns=pd.Index(prepared.columns)[kept], dtype=float
+    )
+
+
+def _effects(values: pd.DataFrame, inside: np.ndarray, share: float) -> pd.DataFrame:
+    # One entry error would otherwise swell a column's deviation and hide its effect.
+    cells = np.sort(values.to_numpy(), axis=0)
+    known = np.maximum(values.count().to_numpy(), 1)
+    trimmed = np.minimum(known // 500, min(inside.sum(), (~inside).sum()) // 20)
+    low, high = (cells[at, np.arange(len(known))] for at in (trimmed, known - 1 - trimmed))
+    tame = pd.DataFrame(np.clip(values.to_numpy(), low, high), columns=values.columns)
+    difference = tame[inside].mean() - tame[~inside].mean()
+    within = share * tame[inside].var(ddof=0) + (1 - share) * tame[~inside].var(ddof=0)
+    deviation = np.sqrt(within + share * (1 - share) * difference**2)
+    effects = pd.DataFrame(
+        {
+            "effect": (difference / deviation).where(high > low).fillna(0),
+            "mean": values[inside].mean(),
+            "median": values[inside].median(),
+            "rest_mean": values[~inside].mean(),
+            "rest_median": values[~inside].median(),
+            "flag": ((cells == 0) | (cells == 1) | np.isnan(cells)).all(axis=0),
+        }
+    )
+    return effects.sort_values("effect", key=np.abs, ascending=False, kind="stable")

@@ -1,0 +1,1 @@
+"""What do the rows look like, and how faithful is the picture?"""

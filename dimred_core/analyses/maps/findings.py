@@ -1,0 +1,113 @@
+"""What a map's scores mean, and what chance would give."""
+
+from dataclasses import dataclass
+
+from dimred_core.analyses.maps.fidelity import Fidelity
+from dimred_core.analyses.maps.seeds import SeedRuns
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.maps import NOT_MEASUREMENTS
+from dimred_core.methods.registry import find_method
+from dimred_core.notes import Finding, Note, info, percent
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    value: str
+    meaning: str
+    chance: str
+
+
+def map_caption(method: str) -> str:
+    if find_method(method).axis:
+        return "Each point is a row. Rows that lie close together are alike on these two axes."
+    return f"Each point is a row, near the rows most like it. {NOT_MEASUREMENTS}"
+
+
+def fidelity_finding(fidelity: Fidelity) -> Finding:
+    kept, chance = fidelity.neighbors_kept, fidelity.neighbors_by_chance
+    text = (
+        f"The map keeps {kept:.0%} of each row's {fidelity.k} nearest neighbours, "
+        f"where chance would keep {percent(chance)}."
+    )
+    if kept >= 0.5 and kept >= 2 * chance:
+        return Finding("neighbors-kept", text, "Rows that lie side by side are mostly alike.")
+    return Finding(
+        "neighbors-lost",
+        text,
+        "Rows that lie side by side are often not each other's nearest.",
+        "caution",
+    )
+
+
+def scores(fidelity: Fidelity, runs: SeedRuns | None = None) -> list[Score]:
+    found = [
+        Score(
+            "Neighbours kept",
+            f"{fidelity.neighbors_kept:.0%}",
+            f"Of each row's {fidelity.k} nearest, the share that stay so here.",
+            percent(fidelity.neighbors_by_chance),
+        ),
+        Score(
+            "Trustworthiness",
+            f"{fidelity.trustworthiness:.2f}",
+            "Close here means close in the table. It flatters.",
+            "0.50",
+        ),
+        Score(
+            "Continuity",
+            f"{fidelity.continuity:.2f}",
+            "Close in the table means close here.",
+            "0.50",
+        ),
+        Score(
+            "Large distances kept",
+            f"{fidelity.distances_kept:.2f}",
+            "Rank correlation of distances, here and in the table.",
+            "0",
+        ),
+    ]
+    if runs is not None and runs.neighbors_agree is not None:
+        found.append(
+            Score(
+                "Agreement between seeds",
+                f"{runs.neighbors_agree:.0%}",
+                "Map neighbours that two seeds share.",
+                percent(runs.neighbors_by_chance),
+            )
+        )
+    return found
+
+
+def seeds_caption(runs: SeedRuns) -> str:
+    text = "The same map from different random starts, turned to face the same way."
+    if runs.layout_agrees is None:
+        return text
+    return (
+        f"{text} Trust only what all of them show. Two seeds have {runs.layout_agrees:.0%} of "
+        "their overall arrangement in common."
+    )
+
+
+def fidelity_notes(fidelity: Fidelity) -> tuple[Note, ...]:
+    if fidelity.ranked_rows == fidelity.distinct_rows:
+        return ()
+    which = "Neighbours kept, trustworthiness" if fidelity.kept_from_sample else "Trustworthiness"
+    return (
+        info(
+            "fidelity-from-sample",
+            f"{which} and continuity come from a random {fidelity.ranked_rows:,} rows, "
+            f"each compared with all {fidelity.distinct_rows:,}.",
+        ),
+    )
+
+
+def scores_heading(dimensions: int) -> str:
+    return "How faithful is it?" if dimensions <= 2 else f"How faithful are its {dimensions} axes?"
+
+
+def first_look_sentence(prepared: Prepared) -> str:
+    return (
+        f"This is a first look at a random {len(prepared.rows):,} of the "
+        f"{len(prepared.table.frame):,} rows."
+    )

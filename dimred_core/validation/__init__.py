@@ -1,1 +1,0 @@
-"""Measurements of what in a result is real."""

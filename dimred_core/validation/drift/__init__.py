@@ -1,7 +1,0 @@
-"""Whether new rows still look like the training rows, and which of them do not."""
-
-from dimred_core.validation.drift.baseline import Baseline, drift_baseline
-from dimred_core.validation.drift.check import Drift
-from dimred_core.validation.drift.new_rows import NewRows, Placed, Placer, place_new_rows
-
-__all__ = ["Baseline", "Drift", "NewRows", "Placed", "Placer", "drift_baseline", "place_new_rows"]
