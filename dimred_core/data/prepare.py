@@ -13,8 +13,8 @@ from dimred_core.data.reading.codes import FAR_CODES
 from dimred_core.data.steps import decisions
 from dimred_core.data.steps.categories import fit_categories, level_codes
 from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
+from dimred_core.data.steps.column_arrays import column_array, extremes
 from dimred_core.data.steps.filling import Filling, fit_filling
-from dimred_core.data.steps.lines import extremes, lines_of
 from dimred_core.data.steps.other_inputs import prepare_matrix, prepare_sparse
 from dimred_core.data.steps.rows import RowSelection, cleaned, repeated
 from dimred_core.data.steps.scaling import Scaling, fit_scaling
@@ -46,29 +46,29 @@ def _prepare_rows(
     preparation, names = choices.preparation, choices.numbers + choices.categories
     if not names:
         raise DimredError(decisions.nothing_to_analyse(table, choices))
-    lines, levels = input_lines(table, choices)
-    gaps = np.isnan(lines)
-    gap_notes = _select_rows(names, lines, gaps, preparation, selection)
+    columns, levels = input_columns(table, choices)
+    gaps = np.isnan(columns)
+    gap_notes = _select_rows(names, columns, gaps, preparation, selection)
     selection.narrow(preparation.sample, within)
     rows = selection.rows
-    if len(rows) < lines.shape[1]:
-        lines, gaps = lines.take(rows, axis=1), gaps.take(rows, axis=1)
+    if len(rows) < columns.shape[1]:
+        columns, gaps = columns.take(rows, axis=1), gaps.take(rows, axis=1)
 
-    varies = varying(names, *extremes(lines))
+    varies = varying(names, *extremes(columns))
     constant = tuple(name for name, kept in zip(names, varies, strict=True) if not kept)
-    coded = {name: lines[names.index(name)] for name in levels if name not in constant}
-    fitted = [fit_categories(name, line, levels[name]) for name, line in coded.items()]
+    coded = {name: columns[names.index(name)] for name in levels if name not in constant}
+    fitted = [fit_categories(name, column, levels[name]) for name, column in coded.items()]
     kept = np.flatnonzero(varies[: len(choices.numbers)])
-    lines, gaps = _only(lines, kept), _only(gaps, kept)
+    columns, gaps = _only(columns, kept), _only(gaps, kept)
     preparer = Preparer(
         tuple(trained_column(table.by_name[names[at]], choices) for at in kept),
-        *fit_steps(lines, gaps, preparation),
+        *fit_steps(columns, gaps, preparation),
         tuple(categories for categories, _ in fitted),
         layout=tuple(table.by_name),
         table_digest=table.digest,
         blanks=choices.blanks,
     )
-    values = (np.vstack([lines, *(encoded for _, encoded in fitted)]) if fitted else lines).T
+    values = (np.vstack([columns, *(encoded for _, encoded in fitted)]) if fitted else columns).T
     values.setflags(write=False)
     notes = decisions.all_notes(
         table, choices, constant, preparer, [*gap_notes, *selection.notes()]
@@ -80,17 +80,19 @@ def _prepare_rows(
     )  # fmt: skip
 
 
-def input_lines(table: Table, choices: Choices) -> tuple[np.ndarray, Mapping[str, tuple[str, ...]]]:
-    """A line for each input, numbers first. A category is its position among its levels."""
-    lines = lines_of(table.frame, choices.numbers, spare=len(choices.categories))
-    for line, name in zip(lines, choices.numbers, strict=False):
+def input_columns(
+    table: Table, choices: Choices
+) -> tuple[np.ndarray, Mapping[str, tuple[str, ...]]]:
+    """The inputs transposed, numbers first. A category is its position among its levels."""
+    columns = column_array(table.frame, choices.numbers, spare=len(choices.categories))
+    for column, name in zip(columns, choices.numbers, strict=False):
         if name in choices.codes or name in choices.blanks:
-            line[:] = cleaned(table, choices, name)
+            column[:] = cleaned(table, choices, name)
     levels = {}
-    for line, name in zip(lines[len(choices.numbers) :], choices.categories, strict=True):
+    for column, name in zip(columns[len(choices.numbers) :], choices.categories, strict=True):
         codes, levels[name] = level_codes(cleaned(table, choices, name))
-        line[:] = np.where(codes < 0, np.nan, codes)
-    return lines, levels
+        column[:] = np.where(codes < 0, np.nan, codes)
+    return columns, levels
 
 
 def varying(names: Sequence[str], low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -112,15 +114,15 @@ def varying(names: Sequence[str], low: np.ndarray, high: np.ndarray) -> np.ndarr
 
 
 def fit_steps(
-    lines: np.ndarray, gaps: np.ndarray, preparation: Preparation
+    columns: np.ndarray, gaps: np.ndarray, preparation: Preparation
 ) -> tuple[Shaping, Filling, Scaling]:
-    """Fit each step to what the one before left, changing `lines` in place."""
-    shaping = fit_shaping(lines, preparation.transform, preparation.winsorize)
-    shaping.apply(lines)
-    filling = fit_filling(lines, preparation.missing)
-    filling.apply(lines, gaps)
-    scaling = fit_scaling(lines, preparation.scaling)
-    scaling.apply(lines)
+    """Fit each step to what the one before left, changing `columns` in place."""
+    shaping = fit_shaping(columns, preparation.transform, preparation.winsorize)
+    shaping.apply(columns)
+    filling = fit_filling(columns, preparation.missing)
+    filling.apply(columns, gaps)
+    scaling = fit_scaling(columns, preparation.scaling)
+    scaling.apply(columns)
     return shaping, filling, scaling
 
 
@@ -134,7 +136,7 @@ def trained_column(column: Column, choices: Choices) -> Column:
 
 def _select_rows(
     names: Sequence[str],
-    lines: np.ndarray,
+    columns: np.ndarray,
     gaps: np.ndarray,
     preparation: Preparation,
     selection: RowSelection,
@@ -142,7 +144,7 @@ def _select_rows(
     notes = []
     if gaps.any() and selection.kept.any():
         # An empty or constant column is not analysed, so its gaps cost no row.
-        low, high = extremes(lines if selection.kept.all() else lines[:, selection.kept])
+        low, high = extremes(columns if selection.kept.all() else columns[:, selection.kept])
         if (varies := low < high).any():
             counts = np.count_nonzero(gaps & selection.kept, axis=1)
             by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies).tolist()}
@@ -151,13 +153,13 @@ def _select_rows(
                 selection, by_name, some, every, preparation.missing
             )
     if preparation.drop_repeats:
-        selection.drop_repeats(lambda rows: repeated(lines.take(rows, axis=1)))
+        selection.drop_repeats(lambda rows: repeated(columns.take(rows, axis=1)))
     return notes
 
 
-def _only(lines: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """The kept lines, moved up in place to save a copy."""
+def _only(columns: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """The kept columns, moved up in place to save a copy."""
     for to, source in enumerate(kept):
         if to != source:
-            lines[to] = lines[source]
-    return lines[: len(kept)]
+            columns[to] = columns[source]
+    return columns[: len(kept)]

@@ -13,7 +13,7 @@ from dimred_core.data.sampling import sample_rows
 from dimred_core.data.spill import Spill
 from dimred_core.data.steps import decisions
 from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
-from dimred_core.data.steps.lines import extremes
+from dimred_core.data.steps.column_arrays import extremes
 from dimred_core.data.steps.rows import RowSelection, cleaned
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
@@ -60,10 +60,10 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     fitted, ranges = {}, []
     for at, name in enumerate(choices.numbers):
         progress(at / len(choices.numbers), "Preparing columns")
-        line = _line(spill, choices, name)[None, selection.kept]
-        ranges.append(ends := extremes(line))
+        column = _cells(spill, choices, name)[None, selection.kept]
+        ranges.append(ends := extremes(column))
         if ends[0] < ends[1]:
-            fitted[name] = fit_steps(line, np.isnan(line), preparation)
+            fitted[name] = fit_steps(column, np.isnan(column), preparation)
     varies = varying(choices.numbers, *np.hstack(ranges))
     names = [name for name, kept in zip(choices.numbers, varies, strict=True) if kept]
     constant = tuple(name for name, kept in zip(choices.numbers, varies, strict=True) if not kept)
@@ -86,7 +86,7 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     return Spilled(spill, selection.kept, sample)
 
 
-def _line(spill: Spill, choices: Choices, name: str) -> np.ndarray:
+def _cells(spill: Spill, choices: Choices, name: str) -> np.ndarray:
     return cleaned(spill.table, choices, name).to_numpy()
 
 
@@ -94,10 +94,10 @@ def _select_rows(spill: Spill, choices: Choices, selection: RowSelection) -> lis
     some, every = np.zeros(len(spill), bool), np.ones(len(spill), bool)
     gaps = {}
     for name in choices.numbers if selection.kept.any() else ():
-        line = _line(spill, choices, name)
-        low, high = extremes(line[None, selection.kept])
+        column = _cells(spill, choices, name)
+        low, high = extremes(column[None, selection.kept])
         if low < high:
-            missing = np.isnan(line)
+            missing = np.isnan(column)
             some |= missing
             every &= missing
             gaps[name] = int(np.count_nonzero(missing & selection.kept))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from dimred_core.data.steps.categories import Categories
+from dimred_core.data.steps.column_arrays import column_array
 from dimred_core.data.steps.filling import Filling
-from dimred_core.data.steps.lines import lines_of
 from dimred_core.data.steps.new_rows import codes_like, matched_names, numbers_like
 from dimred_core.data.steps.scaling import Scaling
 from dimred_core.data.steps.shaping import Shaping
@@ -64,59 +64,59 @@ class Preparer:
         if self.is_sparse and table.sparse is not None:
             return self._scale_sparse(_sparse_columns(table, names)), ()
 
-        lines, notes = self._read_numbers(table, names[: len(self.numbers)])
-        for line, column in zip(lines, self.numbers, strict=True):
-            if column.name in blanks:
-                line[np.isin(positions, blanks[column.name])] = np.nan
-        gaps = np.isnan(lines)
+        columns, notes = self._read_numbers(table, names[: len(self.numbers)])
+        for column, trained in zip(columns, self.numbers, strict=True):
+            if trained.name in blanks:
+                column[np.isin(positions, blanks[trained.name])] = np.nan
+        gaps = np.isnan(columns)
         notes += self._gap_notes(gaps)
-        self.rescale(lines, gaps)
-        parts = [lines]
+        self.rescale(columns, gaps)
+        parts = [columns]
         for categories, name in zip(self.categories, names[len(self.numbers) :], strict=True):
             codes, unseen = codes_like(categories, table, name)
             codes[np.isin(positions, blanks.get(name, ()))] = -1
             parts.append(categories.encode(codes))
             notes += unseen
-        values = (np.vstack(parts) if self.categories else lines).T
+        values = (np.vstack(parts) if self.categories else columns).T
         if self.is_sparse:
             from scipy.sparse import csr_array
 
             return csr_array(values), tuple(notes)
         return values, tuple(notes)
 
-    def rescale(self, lines: np.ndarray, gaps: np.ndarray) -> None:
+    def rescale(self, columns: np.ndarray, gaps: np.ndarray) -> None:
         """Shape, fill and scale the number columns in place."""
-        self.shaping.apply(lines)
-        self.filling.apply(lines, gaps)
-        self.scaling.apply(lines)
+        self.shaping.apply(columns)
+        self.filling.apply(columns, gaps)
+        self.scaling.apply(columns)
 
     def restore(self, values: np.ndarray) -> np.ndarray:
         """Prepared rows back in original units. A category's columns become shares from 0 to 1."""
-        lines, start = np.array(np.transpose(values), float, order="C"), len(self.numbers)
-        self.scaling.undo(lines[:start])
-        self.shaping.undo(lines[:start])
+        columns, start = np.array(np.transpose(values), float, order="C"), len(self.numbers)
+        self.scaling.undo(columns[:start])
+        self.shaping.undo(columns[:start])
         for categories in self.categories:
-            categories.undo(lines[start : start + len(categories.levels)])
+            categories.undo(columns[start : start + len(categories.levels)])
             start += len(categories.levels)
-        return lines.T
+        return columns.T
 
     def _read_numbers(self, table: Table, names: list[str]) -> tuple[np.ndarray, list[Note]]:
         notes: list[Note] = []
         if table.sparse is not None:
             return _sparse_columns(table, names).T.toarray(order="C"), notes
         if all(table.by_name[n].kind == "number" and n not in table.written for n in names):
-            lines = lines_of(table.frame, names)
+            columns = column_array(table.frame, names)
         else:
-            lines = np.empty((len(names), len(table.frame)))
-            for line, trained, name in zip(lines, self.numbers, names, strict=True):
-                line[:], unread = numbers_like(trained, table, name)
+            columns = np.empty((len(names), len(table.frame)))
+            for column, trained, name in zip(columns, self.numbers, names, strict=True):
+                column[:], unread = numbers_like(trained, table, name)
                 notes += unread
-        for line, trained in zip(lines, self.numbers, strict=True):
+        for column, trained in zip(columns, self.numbers, strict=True):
             if trained.missing_codes:
-                line[np.isin(line, trained.missing_codes)] = np.nan
-        if np.fmax.reduce(np.abs(lines), axis=None, initial=0) > LARGEST:
+                column[np.isin(column, trained.missing_codes)] = np.nan
+        if np.fmax.reduce(np.abs(columns), axis=None, initial=0) > LARGEST:
             raise DimredError(f"The new rows hold a number beyond {LARGEST:g}. Check their units.")
-        return lines, notes
+        return columns, notes
 
     def _scale_sparse(self, values: Any) -> Any:
         if self.shaping.logged.any():

@@ -68,7 +68,7 @@ ModelT = TypeVar("ModelT", bound=Model)
 
 @dataclass(frozen=True, eq=False)
 class Fit(Generic[SettingsT, ModelT]):
-    coordinates: np.ndarray  # one line for each prepared row
+    coordinates: np.ndarray  # one row for each prepared row
     settings: SettingsT  # as really used
     model: ModelT
     notes: tuple[Note, ...] = ()

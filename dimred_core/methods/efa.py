@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.steps.lines import moments
+from dimred_core.data.steps.column_arrays import moments
 from dimred_core.errors import DimredError
-from dimred_core.methods.base import Fit, Method, k_setting, lowered
+from dimred_core.methods.base import Examination, Fit, Method, k_setting, lowered
 from dimred_core.methods.factors import fit_statistics, scores
 from dimred_core.methods.factors.correlations import KINDS, correlations_of
 from dimred_core.methods.factors.diagnosis import diagnose
@@ -16,6 +16,7 @@ from dimred_core.methods.factors.model import EfaModel
 from dimred_core.methods.factors.rotation import ROTATIONS, STARTS, Rotated, rotate
 from dimred_core.methods.factors.scales import scales_of
 from dimred_core.methods.factors.screening import Screening, find_questionnaire, screen
+from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.parameters import Settings, seed_setting, setting
 from dimred_core.stored import stored
@@ -170,6 +171,10 @@ def _input_notes(prepared: Prepared) -> tuple[Note, ...]:
     )
 
 
+def examine(prepared: Prepared, fitted: Fit[EfaSettings, EfaModel]) -> Examination:
+    return Examination(None, FactorTables(fitted.model, prepared.columns).details())
+
+
 METHOD = Method(
     name="efa",
     title="Factor analysis",
@@ -179,4 +184,5 @@ METHOD = Method(
     axis="Factor",
     takes=frozenset({"rows", "correlation", "similarity"}),
     keeps_gaps=True,
+    examine=examine,
 )

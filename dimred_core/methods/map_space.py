@@ -64,7 +64,7 @@ class MapSpace:
 
     @property
     def first_rows(self) -> np.ndarray:
-        """For each line of `values`, the first prepared row that it stands for."""
+        """For each row of `values`, the first prepared row that it stands for."""
         return np.unique(self.positions, return_index=True)[1]
 
 

@@ -17,7 +17,7 @@ _FARTHEST = 1e15  # in typical distances; sums of such squares still fit in floa
 
 @dataclass(frozen=True, eq=False)
 class Neighbors:
-    """One line for each row, nearest first. Equal distances are in the order of the rows."""
+    """Each row's neighbours, nearest first. Equal distances are in the order of the rows."""
 
     indices: np.ndarray
     distances: np.ndarray
@@ -80,7 +80,8 @@ def _find(queries: np.ndarray | None, values: np.ndarray, k: int, metric: str) -
         queries = None if queries is None else directions(queries)
     rescaling = Rescaling.fitted_to(values)
     queries = None if queries is None else rescaling.apply(queries)
-    indices, distances = search(queries, rescaling.apply(values), k, metric == "manhattan")
+    manhattan = metric == "manhattan"
+    indices, distances = search(queries, rescaling.apply(values), k, manhattan, EXACT_ROWS)
     distances = distances.astype(precision, copy=False)
     distances *= rescaling.scale
     return Neighbors(indices, distances**2 / 2 if metric == "cosine" else distances)

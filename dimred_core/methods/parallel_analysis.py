@@ -59,13 +59,13 @@ def shuffled_spectra(
     sample = _sample_size(rows, columns)
     if sample < rows:
         values = values[sample_rows(rows, sample, seed)]
-    return _draw(_unit_lines(values), rows, sources, seed, observed)
+    return _draw(_unit_columns(values), rows, sources, seed, observed)
 
 
 def normal_spectra(rows: int, columns: int, seed: int = 0) -> np.ndarray:
     """Spectra of independent normal columns, for when only a correlation matrix is known."""
     noise = np.random.default_rng(seed).normal(size=(_sample_size(rows, columns), columns))
-    return _draw(_unit_lines(noise), rows, None, seed)
+    return _draw(_unit_columns(noise), rows, None, seed)
 
 
 def descending_eigenvalues(matrix: np.ndarray) -> np.ndarray:
@@ -76,8 +76,8 @@ def _sample_size(rows: int, columns: int) -> int:
     return min(rows, max(_SAMPLE_CELLS // columns, 8 * columns))
 
 
-def _unit_lines(values: np.ndarray) -> np.ndarray:
-    """One line a column, scaled so that the product of two lines is their correlation."""
+def _unit_columns(values: np.ndarray) -> np.ndarray:
+    """The columns transposed, and scaled so that the product of two is their correlation."""
     present = ~np.isnan(values)
     counts = np.maximum(present.sum(axis=0), 1)
     centered = np.where(present, values - np.nansum(values, axis=0) / counts, 0.0)
@@ -86,22 +86,22 @@ def _unit_lines(values: np.ndarray) -> np.ndarray:
 
 
 def _draw(
-    lines: np.ndarray,
+    columns: np.ndarray,
     rows: int,
     sources: np.ndarray | None,
     seed: int,
     observed: np.ndarray | None = None,
 ) -> np.ndarray:
-    sources = np.arange(len(lines)) if sources is None else sources
+    sources = np.arange(len(columns)) if sources is None else sources
     if observed is not None:
-        few = _batch((seed, _BATCHES), FEWEST_DRAWS, lines, rows, sources)
+        few = _batch((seed, _BATCHES), FEWEST_DRAWS, columns, rows, sources)
         if _is_beyond_doubt(observed, few):
             return few
-    side = min(lines.shape)
-    cost = lines.size * (side + 100) + 12 * side**3
+    side = min(columns.shape)
+    cost = columns.size * (side + 100) + 12 * side**3
     draws = int(np.clip(_OPERATIONS / cost, FEWEST_DRAWS, MOST_DRAWS)) // _BATCHES
     seeds = [(seed, batch) for batch in range(_BATCHES)]
-    shared = (draws, lines, rows, sources)
+    shared = (draws, columns, rows, sources)
     return np.concatenate(work.fan_out(_batch, seeds, *shared, text="Shuffling the columns"))
 
 
@@ -119,30 +119,30 @@ def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
 def _batch(
     seed: tuple[int, int],
     draws: int,
-    lines: np.ndarray,
+    columns: np.ndarray,
     rows: int,
     sources: np.ndarray,
 ) -> np.ndarray:
-    rng, (columns, length), spectra = np.random.default_rng(seed), lines.shape, []
+    rng, (width, length), spectra = np.random.default_rng(seed), columns.shape, []
     for draw in range(draws):
         work.progress(draw / draws, "Shuffling the columns")
         # Turning each shuffled column by a random step is as good as a new shuffle, and is a
         # plain copy. Short columns have too few turns for that.
         if draw == 0 or length < _FEW_ROWS:
             orders = rng.permuted(np.tile(np.arange(length), (sources.max() + 1, 1)), axis=1)
-            shuffled = np.take_along_axis(lines, orders[sources], axis=1)
+            shuffled = np.take_along_axis(columns, orders[sources], axis=1)
             turns = sliding_window_view(np.tile(shuffled, 2), length, axis=1)
         steps = rng.integers(length, size=sources.max() + 1)[sources]
-        spectra.append(_spectrum(turns[np.arange(columns), steps], rows))
+        spectra.append(_spectrum(turns[np.arange(width), steps], rows))
     return np.array(spectra)
 
 
-def _spectrum(lines: np.ndarray, rows: int) -> np.ndarray:
-    columns, length = lines.shape
-    if length < columns:
-        return descending_eigenvalues(lines.T @ lines).astype(float)
+def _spectrum(columns: np.ndarray, rows: int) -> np.ndarray:
+    width, length = columns.shape
+    if length < width:
+        return descending_eigenvalues(columns.T @ columns).astype(float)
     # A chance correlation has variance 1 / (n - 1) whatever the distributions, so a sample of the
     # rows can stand in for them all.
-    correlations = (lines @ lines.T).astype(float) * np.sqrt((length - 1) / (rows - 1))
+    correlations = (columns @ columns.T).astype(float) * np.sqrt((length - 1) / (rows - 1))
     np.fill_diagonal(correlations, 1)
     return descending_eigenvalues(correlations)

@@ -62,7 +62,7 @@ class Reducer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """One line for every row, even those that fitting left out."""
+        """Places every row, even those that fitting left out."""
         check_is_fitted(self)
         values, _ = self.result_.preparer.apply(self._table(X, fitting=False))
         return np.asarray(self.result_.model.place(values), dtype=float)

@@ -91,7 +91,7 @@ def test_a_large_table_has_nearly_all_of_its_neighbours_found():
 
 
 def test_an_approximate_search_is_the_same_for_any_k_and_threads(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_VISITS", 5)
+    monkeypatch.setattr("dimred_core.methods.neighbors.EXACT_ROWS", 5 * search._CELL_ROWS)
     values = np.random.default_rng(0).normal(size=(5_000, 20))
     with work_context(threads=1):
         few = nearest(values, 5)

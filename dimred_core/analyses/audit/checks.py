@@ -9,9 +9,9 @@ from dimred_core.analyses.audit import redundancy
 from dimred_core.analyses.audit.outliers import Outliers, find_outliers
 from dimred_core.cache import stage
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared, input_lines
+from dimred_core.data.prepare import Prepared, input_columns
 from dimred_core.data.steps.choices import resolve
-from dimred_core.data.steps.lines import moments
+from dimred_core.data.steps.column_arrays import moments
 from dimred_core.data.steps.rows import repeated
 from dimred_core.data.table import Role
 
@@ -38,16 +38,16 @@ class Audit:
 
 @stage
 def audit(prepared: Prepared) -> Audit:
-    preparation, (rows, columns) = prepared.preparation, prepared.values.shape
+    preparation, (rows, width) = prepared.preparation, prepared.values.shape
     if prepared.matrix:
         pairs = int(np.isnan(prepared.values).sum()) // 2
-        return Audit(preparation, prepared.matrix, rows, columns, pairs)
+        return Audit(preparation, prepared.matrix, rows, width, pairs)
     if prepared.table.sparse is not None:
-        return Audit(preparation, "sparse", rows, columns, constant=prepared.constant)
+        return Audit(preparation, "sparse", rows, width, constant=prepared.constant)
 
-    lines, names = original_lines(prepared)
+    columns, names = original_columns(prepared)
     numbers, measured = (
-        lines[: len(prepared.preparer.numbers)],
+        columns[: len(prepared.preparer.numbers)],
         names[: len(prepared.preparer.numbers)],
     )
     some = numbers[: redundancy.MOST_COLUMNS, :: -(-rows // _ROWS_TO_CORRELATE)]
@@ -60,11 +60,11 @@ def audit(prepared: Prepared) -> Audit:
         "rows",
         rows,
         len(names),
-        missing_cells=int(np.isnan(lines).sum()),
+        missing_cells=int(np.isnan(columns).sum()),
         codes={c.name: c.missing_codes for c in inputs if c.missing_codes},
         possible_codes={name: tuple(sorted(codes)) for name, codes in possible.items() if codes},
         constant=prepared.constant,
-        repeats=_surprising_repeats(lines),
+        repeats=_surprising_repeats(columns),
         sums=redundancy.exact_sums(some[kept], some_names),
         copies=redundancy.near_copies(some[kept], some_names) if len(some_names) > 1 else (),
         loudest=_loudest(numbers, measured),
@@ -72,32 +72,32 @@ def audit(prepared: Prepared) -> Audit:
     )
 
 
-def original_lines(prepared: Prepared) -> tuple[np.ndarray, tuple[str, ...]]:
-    """A line for each input over the rows used, unfilled and unscaled, and the inputs' names."""
+def original_columns(prepared: Prepared) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The inputs over the rows used, transposed, unfilled and unscaled, and their names."""
     choices = resolve(prepared.table, prepared.preparation)
-    lines, _ = input_lines(prepared.table, choices)
+    columns, _ = input_columns(prepared.table, choices)
     names = choices.numbers + choices.categories
     if prepared.constant:
-        lines = lines[[prepared.roles[name] is Role.INPUT for name in names]]
-    if len(prepared.rows) < lines.shape[1]:
-        lines = lines.take(prepared.rows, axis=1)
-    return lines, prepared.preparer.inputs
+        columns = columns[[prepared.roles[name] is Role.INPUT for name in names]]
+    if len(prepared.rows) < columns.shape[1]:
+        columns = columns.take(prepared.rows, axis=1)
+    return columns, prepared.preparer.inputs
 
 
-def _surprising_repeats(lines: np.ndarray) -> int:
+def _surprising_repeats(columns: np.ndarray) -> int:
     """A few short scales repeat by chance, as often as their own columns' ties predict."""
-    if not (repeats := int(repeated(lines).sum())):
+    if not (repeats := int(repeated(columns).sum())):
         return 0
-    rows = lines.shape[1]
-    ties = [np.sum((np.unique(line, return_counts=True)[1] / rows) ** 2) for line in lines]
+    rows = columns.shape[1]
+    ties = [np.sum((np.unique(column, return_counts=True)[1] / rows) ** 2) for column in columns]
     by_chance = np.prod(ties) * rows**2 / 2
     return repeats if by_chance < 0.005 or repeats > 10 * by_chance + 10 else 0
 
 
-def _loudest(lines: np.ndarray, names: tuple[str, ...]) -> tuple[str, float] | None:
+def _loudest(columns: np.ndarray, names: tuple[str, ...]) -> tuple[str, float] | None:
     if len(names) < 2:
         return None
-    variances = moments(lines)[1] ** 2
+    variances = moments(columns)[1] ** 2
     share = variances.max() / variances.sum()
     enough = _SWAMPS if len(names) > 3 else 0.95
     return (names[variances.argmax()], float(share)) if share > enough else None

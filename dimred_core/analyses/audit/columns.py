@@ -19,7 +19,7 @@ _FENCE = 3.0  # quartile ranges beyond the quartiles: Tukey's "far out"
 
 @stage
 def profile_columns(table: Table, codes: Mapping[str, tuple[float, ...]]) -> pd.DataFrame:
-    """A line for each column, over every row. `codes` are the numbers that count as missing."""
+    """Each column's profile, over every row. `codes` are the numbers that count as missing."""
 
     def profile(pair: tuple[Column, pd.Series]) -> dict[str, Any]:
         column, cells = pair
@@ -32,9 +32,9 @@ def profile_columns(table: Table, codes: Mapping[str, tuple[float, ...]]) -> pd.
         return found if column.kind == "number" else {key: found[key] for key in _FOR_EVERY_KIND}
 
     pairs = [(table.by_name[str(name)], cells) for name, cells in table.frame.items()]
-    lines = for_each(profile, pairs, len(table.frame), "Auditing columns")
+    profiles = for_each(profile, pairs, len(table.frame), "Auditing columns")
     measures = [*_FOR_EVERY_KIND, "lowest", "median", "highest", "skew", "outliers"]
-    return pd.DataFrame(lines, index=list(table.by_name), columns=measures)
+    return pd.DataFrame(profiles, index=list(table.by_name), columns=measures)
 
 
 def _text_profile(cells: pd.Series) -> dict[str, Any]:

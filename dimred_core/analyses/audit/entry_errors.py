@@ -21,20 +21,20 @@ class EntryError:
 
 
 def wild_cells(
-    line: np.ndarray, scale: Symmetry, scores: np.ndarray, surprises: np.ndarray, columns: int
+    cells: np.ndarray, scale: Symmetry, scores: np.ndarray, surprises: np.ndarray, columns: int
 ) -> np.ndarray:
     """`surprises` are the scores less what the rest of each row predicts."""
     if min(np.abs(scores).max(), np.abs(surprises).max()) < 4:
         return np.empty(0, int)
-    counts = ~np.isnan(line) & (line != scale.spike)
-    if np.count_nonzero(counts & (line != scale.center)) < _FEWEST_FOR_A_TAIL:
+    counts = ~np.isnan(cells) & (cells != scale.spike)
+    if np.count_nonzero(counts & (cells != scale.center)) < _FEWEST_FOR_A_TAIL:
         return np.empty(0, int)
-    away = np.where(counts, np.abs(line - scale.center), 0)
+    away = np.where(counts, np.abs(cells - scale.center), 0)
     by_size = _beyond_a_gap(away, columns, least_ratio=4)
     by_row = _beyond_a_gap(np.abs(surprises) * counts, columns, least_ratio=2.2)
     wild = np.union1d(by_size, by_row[np.abs(surprises[by_row]) > 7])
-    others = np.delete(line, wild)
-    outside = (line[wild] < np.nanmin(others)) | (line[wild] > np.nanmax(others))
+    others = np.delete(cells, wild)
+    outside = (cells[wild] < np.nanmin(others)) | (cells[wild] > np.nanmax(others))
     return wild[outside & (np.minimum(np.abs(scores[wild]), np.abs(surprises[wild])) >= 4)]
 
 
@@ -56,10 +56,10 @@ def _beyond_a_gap(sizes: np.ndarray, columns: int, least_ratio: float) -> np.nda
 
 
 def entry_error(
-    line: np.ndarray, wild: np.ndarray, position: int, scale: Symmetry, column: str, row: int
+    cells: np.ndarray, wild: np.ndarray, position: int, scale: Symmetry, column: str, row: int
 ) -> EntryError:
-    others, powers = np.delete(line, wild), np.array([1, 2, 3, 6, -1, -2, -3])
-    fitting = powers[np.abs(scale.scores(line[position] / 10.0**powers)) < 2.5]
+    others, powers = np.delete(cells, wild), np.array([1, 2, 3, 6, -1, -2, -3])
+    fitting = powers[np.abs(scale.scores(cells[position] / 10.0**powers)) < 2.5]
     usual = (float(np.nanmin(others)), float(np.nanmax(others)))
     slip = int(fitting[0]) if len(fitting) == 1 else None
-    return EntryError(row, column, float(line[position]), usual, slip)
+    return EntryError(row, column, float(cells[position]), usual, slip)

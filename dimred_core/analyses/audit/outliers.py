@@ -40,22 +40,22 @@ class Outliers:
     checked: bool = False
 
 
-def find_outliers(lines: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -> Outliers:
-    """`lines` has a line for each column, in original units, with gaps as NaN."""
-    width, count = lines.shape
+def find_outliers(columns: np.ndarray, names: tuple[str, ...], rows: np.ndarray) -> Outliers:
+    """`columns` is the table transposed, in original units, with gaps as NaN."""
+    width, count = columns.shape
     if count < _FEWEST_ROWS or not width:
         return Outliers()
     some = sample_rows(count, _ROWS_TO_FIT, 0)
-    scales = [Symmetry.of(line[some]) for line in lines]
-    scores = np.empty(lines.shape, np.float32)
+    scales = [Symmetry.of(column[some]) for column in columns]
+    scores = np.empty(columns.shape, np.float32)
     for at, scale in enumerate(scales):
         progress(at / width, "Looking for outliers")
-        scores[at] = scale.scores(lines[at])
+        scores[at] = scale.scores(columns[at])
     squares, leading, surprises = _distances(scores, some)
     errors = [
-        entry_error(lines[at], wild, position, scale, names[at], int(rows[position]))
+        entry_error(columns[at], wild, position, scale, names[at], int(rows[position]))
         for at, scale in enumerate(scales)
-        for wild in [wild_cells(lines[at], scale, scores[at], surprises[at], width)]
+        for wild in [wild_cells(columns[at], scale, scores[at], surprises[at], width)]
         for position in wild
     ]
 
@@ -84,7 +84,7 @@ def _kinds(scores: np.ndarray, squares: np.ndarray, leading: np.ndarray) -> np.n
     kinds = np.full(count, "ordinary", "U8")
     if len(leading):
         along = np.sum(leading**2, axis=0)
-        many_far = sum(np.abs(line) > _FAR for line in scores) >= max(3, width / 20)
+        many_far = sum(np.abs(column) > _FAR for column in scores) >= max(3, width / 20)
         lenient, strict = (_chi_square(len(leading), chance) for chance in (0.05, 0.2 / count))
         kinds[along > np.where(many_far, lenient, strict)] = "extreme"
     kinds[_beyond(squares, 0.002 / count) & (squares > _chi_square(width, 0.002 / count))] = "odd"

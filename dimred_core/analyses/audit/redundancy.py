@@ -27,22 +27,22 @@ class Sum:
     form: str  # "sum", "mean" or "combination"
 
 
-def correlations(lines: np.ndarray) -> np.ndarray:
+def correlations(columns: np.ndarray) -> np.ndarray:
     """Of each pair of columns, or 0 where gaps leave too few rows to tell."""
-    matrix, _ = pearson(lines.T, FEWEST_PAIRS if np.isnan(lines).any() else 2)
+    matrix, _ = pearson(columns.T, FEWEST_PAIRS if np.isnan(columns).any() else 2)
     return np.clip(np.nan_to_num(matrix), -1, 1)
 
 
-def near_copies(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:
+def near_copies(columns: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:
     """Each column that follows an earlier one, more closely than any pair would by chance."""
-    rows = lines.shape[1]
+    rows = columns.shape[1]
     by_chance = (
         np.sqrt(1 - (100 * len(names) ** 2) ** (-2 / (rows - 2))) if rows >= FEWEST_PAIRS else 2
     )
-    close = np.tril(np.abs(matrix := correlations(lines)) >= max(NEAR_COPY, by_chance), -1)
+    close = np.tril(np.abs(matrix := correlations(columns)) >= max(NEAR_COPY, by_chance), -1)
     copies = []
     for at in np.flatnonzero(close.any(axis=1)):
-        if close[at].any() and _agree_without_extremes(lines[[at, first := close[at].argmax()]]):
+        if close[at].any() and _agree_without_extremes(columns[[at, first := close[at].argmax()]]):
             copies.append(Copy(names[at], names[first], float(matrix[at, first])))
             close[:, at] = False  # it would be left out, so nothing is a copy of it
     return tuple(copies)
@@ -55,8 +55,8 @@ def _agree_without_extremes(pair: np.ndarray) -> bool:
     return bool(abs(correlations(tamed)[0, 1]) > 0.9)
 
 
-def exact_sums(lines: np.ndarray, names: tuple[str, ...]) -> tuple[Sum, ...]:
-    complete = lines[:, ~np.isnan(lines).any(axis=0)]
+def exact_sums(columns: np.ndarray, names: tuple[str, ...]) -> tuple[Sum, ...]:
+    complete = columns[:, ~np.isnan(columns).any(axis=0)]
     if complete.shape[1] < len(names) + 10 or len(names) < 3:
         return ()
     spread = complete.std(axis=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.audit.checks import original_lines
+from dimred_core.analyses.audit.checks import original_columns
 from dimred_core.analyses.audit.redundancy import FEWEST_PAIRS, MOST_COLUMNS, correlations
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared, prepare
@@ -34,8 +34,8 @@ def describe_gaps(prepared: Prepared) -> Gaps:
     """Counted before any row is dropped, so that it shows what dropping costs."""
     if INCOMPLETE_ROWS in prepared.set_aside:
         prepared = prepare(prepared.table, replace(prepared.preparation, missing="pairwise"))
-    lines, names = original_lines(prepared)
-    gaps = np.isnan(lines)
+    columns, names = original_columns(prepared)
+    gaps = np.isnan(columns)
     shares = gaps.mean(axis=1)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     drawn, gappy = order[:_MOST_GAPPY_COLUMNS], gaps.any(axis=0)
@@ -66,8 +66,8 @@ def correlate(prepared: Prepared) -> ColumnRelations:
     if prepared.matrix:
         matrix = np.nan_to_num(prepared.values[:MOST_COLUMNS, :MOST_COLUMNS])
     else:
-        lines = prepared.values[:: -(-len(prepared.rows) // _MOST_ROWS), :MOST_COLUMNS].T
-        matrix, rows = correlations(lines), lines.shape[1]
+        columns = prepared.values[:: -(-len(prepared.rows) // _MOST_ROWS), :MOST_COLUMNS].T
+        matrix, rows = correlations(columns), columns.shape[1]
     sources = pd.factorize(pd.Index(prepared.preparer.sources[:MOST_COLUMNS]))[0]
     strength = np.where(sources == sources[:, None], -1, np.abs(matrix))
     closest, every = strength.argmax(axis=1), np.arange(len(names))

@@ -16,8 +16,8 @@ class Symmetry:
     spike: float = np.nan  # a value that many rows share, such as 0 for no purchase
 
     @classmethod
-    def of(cls, line: np.ndarray) -> "Symmetry":
-        ordered = np.sort(line[~np.isnan(line)])
+    def of(cls, column: np.ndarray) -> "Symmetry":
+        ordered = np.sort(column[~np.isnan(column)])
         levels, counts = np.unique(ordered, return_counts=True)
         is_measure = len(levels) > _RATING_LEVELS
         if len(levels) < 3:
@@ -38,8 +38,8 @@ class Symmetry:
         reach = np.log1p(abs(bend) * max(left, right)) / abs(bend) if bend else max(left, right)
         return cls(center, reach / _NORMAL_REACH, bend, spike)
 
-    def scores(self, line: np.ndarray) -> np.ndarray:
-        away = np.where(np.isnan(line) | (line == self.spike), 0, line - self.center)
+    def scores(self, column: np.ndarray) -> np.ndarray:
+        away = np.where(np.isnan(column) | (column == self.spike), 0, column - self.center)
         if self.bend:
             # On the short side the logarithm would explode, so a straight line stands in.
             along, reach = self.bend * away, abs(self.bend) * self.unit * _NORMAL_REACH

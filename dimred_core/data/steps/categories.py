@@ -24,13 +24,13 @@ class Categories:
         return tuple(f"{self.column}={level}" for level in self.levels)
 
     def encode(self, codes: np.ndarray) -> np.ndarray:
-        """A line for each level. A code of -1 (missing or unseen) stands at the average."""
-        lines = (codes == np.arange(len(self.levels))[:, None]) - self.shares[:, None]
-        return lines * self.weights[:, None] * (codes >= 0)
+        """A column for each level. A code of -1 (missing or unseen) stands at the average."""
+        columns = (codes == np.arange(len(self.levels))[:, None]) - self.shares[:, None]
+        return columns * self.weights[:, None] * (codes >= 0)
 
-    def undo(self, lines: np.ndarray) -> None:
-        lines /= self.weights[:, None]
-        lines += self.shares[:, None]
+    def undo(self, columns: np.ndarray) -> None:
+        columns /= self.weights[:, None]
+        columns += self.shares[:, None]
 
 
 def level_codes(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -40,10 +40,10 @@ def level_codes(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
 
 
 def fit_categories(
-    column: str, line: np.ndarray, levels: tuple[str, ...]
+    column: str, positions: np.ndarray, levels: tuple[str, ...]
 ) -> tuple[Categories, np.ndarray]:
-    """Fit to the levels that occur in `line` (positions in `levels`, or NaN), and encode it."""
-    codes = np.nan_to_num(line, nan=-1).astype(int)
+    """Fit to the levels that occur in `positions` (in `levels`, or NaN), and encode it."""
+    codes = np.nan_to_num(positions, nan=-1).astype(int)
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
     seen = np.flatnonzero(counts)
     if len(seen) > MOST_LEVELS:

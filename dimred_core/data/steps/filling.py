@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.data.sampling import sample_rows
-from dimred_core.data.steps.lines import medians, moments
+from dimred_core.data.steps.column_arrays import medians, moments
 from dimred_core.errors import DimredError
 from dimred_core.stored import stored
 from dimred_core.work import progress
@@ -26,19 +26,19 @@ class Filling:
     donors: np.ndarray | None = None  # training rows, for nearest neighbours
     precision: np.ndarray | None = None  # the inverse covariance, for regression
 
-    def apply(self, lines: np.ndarray, gaps: np.ndarray) -> None:
-        """`gaps` is `np.isnan(lines)`, which every caller already has."""
+    def apply(self, columns: np.ndarray, gaps: np.ndarray) -> None:
+        """`gaps` is `np.isnan(columns)`, which every caller already has."""
         if self.spread is None:
             for at in np.flatnonzero(gaps.any(axis=1)):
-                lines[at, gaps[at]] = self.typical[at]
+                columns[at, gaps[at]] = self.typical[at]
             return
         rows = np.flatnonzero(gaps.any(axis=0))
         for start in range(0, len(rows), 2_000):
             progress(start / len(rows), "Filling missing cells")
             part = rows[start : start + 2_000]
-            guessed = self._complete((lines[:, part].T - self.typical) / self.spread)
+            guessed = self._complete((columns[:, part].T - self.typical) / self.spread)
             guessed = (guessed * self.spread + self.typical).T
-            lines[:, part] = np.where(gaps[:, part], guessed, lines[:, part])
+            columns[:, part] = np.where(gaps[:, part], guessed, columns[:, part])
 
     def _complete(self, scores: np.ndarray) -> np.ndarray:
         if self.precision is not None:
@@ -49,23 +49,23 @@ class Filling:
         return imputer.fit(self.donors).transform(scores)
 
 
-def fit_filling(lines: np.ndarray, missing: str | None) -> Filling:
-    if missing == "pairwise" or not len(lines):
-        return Filling(np.full(len(lines), np.nan))
+def fit_filling(columns: np.ndarray, missing: str | None) -> Filling:
+    if missing == "pairwise" or not len(columns):
+        return Filling(np.full(len(columns), np.nan))
     if missing not in ("mean", "knn", "iterative"):
-        return Filling(medians(lines))
-    mean, spread = moments(lines)
+        return Filling(medians(columns))
+    mean, spread = moments(columns)
     if missing == "mean":
         return Filling(mean)
     most = MOST_DONORS if missing == "knn" else _MOST_REGRESSION_ROWS
-    rows = sample_rows(lines.shape[1], most, 0)
-    scores = (lines[:, rows].T - mean) / spread
+    rows = sample_rows(columns.shape[1], most, 0)
+    scores = (columns[:, rows].T - mean) / spread
     if missing == "knn":
         return Filling(mean, spread, donors=scores)
-    if len(lines) > _MOST_REGRESSION_COLUMNS:
+    if len(columns) > _MOST_REGRESSION_COLUMNS:
         raise DimredError(
             f"Filling by regression takes up to {_MOST_REGRESSION_COLUMNS:,} columns, and there "
-            f"are {len(lines):,}. Set missing to median or knn."
+            f"are {len(columns):,}. Set missing to median or knn."
         )
     return Filling(mean, spread, precision=_settled_precision(scores))
 

@@ -10,8 +10,8 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.preparer import Preparer
 from dimred_core.data.steps.choices import Choices
+from dimred_core.data.steps.column_arrays import column_array
 from dimred_core.data.steps.filling import Filling
-from dimred_core.data.steps.lines import lines_of
 from dimred_core.data.steps.rows import RowSelection
 from dimred_core.data.steps.scaling import Scaling
 from dimred_core.data.steps.shaping import fit_shaping
@@ -31,7 +31,7 @@ def prepare_matrix(
     selection.narrow(choices.preparation.sample, within)
     rows = selection.rows
     names = tuple(items[rows].tolist())
-    values = lines_of(table.frame, names)[:, rows]
+    values = column_array(table.frame, names)[:, rows]
     values.setflags(write=False)
     return Prepared(
         table,

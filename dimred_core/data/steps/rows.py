@@ -88,18 +88,18 @@ class RowSelection:
         return listing(f"{count:,} {reason}" for reason, count in self.set_aside.items())
 
 
-def repeated(lines: np.ndarray) -> np.ndarray:
-    """Whether each row equals an earlier one. `lines` has a line for each column."""
-    candidates = np.arange(lines.shape[1])
+def repeated(columns: np.ndarray) -> np.ndarray:
+    """Whether each row equals an earlier one. `columns` is the table transposed."""
+    candidates = np.arange(columns.shape[1])
     keys = np.zeros(len(candidates), np.uint64)
-    for number, line in enumerate(lines, start=1):
-        cells = np.where(np.isnan(picked := line[candidates]), np.inf, picked + 0.0)
+    for number, column in enumerate(columns, start=1):
+        cells = np.where(np.isnan(picked := column[candidates]), np.inf, picked + 0.0)
         keys = pd.util.hash_array(keys ^ cells.view(np.uint64))
         if number.bit_count() == 1:  # most rows prove unique within a few columns
             shared = pd.Index(keys).duplicated(keep=False)
             candidates, keys = candidates[shared], keys[shared]
             if not len(candidates):
                 break
-    repeats = np.zeros(lines.shape[1], bool)
+    repeats = np.zeros(columns.shape[1], bool)
     repeats[candidates] = pd.Index(keys).duplicated()
     return repeats

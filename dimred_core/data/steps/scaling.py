@@ -1,10 +1,10 @@
-"""Putting columns on one footing."""
+"""Putting columns on one scale."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.data.steps.lines import extremes, moments, quantiles
+from dimred_core.data.steps.column_arrays import extremes, moments, quantiles
 from dimred_core.stored import stored
 
 
@@ -14,26 +14,26 @@ class Scaling:
     center: np.ndarray
     scale: np.ndarray
 
-    def apply(self, lines: np.ndarray) -> None:
-        lines -= self.center[:, None]
-        lines /= self.scale[:, None]
+    def apply(self, columns: np.ndarray) -> None:
+        columns -= self.center[:, None]
+        columns /= self.scale[:, None]
 
-    def undo(self, lines: np.ndarray) -> None:
-        lines *= self.scale[:, None]
-        lines += self.center[:, None]
+    def undo(self, columns: np.ndarray) -> None:
+        columns *= self.scale[:, None]
+        columns += self.center[:, None]
 
 
-def fit_scaling(lines: np.ndarray, scaling: str) -> Scaling:
+def fit_scaling(columns: np.ndarray, scaling: str) -> Scaling:
     if scaling == "none":  # not even centred: cosine distance and SVD need the true origin
-        return Scaling(np.zeros(len(lines)), np.ones(len(lines)))
+        return Scaling(np.zeros(len(columns)), np.ones(len(columns)))
     if scaling == "standard":
-        center, scale = moments(lines)
+        center, scale = moments(columns)
     elif scaling == "minmax":
-        center, high = extremes(lines)
+        center, high = extremes(columns)
         scale = high - center
     else:
-        low, center, high = quantiles(lines, [0.25, 0.5, 0.75])
+        low, center, high = quantiles(columns, [0.25, 0.5, 0.75])
         scale = high - low
         # A column that is mostly one value has no quartile range.
-        scale[scale == 0] = moments(lines[scale == 0])[1]
+        scale[scale == 0] = moments(columns[scale == 0])[1]
     return Scaling(center, np.where(scale > 0, scale, 1.0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.data.steps.lines import extremes, medians, moments, quantiles
+from dimred_core.data.steps.column_arrays import extremes, medians, moments, quantiles
 from dimred_core.notes import Note, counted, info, listing
 from dimred_core.stored import stored
 from dimred_core.work import progress
@@ -25,40 +25,42 @@ class Shaping:
     origin: np.ndarray
     unit: np.ndarray
 
-    def apply(self, lines: np.ndarray) -> None:
+    def apply(self, columns: np.ndarray) -> None:
         for at in np.flatnonzero(np.isfinite(self.low) | np.isfinite(self.high)):
-            np.clip(lines[at], self.low[at], self.high[at], out=lines[at])
+            np.clip(columns[at], self.low[at], self.high[at], out=columns[at])
         for at in np.flatnonzero(self.logged):
-            lines[at] = np.log(lines[at] - self.origin[at])
+            columns[at] = np.log(columns[at] - self.origin[at])
         for at in np.flatnonzero(~np.isnan(self.power)):
-            lines[at] = _yeo_johnson((lines[at] - self.origin[at]) / self.unit[at], self.power[at])
+            columns[at] = _yeo_johnson(
+                (columns[at] - self.origin[at]) / self.unit[at], self.power[at]
+            )
 
-    def undo(self, lines: np.ndarray) -> None:
+    def undo(self, columns: np.ndarray) -> None:
         for at in np.flatnonzero(self.logged):
-            lines[at] = np.exp(lines[at]) + self.origin[at]
+            columns[at] = np.exp(columns[at]) + self.origin[at]
         for at in np.flatnonzero(~np.isnan(self.power)):
-            plain = _yeo_johnson(lines[at], self.power[at], backwards=True)
-            lines[at] = plain * self.unit[at] + self.origin[at]
+            plain = _yeo_johnson(columns[at], self.power[at], backwards=True)
+            columns[at] = plain * self.unit[at] + self.origin[at]
 
 
-def fit_shaping(lines: np.ndarray, transform: str, winsorize: float) -> Shaping:
-    count = len(lines)
+def fit_shaping(columns: np.ndarray, transform: str, winsorize: float) -> Shaping:
+    count = len(columns)
     low, high = np.full(count, -np.inf), np.full(count, np.inf)
     logged, power = np.zeros(count, bool), np.full(count, np.nan)
     origin, unit = np.zeros(count), np.ones(count)
     if winsorize:
-        tails = quantiles(lines, [winsorize / 100, 1 - winsorize / 100])
+        tails = quantiles(columns, [winsorize / 100, 1 - winsorize / 100])
         # A rare yes in a yes-or-no column is not a tail, and clipping would leave nothing.
         low, high = np.where(tails[0] < tails[1], tails, [low, high])
     if transform == "log":
-        least = np.maximum(extremes(lines)[0], low)
+        least = np.maximum(extremes(columns)[0], low)
         logged, origin = least >= 0, np.where(least == 0, -1.0, 0.0)
         # A new row's zero or negative value needs a logarithm too.
         low = np.where(logged, np.maximum(low, least / 100), low)
     elif transform == "power":
-        for at, line in enumerate(lines):
+        for at, column in enumerate(columns):
             progress(at / count, "Fitting power transforms")
-            origin[at], unit[at], power[at] = _best_power(np.clip(line, low[at], high[at]))
+            origin[at], unit[at], power[at] = _best_power(np.clip(column, low[at], high[at]))
     return Shaping(low, high, logged, power, origin, unit)
 
 
@@ -85,12 +87,12 @@ def shaping_notes(
     return notes
 
 
-def _best_power(line: np.ndarray) -> tuple[float, float, float]:
+def _best_power(column: np.ndarray) -> tuple[float, float, float]:
     from scipy.optimize import minimize_scalar
 
     # Standardising first makes the power independent of units, and safe under large offsets.
-    origin, unit = medians(line[None])[0], moments(line[None])[1][0]
-    values = line[~np.isnan(line)]
+    origin, unit = medians(column[None])[0], moments(column[None])[1][0]
+    values = column[~np.isnan(column)]
     if len(values) > _ROWS_FOR_POWER:
         values = np.quantile(values, (np.arange(_ROWS_FOR_POWER) + 0.5) / _ROWS_FOR_POWER)
     values = (values - origin) / unit

@@ -13,11 +13,9 @@ import numpy as np
 from dimred_core.cache import stage
 from dimred_core.methods.engines.compiling import Mapper, crew
 from dimred_core.methods.engines.search_kernels import NO_KEY, TILE, fill_costs, scan_cells
-from dimred_core.methods.neighbors import EXACT_ROWS
 from dimred_core.work import progress
 
 _CELL_ROWS = 256
-_MOST_VISITS = EXACT_ROWS // _CELL_ROWS
 _NO_LIMIT = np.finfo(np.float32).max
 _BATCH = 384
 _TRAINING_ROWS = 24  # for each cell
@@ -40,9 +38,12 @@ class _Cells:
 
 
 def search(
-    queries: np.ndarray | None, values: np.ndarray, k: int, manhattan: bool
+    queries: np.ndarray | None, values: np.ndarray, k: int, manhattan: bool, most_compared: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Indices and distances, for float32 rows. With no queries, each row's nearest other rows."""
+    """Indices and distances, for float32 rows. With no queries, each row's nearest other rows.
+
+    A query is compared with about `most_compared` rows at most.
+    """
     # New rows arrive in chunks, each of which would sort the same rows again.
     cells = (_sort_into_cells if queries is None else stage(_sort_into_cells))(values, manhattan)
     asking = values if queries is None else queries
@@ -53,7 +54,7 @@ def search(
 
     def answer(batch: np.ndarray) -> None:
         selves = batch if queries is None else np.full(len(batch), -1)
-        keys = _smallest_keys(asking[batch], selves, cells, k)
+        keys = _smallest_keys(asking[batch], selves, cells, k, most_compared // _CELL_ROWS)
         costs = (keys >> 32).astype(np.int32).view(np.float32)
         indices[batch], distances[batch] = keys, costs if manhattan else np.sqrt(costs)
 
@@ -74,16 +75,18 @@ def _batches(homes: np.ndarray) -> list[np.ndarray]:
     return [run[at : at + _BATCH] for run in by_home for at in range(0, len(run), _BATCH)]
 
 
-def _smallest_keys(queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: int) -> np.ndarray:
+def _smallest_keys(
+    queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: int, most_visits: int
+) -> np.ndarray:
     count = len(cells.centers)
     reach = _costs(queries, cells.center_tiles, cells.manhattan)
     home = reach[0, :count].argmin()
     from_home = _costs(cells.centers[[home]], cells.center_tiles, cells.manhattan)[0]
     farthest = np.full(len(queries), _NO_LIMIT)
     order = np.argsort(from_home[:count], kind="stable")
-    if count > _MOST_VISITS:
-        farthest = np.partition(reach[:, :count], _MOST_VISITS)[:, _MOST_VISITS].copy()
-        if k >= _MOST_VISITS:  # So many cells may then hold too few rows.
+    if count > most_visits:
+        farthest = np.partition(reach[:, :count], most_visits)[:, most_visits].copy()
+        if k >= most_visits:  # So many cells may then hold too few rows.
             farthest[(reach[:, :count] <= farthest[:, None]) @ cells.sizes <= k] = _NO_LIMIT
         order = order[np.any(reach <= farthest[:, None], axis=0)[order]]
     keys = np.empty((len(queries), 2 * k + 2 * TILE - 32), np.int64)

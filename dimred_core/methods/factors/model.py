@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dimred_core.data.steps.filling import fill_by_regression
-from dimred_core.methods.base import Detail, Model
+from dimred_core.methods.base import Model
 from dimred_core.methods.factors.fit_statistics import ExploratoryFit
 from dimred_core.methods.factors.scales import Scale, reverse_keyed
 from dimred_core.methods.factors.screening import Screening
@@ -83,8 +83,3 @@ class EfaModel(Model):
             "determinacy": self.determinacy,
             "scales": [asdict(scale) for scale in self.scales],
         }
-
-    def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
-        from dimred_core.methods.factors.tables import FactorTables
-
-        return FactorTables(self, columns).details()

@@ -40,8 +40,8 @@ def polychoric(codes: list[np.ndarray], start: np.ndarray) -> np.ndarray:
     width = max(int(column.max()) for column in codes) + 1
     cuts = np.full((len(codes), width + 1), _FAR)
     cuts[:, 0] = -_FAR
-    for line, column in zip(cuts, codes, strict=True):
-        line[1 : column.max() + 1] = thresholds(column)
+    for own_cuts, column in zip(cuts, codes, strict=True):
+        own_cuts[1 : column.max() + 1] = thresholds(column)
     tables = _cross_tables(codes, width)
     matrix = np.eye(len(codes))
     firsts, seconds = np.triu_indices(len(codes), 1)

@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core.cache import stage
 from dimred_core.data.correlation import ranks
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.steps.lines import extremes, lines_of
+from dimred_core.data.steps.column_arrays import column_array, extremes
 from dimred_core.methods import parallel_analysis as horn
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
 from dimred_core.methods.factors.correlations import Correlations, correlations_of
@@ -63,11 +63,11 @@ def find_questionnaire(prepared: Prepared) -> Questionnaire | None:
     if prepared.matrix:
         return None
     names = [column.name for column in prepared.preparer.numbers]
-    lines = lines_of(prepared.frame.head(_ROWS_ENOUGH_FOR_RANGES), names)
+    columns = column_array(prepared.frame.head(_ROWS_ENOUGH_FOR_RANGES), names)
     spans = {
         name: (int(low), int(high))
-        for name, line, low, high in zip(names, lines, *extremes(lines), strict=True)
-        if 1 < high - low < MOST_CATEGORIES and not np.any(line > np.floor(line))
+        for name, column, low, high in zip(names, columns, *extremes(columns), strict=True)
+        if 1 < high - low < MOST_CATEGORIES and not np.any(column > np.floor(column))
     }
     if not spans:
         return None
