@@ -103,7 +103,7 @@ def test_an_approximate_search_is_the_same_for_any_k_and_threads(monkeypatch):
 
 
 def test_a_search_goes_on_until_it_has_k(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_VISITS", 1)
+    monkeypatch.setattr("dimred_core.methods.neighbors.EXACT_ROWS", search._CELL_ROWS)
     found = nearest(clumps(1_500, 5), 1_400)
     assert all(len(set(line)) == 1_400 for line in found.indices[::50])
 
