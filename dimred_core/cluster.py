@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from dimred_core.errors import DimredError
-from dimred_core.work import progress, work_context
+from dimred_core.work import Outcomes, progress, work_context
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_WITHOUT_WORKERS = 20
@@ -41,7 +41,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
 
 def _spread(
     client: Any, function: Callable[..., Any], items: Sequence[Any], *shared: Any
-) -> Iterator[tuple[int, Any]]:
+) -> Outcomes[Any]:
     # As a task, not scattered data, the shared part is rebuilt if the worker that holds it dies.
     held = client.submit(_Parcel(shared).open, key=f"shared-{uuid4().hex}")
     pending = {

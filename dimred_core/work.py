@@ -1,22 +1,31 @@
 """Progress, stopping and fan-out, for code that does not know who is running it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, contextmanager
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
 
-from threadpoolctl import threadpool_limits
+from dimred_core.blas import blas_limit
 
 T = TypeVar("T")
 
 Listener = Callable[[float | None, str, Any], None]
 """Takes the share done, what is being done and a preview. Raises `Cancelled` to stop the work."""
 
-Spreader = Callable[..., Iterator[tuple[int, Any]]]
-"""Takes a function, items and shared arguments. Yields (position, outcome) as each finishes."""
+Outcomes = Generator[tuple[int, T], None, None]
+"""Each item's position and outcome, in the order in which they finish."""
+
+Spreader = Callable[..., Outcomes[Any]]
+"""Takes a function, items and shared arguments."""
+
+_Task = tuple[Callable[[Any], Any], int, Any, SimpleQueue[Any]]
+
+_ROWS_WORTH_A_THREAD = 50_000
 
 
 @dataclass(frozen=True)
@@ -91,32 +100,90 @@ def fan_out(
     spreader = _context.get().spreader or _spread_over_threads
     finished: dict[int, T] = {}
     progress(0, text)
-    for position, outcome in spreader(function, items, *shared):
-        finished[position] = outcome
-        progress(len(finished) / len(items), text, preview(finished) if preview else None)
+    # Closed here, or the traceback of a stop would keep the threads and their limit alive.
+    with closing(spreader(function, items, *shared)) as outcomes:
+        for position, outcome in outcomes:
+            finished[position] = outcome
+            progress(len(finished) / len(items), text, preview(finished) if preview else None)
     return [finished[position] for position in range(len(items))]
+
+
+def for_each(function: Callable[[Any], T], columns: Sequence[Any], rows: int, text: str) -> list[T]:
+    """Fan out over the columns of a table, if it has enough `rows` to repay that."""
+    if rows < _ROWS_WORTH_A_THREAD:
+        return [function(column) for column in columns]
+    # Sending a column to a cluster would take longer than the work.
+    with work_context(spreader=None):
+        return fan_out(function, columns, text=text)
 
 
 def _spread_over_threads(
     function: Callable[..., T], items: Sequence[Any], *shared: Any
-) -> Iterator[tuple[int, T]]:
-    workers = max(1, min(threads(), len(items)))
-    share = threads() // workers
+) -> Outcomes[T]:
+    count = max(1, min(threads(), len(items)))
+    share = threads() // count
 
     def run(item: Any) -> T:
         with work_context(span=None, threads=share):
             progress(0, "")
             return function(item, *shared)
 
-    if workers == 1:
-        yield from enumerate(map(run, items))
-        return
-    pool = ThreadPoolExecutor(workers)
     # BLAS would otherwise start a full set of threads for each of ours.
-    with threadpool_limits(share, user_api="blas"):
+    limit = blas_limit(share) if count > 1 else nullcontext()
+    with limit, ThreadMap(count, caller_works=False) as spread:
+        yield from spread(run, items)
+
+
+class ThreadMap:
+    """Maps functions over items on `count` threads, which last until the block ends.
+
+    The caller is one of them, since waking a thread takes as long as a step of a small layout.
+    One that must report each outcome at once sets `caller_works=False`.
+    """
+
+    def __init__(self, count: int, caller_works: bool = True) -> None:
+        self._caller_works = caller_works or count == 1
+        self._others = count - self._caller_works
+        self._pool = ThreadPoolExecutor(count)  # which starts a thread only when it is needed
+        self._waiting: deque[_Task] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._waiting.clear()
+        self._pool.shutdown()
+
+    def __call__(self, function: Callable[[Any], T], items: Sequence[Any]) -> Outcomes[T]:
+        finished: SimpleQueue[Any] = SimpleQueue()
+        self._waiting.extend((function, at, item, finished) for at, item in enumerate(items))
+        for _ in range(min(self._others, len(items) - self._caller_works)):
+            self._pool.submit(copy_context().run, self._work)
+        for _ in items:
+            if self._caller_works and finished.empty():
+                self._take_one()
+            outcome = finished.get()
+            if isinstance(outcome, BaseException):
+                raise outcome
+            yield outcome
+
+    def _work(self) -> None:
+        while self._take_one():
+            pass
+
+    def _take_one(self) -> bool:
         try:
-            futures = {pool.submit(copy_context().run, run, x): i for i, x in enumerate(items)}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+            function, position, item, finished = self._waiting.popleft()
+        except IndexError:
+            return False
+        try:
+            finished.put((position, function(item)))
+        except BaseException as error:
+            self._waiting.clear()
+            finished.put(error)
+        return True
+
+
+def thread_map(worthwhile: bool = True) -> ThreadMap:
+    """On the cores that the caller may use. Tasks must not depend on who runs them."""
+    return ThreadMap(threads() if worthwhile else 1)

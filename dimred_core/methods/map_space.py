@@ -1,15 +1,14 @@
 """The space in which maps measure distance, and the one neighbour search that they share."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from dimred_core.blas import blas_limit
 from dimred_core.cache import STORE, digest, stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
@@ -18,7 +17,7 @@ from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, near
 from dimred_core.methods.svd import truncated_svd
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.stored import stored
-from dimred_core.work import progress
+from dimred_core.work import progress, thread_map
 
 WIDEST = 128  # more columns than this are reduced first
 COMPONENTS = 100
@@ -28,7 +27,6 @@ _RESOLUTION = 2**22
 _PRODUCT_ROWS = 512
 _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 
-_limiting_blas = threading.Lock()  # The limit is the whole process's.
 _searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
@@ -77,7 +75,8 @@ def map_space(prepared: Prepared, metric: str) -> MapSpace:
 def space_of(values: Any, metric: str, notes: tuple[Note, ...] = ()) -> MapSpace:
     """The space of a plain matrix, dense or sparse."""
     progress(0, "Preparing the rows")
-    with _one_blas_thread() if _is_reduced(values, metric) else nullcontext():
+    # BLAS rounds differently on more threads, and a layout would magnify the last digit.
+    with blas_limit(1) if _is_reduced(values, metric) else nullcontext():
         projection, reduction_notes = _fit_projection(values, metric)
         projected = projection.apply(values)
     distinct, positions = _distinct_rows(projected)
@@ -97,13 +96,6 @@ def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
             found = nearest(space.values, width, space.metric)
             STORE.put(key, found)
     return found.first(k)
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on more threads, and a layout would magnify the last digit."""
-    with _limiting_blas, threadpool_limits(1, user_api="blas"):
-        yield
 
 
 def _is_reduced(values: Any, metric: str) -> bool:
@@ -179,11 +171,10 @@ def _leading_axes(centered: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """On several threads, but in fixed runs of rows, so that their number changes no digit."""
-    from dimred_core.methods.engines.compiling import crew
-
     runs = [left[start : start + _PRODUCT_ROWS] for start in range(0, len(left), _PRODUCT_ROWS)]
-    with crew(len(runs) > 1) as spread:
-        return np.vstack(list(spread(lambda run: run @ right, runs)))
+    with thread_map(len(runs) > 1) as spread:
+        products = dict(spread(lambda run: run @ right, runs))
+    return np.vstack([products[at] for at in range(len(runs))])
 
 
 def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

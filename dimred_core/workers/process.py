@@ -11,8 +11,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
+from dimred_core.blas import blas_limit
 from dimred_core.cache import STORE
 from dimred_core.cluster import on_cluster
 from dimred_core.errors import Cancelled, DimredError
@@ -55,7 +54,7 @@ class _Service:
             function, args = pickle.loads(call)
             with (
                 work_context(listener=self._report, threads=threads),
-                threadpool_limits(threads, user_api="blas"),
+                blas_limit(threads),
                 on_cluster(os.environ.get("DIMRED_SCHEDULER")),
             ):
                 return "done", function(*args)

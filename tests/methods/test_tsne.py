@@ -14,6 +14,7 @@ from dimred_core.methods.engines.affinities import attention, joint_affinities
 from dimred_core.methods.engines.tsne_layout import Forces
 from dimred_core.methods.neighbors import nearest
 from dimred_core.methods.tsne import MOST_ROWS_IN_3D
+from dimred_core.work import ThreadMap
 
 
 def divergence(affinities, points):
@@ -32,7 +33,7 @@ def our_gradient(affinities, points, exact):
     count, k = points.shape
     lines = np.zeros((3, count), np.float32)
     lines[:k] = points.T
-    return Forces(affinities, lines, k, exact).gradient(1).T * 4 / count
+    return Forces(affinities, lines, k, exact).gradient(1, ThreadMap(1)).T * 4 / count
 
 
 @pytest.mark.parametrize(("k", "exact"), [(1, True), (2, True), (3, True), (1, False), (2, False)])

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.cache import stage
-from dimred_core.data.columnwise import for_each
 from dimred_core.data.table import Column, Table
+from dimred_core.work import for_each
 
 BINS = 16
 _FOR_EVERY_KIND = ("histogram", "missing", "distinct")

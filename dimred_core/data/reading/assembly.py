@@ -10,7 +10,6 @@ from itertools import dropwhile
 import numpy as np
 import pyarrow.compute as pc
 
-from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading import roles
 from dimred_core.data.reading.codes import Codes, find_codes
 from dimred_core.data.reading.dates import dates_from_numbers
@@ -25,6 +24,7 @@ from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.notes import Note, counted, info, listing, warning
+from dimred_core.work import for_each
 
 
 def assemble(cells: Cells, name: str, reading: Reading) -> Table:

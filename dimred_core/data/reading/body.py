@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading.header import Header, is_value
 from dimred_core.data.reading.numbers import means_missing, parse_numbers, readings
 from dimred_core.data.reading.source import RawColumn
 from dimred_core.notes import Note, counted, info
+from dimred_core.work import for_each
 
 _TOTAL = re.compile(
     r"((grand|overall|column) )?"

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.cache import digest
-from dimred_core.data.columnwise import for_each
 from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.table import Table
+from dimred_core.work import for_each
 
 
 def table_of(typed: Sequence[Typed], name: str, index: pd.Index | None) -> Table:

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from dimred_core.methods.engines.compiling import crew
 from dimred_core.methods.neighbors import Neighbors
-from dimred_core.work import progress
+from dimred_core.work import progress, thread_map
 
 _BLOCK_CELLS = 2**16
 _LOG_PRECISION_LIMIT = 40
@@ -54,7 +53,7 @@ def joint_affinities(
         block = attention(neighbors.distances[start : start + size], perplexity)[:, :kept]
         shares[start : start + size] = block / (2 * block.sum(axis=1, keepdims=True))
 
-    with crew(count > 4 * size) as spread:
+    with thread_map(count > 4 * size) as spread:
         for done, _ in enumerate(spread(fill, range(0, count, size))):
             if done % 64 == 63:
                 progress(0, "Weighing neighbours")

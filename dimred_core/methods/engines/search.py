@@ -11,9 +11,8 @@ from functools import partial
 import numpy as np
 
 from dimred_core.cache import stage
-from dimred_core.methods.engines.compiling import Mapper, crew
 from dimred_core.methods.engines.search_kernels import NO_KEY, TILE, fill_costs, scan_cells
-from dimred_core.work import progress
+from dimred_core.work import ThreadMap, progress, thread_map
 
 _CELL_ROWS = 256
 _NO_LIMIT = np.finfo(np.float32).max
@@ -58,7 +57,7 @@ def search(
         costs = (keys >> 32).astype(np.int32).view(np.float32)
         indices[batch], distances[batch] = keys, costs if manhattan else np.sqrt(costs)
 
-    with crew(len(asking) > _THREADED_ROWS) as spread:
+    with thread_map(len(asking) > _THREADED_ROWS) as spread:
         homes = cells.homes
         if queries is not None:
             homes, _ = _nearest_centers(queries, cells.centers, manhattan, spread)
@@ -107,7 +106,7 @@ def _smallest_keys(
 
 
 def _sort_into_cells(values: np.ndarray, manhattan: bool) -> _Cells:
-    with crew(len(values) > 10 * _THREADED_ROWS) as spread:
+    with thread_map(len(values) > 10 * _THREADED_ROWS) as spread:
         centers = _train_centers(values, manhattan, spread)
         homes, costs = _nearest_centers(values, centers, manhattan, spread)
     used, homes, sizes = np.unique(homes, return_inverse=True, return_counts=True)
@@ -122,7 +121,7 @@ def _sort_into_cells(values: np.ndarray, manhattan: bool) -> _Cells:
     return _Cells(centers, _all_tiles(centers), homes, sizes, tiles, rows, starts, radii, manhattan)
 
 
-def _train_centers(values: np.ndarray, manhattan: bool, spread: Mapper) -> np.ndarray:
+def _train_centers(values: np.ndarray, manhattan: bool, spread: ThreadMap) -> np.ndarray:
     count = max(1, len(values) // _CELL_ROWS)
     sample = values[np.random.default_rng(0).permutation(len(values))[: count * _TRAINING_ROWS]]
     centers = sample[:count]
@@ -135,7 +134,7 @@ def _train_centers(values: np.ndarray, manhattan: bool, spread: Mapper) -> np.nd
 
 
 def _nearest_centers(
-    values: np.ndarray, centers: np.ndarray, manhattan: bool, spread: Mapper
+    values: np.ndarray, centers: np.ndarray, manhattan: bool, spread: ThreadMap
 ) -> tuple[np.ndarray, np.ndarray]:
     measure = partial(_costs, tiles=_all_tiles(centers), manhattan=manhattan)
     homes, lowest = np.empty(len(values), np.int64), np.empty(len(values), np.float32)

@@ -9,11 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from dimred_core.methods.engines.affinities import joint_affinities
-from dimred_core.methods.engines.compiling import Mapper, crew
 from dimred_core.methods.engines.mesh import repel_on_mesh
 from dimred_core.methods.engines.tsne_kernels import attract, descend, repel
 from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
+from dimred_core.work import ThreadMap, thread_map
 
 EXACT_POINTS = 1_200  # Up to here, visiting every pair is as quick as the mesh.
 
@@ -49,7 +49,7 @@ class Forces:
         runs = _runs(count, 1 + affinities.nnz // _EDGES_IN_A_TASK)
         self._tasks += [partial(attract, points, graph, k == 3, *run, self._pull) for run in runs]
 
-    def gradient(self, exaggeration: float, spread: Mapper = map) -> np.ndarray:
+    def gradient(self, exaggeration: float, spread: ThreadMap) -> np.ndarray:
         """Of the KL divergence, times rows / (4 exaggeration), so that a good step is about 1."""
         list(spread(call, self._tasks))
         share = self._push.shape[1] / float(self._push[3].sum(dtype=float))
@@ -96,7 +96,7 @@ def _optimize(
     moving[:] = random.normal(0, _START_SPREAD, moving.shape)
     speeds, gains = np.zeros(moving.size, np.float32), np.ones(moving.size, np.float32)
     forces = Forces(affinities, points, k, exact)
-    with crew(count > _THREADED_POINTS) as spread:
+    with thread_map(count > _THREADED_POINTS) as spread:
         for step, (exaggeration, rate) in enumerate(schedule):
             gradient = forces.gradient(exaggeration, spread)
             descend(moving.ravel(), gradient.ravel(), np.float32(rate), speeds, gains)
