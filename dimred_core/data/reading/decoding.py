@@ -37,7 +37,8 @@ def survey(source: InputFile, encoding: str | None, in_memory: bool) -> tuple[st
 
 
 def count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10)) or block.count(b"\r")
+    codes = np.frombuffer(block, np.uint8)
+    return max(int(np.count_nonzero(codes == end)) if end in block else 0 for end in b"\n\r")
 
 
 def _encoding_of(block: bytes) -> str:

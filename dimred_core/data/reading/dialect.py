@@ -1,14 +1,14 @@
 """How a text file is laid out, judged from its first lines."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
-from dimred_core.data.reading import limits
+import numpy as np
+
+from dimred_core.data.reading.fields import LINE_END, WIDE_GAP, split_lines
 from dimred_core.data.reading.header import HEAD_ROWS, Header, find_header, is_value
 from dimred_core.data.reading.numbers import NO_TEXT, PLAIN, readings, votes
 from dimred_core.data.reading.options import SEPARATORS, Reading
@@ -16,10 +16,8 @@ from dimred_core.data.reading.source import no_rows
 from dimred_core.errors import DimredError
 from dimred_core.notes import info
 
-csv.field_size_limit(limits.LINE_BYTES)
 _HEAD_BYTES = 2**17
 _QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+"?')
-_WIDE_GAP = "  "  # between aligned columns, whose names and cells may hold single spaces
 _ORDINARY = re.compile(rf"(?!0\d|\d{{16}}){PLAIN[1:]}")
 
 
@@ -32,19 +30,8 @@ class Dialect:
     first_line: int
     width: int
     ragged: bool  # rows differ in length by design, as in a triangle
-    padded: bool  # spaces after separators matter, which only the slower parser allows for
     votes: Counter[str]
-    plain_columns: Mapping[int, str]  # the Arrow types of those that need no more than parsing
-
-
-def split_records(
-    lines: Iterable[str], separator: str, strict: bool = False
-) -> Iterator[list[str]]:
-    if separator == _WIDE_GAP:
-        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
-    elif separator == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    plain_columns: frozenset[int]  # numbers that need no more than parsing
 
 
 def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
@@ -52,15 +39,14 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
     if re.match(r"\s*<(!doctype|html|\?xml)", lines[0], re.IGNORECASE):
         raise DimredError(f"{name} is a web page or XML, not a table. Save the table as CSV.")
     stated = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
-    separator = SEPARATORS.get(reading.separator or "") or (stated[1] if stated else _guess(lines))
-    if separator == " " and _even_rows(lines, _WIDE_GAP) > _even_rows(lines, " "):
-        separator = _WIDE_GAP
-    reader = split_records(["", *lines[1:]] if stated else lines, separator)
-    rows, ends = [], [0]
-    for row in reader:
-        rows.append([cell.strip() for cell in row])
-        ends.append(reader.line_num)  # type: ignore[attr-defined]
-    limits.check_shape(name, 0, max(map(len, rows)))
+    separator = SEPARATORS.get(reading.separator or "") or (
+        stated[1] if stated else _guess(lines, name)
+    )
+    if separator == " " and _even_rows(lines, WIDE_GAP, name) > _even_rows(lines, " ", name):
+        separator = WIDE_GAP
+    rows = split_lines(["\n", *lines[1:]] if stated else lines, separator, name)
+    ends = [0, *accumulate(1 + len(re.findall(LINE_END, " ".join(row))) for row in rows)]
+    rows = [[cell.strip() for cell in row] for row in rows]
     named_row = None if reading.header is None else sum(end < reading.header for end in ends) - 1
     header = find_header(rows, named_row)
     body = [row for row in rows[header.start :] if any(row)]
@@ -78,7 +64,6 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
     counted = votes(islice((cell for row in body for cell in row), 2_000))
     points = counted[","] <= counted["."] and (separator != ";" or counted["."] > 0)
     settled = reading.decimal == "point" or (points and not reading.decimal)
-    text = "".join(lines[ends[header.start] :])
     return Dialect(
         separator,
         header,
@@ -87,9 +72,8 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
         first_line=ends[header.start] + 1,
         width=width,
         ragged=ragged,
-        padded=f'{separator} "' in text or (separator[0] == " " and bool(re.search("  |\t", text))),
         votes=counted,
-        plain_columns=_plain_columns(body, width) if settled else {},
+        plain_columns=_plain_columns(body, width) if settled else frozenset(),
     )
 
 
@@ -103,25 +87,25 @@ def _first_lines(block: bytes, skipped: int) -> list[str]:
     return lines
 
 
-def _even_rows(lines: list[str], separator: str) -> int:
-    widths = Counter(len(row) for row in split_records(lines, separator) if len(row) > 1)
+def _even_rows(lines: list[str], separator: str, name: str) -> int:
+    widths = Counter(len(row) for row in split_lines(lines, separator, name) if len(row) > 1)
     return max(widths.values(), default=0)
 
 
-def _guess(lines: list[str]) -> str:
+def _guess(lines: list[str], name: str) -> str:
     """The separator that gives rows of one length, and cells that read as values."""
     text = _QUOTED.sub(lambda cell: '"text"' if "\n" in cell[0] else cell[0], "".join(lines))
     lines = [line for line in text.splitlines(keepends=True) if line.strip()]
-    lower = [line[:2_000] for line in lines[len(lines) // 2 :][:30]]
+    lower = [_shortened(line) for line in lines[len(lines) // 2 :][:30]]
     known = cache(is_value)
 
     def merit(separator: str) -> float:
-        rows = list(split_records(lower, separator))
+        rows = split_lines(lower, separator, name)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             return 0
         cells = [cell.strip() for row in rows for cell in row]
-        values = sum(len(cell) + 1 for cell in cells if known(cell)) / sum(map(len, lower))
+        values = np.average([*map(known, cells)], weights=[len(cell) + 1 for cell in cells])
         even = (max(widths.values()) + widths.total()) / 2 / len(rows)
         everywhere = sum(separator in line for line in lines) / len(lines)
         return (values + even + everywhere) * (1 if separator != " " else 0.7 * (values > 0.3))
@@ -131,6 +115,11 @@ def _guess(lines: list[str]) -> str:
     best = next(sign for sign, score in merits.items() if score >= 0.93 * max(merits.values()))
     one_column = best not in lines[0] and all(readings(x) for x in lines[1:]) if lines else True
     return "\t" if one_column or merits[best] < 0.8 else best
+
+
+def _shortened(line: str) -> str:
+    start = line[:2_000].rstrip("\r\n")
+    return start + '"' * (len(line) > 2_000 and start.count('"') % 2) + "\n"
 
 
 def _aligned(header: Header, width: int, body: list[list[str]], separator: str) -> Header:
@@ -158,9 +147,9 @@ def _aligned(header: Header, width: int, body: list[list[str]], separator: str) 
     return replace(header, names=names)
 
 
-def _plain_columns(body: list[list[str]], width: int) -> dict[int, str]:
+def _plain_columns(body: list[list[str]], width: int) -> frozenset[int]:
     rows = [row for row in body if len(row) == width]
-    plain = {}
+    plain = set()
     for at, cells in enumerate(zip(*rows[:: max(1, len(rows) * width // 8_000)], strict=True)):
         numbers = set(cells).difference(NO_TEXT)
         # Digits of one fixed length may be codes, with leading zeros further down.
@@ -168,6 +157,5 @@ def _plain_columns(body: list[list[str]], width: int) -> dict[int, str]:
             len(set(map(len, numbers))) == 1 and min(numbers).isdecimal() and min(numbers)[2:]
         )
         if numbers and not like_codes and all(map(_ORDINARY.fullmatch, numbers)):
-            whole = "int16" if max(map(len, numbers)) < 4 else "int64"
-            plain[at] = whole if all(map(str.isdecimal, numbers)) else "double"
-    return plain
+            plain.add(at)
+    return frozenset(plain)
