@@ -16,11 +16,11 @@ from sklearn.preprocessing import StandardScaler
 from dimred_core import DimredError, load
 from dimred_core.analyses.prediction import (
     PredictionSettings,
+    cross_validation,
     figures,
     find_proxies,
     findings,
     score_by_k,
-    trials,
 )
 from dimred_core.analyses.prediction.folds import Fold, make_folds
 from dimred_core.analyses.prediction.models import score
@@ -49,7 +49,7 @@ def predict(frame, method="pca", preparation=None, **settings):
 
 def folds_of(frame, **settings):
     chosen = PredictionSettings(**settings)
-    setup = trials.set_up(load(frame), Preparation(target="y"), chosen, "pca", "y")
+    setup = cross_validation.set_up(load(frame), Preparation(target="y"), chosen, "pca", "y")
     return make_folds(setup.prepared, setup.outcome, setup.records, chosen)[0]
 
 
@@ -198,7 +198,7 @@ def test_whole_numbers_are_classes_unless_the_user_says_otherwise():
 
 
 def test_a_large_table_is_sampled_without_losing_a_rare_class(monkeypatch):
-    monkeypatch.setattr(trials, "_MOST_ROWS", 500)
+    monkeypatch.setattr(cross_validation, "_MOST_ROWS", 500)
     frame = noise(20_000, 3)
     found = predict(frame.assign(y=frame.x0 + 0.3 * frame.x1 > 3.2))
     assert found.rows == 500
