@@ -1,6 +1,7 @@
 """Small files that would unpack to too much are refused, with little memory to spare."""
 
 import gzip
+import json
 import os
 import subprocess
 import sys
@@ -50,13 +51,62 @@ def test_bombs_are_refused_under_a_memory_cap(tmp_path):
         file.write(b"a,b\n1,2\n" * 100)
         file.truncate(limits.BYTES + 1)
 
+    refusals = assert_all_refused(tmp_path, 8)
+    assert refusals.startswith("DimredError a.csv.gz")  # TooLarge would be read in chunks
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
+def test_cells_that_a_file_leaves_out_are_counted_before_they_are_made(tmp_path):
+    flat = [{f"k{(at + step) % 30_000}": 1 for step in range(3)} for at in range(30_000)]
+    nested = [{f"a{at % 170}": {f"b{at // 170}": 1}} for at in range(30_000)]
+    for name, records in {"flat": flat, "nested": nested, "listed": [{"a": flat}, {}]}.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    documents = {
+        "flat": flat,
+        "nested": nested,
+        "wrapped": {"data": flat},
+        "columns": dict(enumerate(flat)),
+        "scalars": {f"s{at}": 1 for at in range(30_000)} | {"k0": [1] * 30_000},
+        "ragged": [[1] * 30_000, *[[1]] * 30_000],
+    }
+    for name, document in documents.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(document))
+    vectors = pa.FixedSizeListArray.from_arrays(pa.nulls(10**9), 50_000)
+    feather.write_feather(pa.table({"v": vectors}), tmp_path / "vectors.feather")
+    np.lib.format.open_memmap(tmp_path / "bytes.npy", "w+", "i1", (10**5, 10**4))
+
+    assert_all_refused(tmp_path, 11)
+
+
+def test_records_within_the_limits_may_differ_in_their_fields(tmp_path, monkeypatch):
+    records = [{"a": {"x": at, "y": 1}, f"k{at % 3}": at / 2} for at in range(10)]
+    (tmp_path / "t.json").write_text(json.dumps(records))
+    (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, records)))
+    monkeypatch.setattr(limits, "CELLS", 50)
+    assert [dr.load(path).frame.shape for path in tmp_path.iterdir()] == [(10, 5)] * 2
+
+
+def test_vectors_count_together(monkeypatch):
+    frame = pd.DataFrame({name: [[1.0, 2.0, 3.0], *[None] * 9] for name in "abc"})
+    monkeypatch.setattr(limits, "CELLS", 80)
+    assert dr.load(frame[["a", "b"]]).frame.shape == (10, 6)
+    with pytest.raises(dr.DimredError, match="80 cells"):
+        dr.load(frame)
+
+
+def test_lists_of_records_in_a_frame_stay_as_they_are():
+    frame = pd.DataFrame({"tags": [[{"a": 1}], [{"b": 2}]], "x": [1.5, 2]})
+    assert dr.load(frame).frame["tags"].tolist() == ["[{'a': 1}]", "[{'b': 2}]"]
+
+
+def assert_all_refused(folder, count):
     single = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     run = subprocess.run(
-        [sys.executable, "-c", CAPPED, tmp_path], capture_output=True, text=True, env=single
+        [sys.executable, "-c", CAPPED, folder], capture_output=True, text=True, env=single
     )
 
-    assert ["limit" in line for line in run.stdout.splitlines()] == [True] * 8, run
-    assert run.stdout.startswith("DimredError a.csv.gz")  # TooLarge would be read in chunks
+    assert ["limit" in line for line in run.stdout.splitlines()] == [True] * count, run
+    return run.stdout
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,7 @@ def _shape(stream: Any, name: str) -> tuple[int, ...]:
 
 
 def _array(stream: Any, name: str) -> np.ndarray:
-    _shape(stream, name)
+    shape = _shape(stream, name)
+    limits.check_shape(name, prod(shape[:1]), prod(shape[1:]))
     stream.seek(0)
     return np.lib.format.read_array(stream, allow_pickle=False)

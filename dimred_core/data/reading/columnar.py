@@ -1,15 +1,13 @@
-"""Parquet, Feather and JSON Lines."""
+"""Parquet and Feather."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dimred_core.data.reading import decoding, limits
-from dimred_core.data.reading.objects import arrow_cells, frame_cells
+from dimred_core.data.reading import limits
+from dimred_core.data.reading.objects import arrow_cells
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, InputFile, explained, no_rows
 from dimred_core.errors import DimredError
@@ -98,7 +96,9 @@ def read_feather(source: InputFile, _: Reading) -> Cells:
 
     with source.open() as stream:
         fragment = dataset.IpcFileFormat().make_fragment(pa.py_buffer(stream.read()))
-    limits.check_shape(source.name, fragment.count_rows(), len(fragment.physical_schema))
+    limits.check_shape(
+        source.name, fragment.count_rows(), sum(map(_width, fragment.physical_schema))
+    )
     batches, size = [], 0
     for batch in fragment.to_batches(batch_readahead=0):
         size += _unpacked_bytes(pa.table(batch))
@@ -108,44 +108,7 @@ def read_feather(source: InputFile, _: Reading) -> Cells:
     return arrow_cells(_as_text(table), source.name)
 
 
-def read_json(source: InputFile, reading: Reading) -> Cells:
-    from pyarrow import json as arrow_json
-
-    encoding, _ = decoding.survey(source, reading.encoding, in_memory=False)
-    content = b"".join(decoding.record_blocks(source, encoding, decoding.BLOCK_BYTES)).strip()
-    first_line = content[: content.find(b"\n") + 1 or None].strip()
-    is_lines = first_line.startswith(b"{") and first_line.endswith(b"}")
-    if is_lines and (b"\n" in content or source.suffix != ".json"):
-        limits.check_shape(source.name, decoding.count_lines(content), first_line.count(b",") + 1)
-        try:
-            options = arrow_json.ReadOptions(block_size=max(2**22, 4 * len(first_line)))
-            return arrow_cells(arrow_json.read_json(pa.BufferReader(content), options), source.name)
-        except pa.ArrowInvalid:  # a field has two types, as with "n/a" among numbers
-            records = [
-                _parsed(line, source, at)
-                for at, line in enumerate(content.splitlines())
-                if line.strip()
-            ]
-    else:
-        limits.check_bytes(source.name, len(content), limits.WORKBOOK_BYTES)
-        records = _parsed(content, source, 0)
-    if isinstance(records, dict):
-        records = next((x for x in records.values() if _are_records(x)), records)
-    frame = pd.json_normalize(records) if _are_records(records) else pd.DataFrame(records)
-    cells = frame_cells(frame, source.name)
-    cells.index = None
-    return cells
-
-
-def _are_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
-def _parsed(text: bytes, source: InputFile, lines_before: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise DimredError(
-            f"Line {lines_before + error.lineno:,} of {source.name} is not valid JSON "
-            f"({error.msg}). The file may be cut off. Correct the line, or export it again."
-        ) from None
+def _width(field: pa.Field) -> int:
+    """The columns that a field becomes, as far as its type says."""
+    inner = sum(_width(field.type.field(at)) for at in range(field.type.num_fields))
+    return max(1, inner * getattr(field.type, "list_size", 1))

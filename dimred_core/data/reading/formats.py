@@ -8,9 +8,10 @@ from pathlib import Path
 
 from dimred_core.data.reading import limits
 from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_npz
-from dimred_core.data.reading.columnar import read_feather, read_json, read_parquet
+from dimred_core.data.reading.columnar import read_feather, read_parquet
 from dimred_core.data.reading.delimited import read_delimited
 from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.records import read_json
 from dimred_core.data.reading.source import Cells, InputFile, explained, source_at
 from dimred_core.data.reading.statistical import read_statistical
 from dimred_core.data.reading.workbook import read_workbook

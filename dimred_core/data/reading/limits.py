@@ -54,7 +54,6 @@ def check_bytes(name: str, size: int, most: int | None = None, verb: str = "hold
 
 
 def check_shape(name: str, rows: int, columns: int, most_cells: int | None = None) -> None:
-    most_cells = CELLS if most_cells is None else most_cells
     if columns > COLUMNS:
         raise DimredError(
             f"{name} has {columns:,} columns, and the limit is {COLUMNS:,}. "
@@ -62,12 +61,16 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int | None = Non
         )
     if rows > ROWS:
         raise TooLarge(f"{name} has more than the limit of {ROWS:,} rows. {_WAY_OUT}")
-    if rows * columns > most_cells:
-        raise TooLarge(f"{name} has more than the limit of {most_cells:,} cells. {_WAY_OUT}")
-    if rows * columns > (room := cells_that_fit()):
+    check_cells(name, rows * columns, most_cells)
+
+
+def check_cells(name: str, cells: int, most: int | None = None) -> None:
+    most = CELLS if most is None else most
+    if cells > most:
+        raise TooLarge(f"{name} has more than the limit of {most:,} cells. {_WAY_OUT}")
+    if cells > (room := cells_that_fit()):
         raise TooLarge(
-            f"{name} has {rows * columns:,} cells, and the memory here sets a limit of {room:,}. "
-            f"{_WAY_OUT}"
+            f"{name} has {cells:,} cells, and the memory here sets a limit of {room:,}. {_WAY_OUT}"
         )
 
 

@@ -16,7 +16,7 @@ from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.words import TRUTH
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
-from dimred_core.notes import Note, counted, info
+from dimred_core.notes import counted, info
 
 _CLASS_NAMES = {"label", "labels", "class", "category", "cluster", "target", "y", "digit", "split"}
 _LONGEST_EXACT = 10**15
@@ -41,7 +41,7 @@ def frame_cells(frame: pd.DataFrame, name: str) -> Cells:
     )
     for header, series in frame.items():
         parts = header if isinstance(header, tuple) else (header,)
-        cells.columns += _series_columns(" ".join(map(str, parts)), series, cells.notes)
+        cells.columns += _series_columns(" ".join(map(str, parts)), series, cells)
     return with_classes_set_apart(cells, frame.shape[1])
 
 
@@ -66,10 +66,11 @@ def array_cells(array: np.ndarray, name: str) -> Cells:
 def arrow_cells(table: pa.Table, name: str) -> Cells:
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
+    limits.check_shape(name, *table.shape)
     stored_index = (table.schema.pandas_metadata or {}).get("index_columns", ())
     cells = Cells([])
     for header, column in zip(table.column_names, table.itercolumns(), strict=True):
-        found = _arrow_columns("" if header.startswith("__index_") else header, column, cells.notes)
+        found = _arrow_columns("" if header.startswith("__index_") else header, column, cells)
         if header in stored_index and found:
             found[0].role, found[0].reason = Role.LABEL, "row names"
         cells.columns += found
@@ -89,13 +90,13 @@ def text_cells(cells: Iterable[Any]) -> pa.Array:
     return pa.array([cell_text(cell) for cell in cells], pa.string())
 
 
-def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[RawColumn]:
+def _series_columns(name: str, series: pd.Series, cells: Cells) -> list[RawColumn]:
     if series.dtype == object:
         series = series.convert_dtypes()
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         plain = pd.Series(np.asarray(series)).infer_objects()
-        found = _series_columns(name, plain, notes)
+        found = _series_columns(name, plain, cells)
         if dtype.categories.dtype.kind in "fiub":
             found[0].role, found[0].reason = Role.LABEL, "categories"
         return found
@@ -115,51 +116,53 @@ def _series_columns(name: str, series: pd.Series, notes: list[Note]) -> list[Raw
         values = series.to_numpy(float, na_value=np.nan, copy=True)
         return [RawColumn(name, values, words=TRUTH if dtype.kind == "b" else ())]
     if isinstance(dtype, pd.StringDtype | pd.ArrowDtype):
-        return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
+        return _arrow_columns(name, pa.chunked_array(pa.array(series)), cells)
     if isinstance(next(iter(series.dropna()), None), list | tuple | np.ndarray):
         with suppress(pa.ArrowInvalid, pa.ArrowTypeError):  # lists of mixed types stay text
-            return _arrow_columns(name, pa.chunked_array(pa.array(series)), notes)
+            # Lists of records stay text too: Arrow would give each the fields of all.
+            if "struct" not in str(pa.infer_type(series.dropna())):
+                return _arrow_columns(name, pa.chunked_array(pa.array(series)), cells)
     return [RawColumn(name, text_cells(series))]
 
 
-def _arrow_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
+def _arrow_columns(name: str, column: pa.ChunkedArray, cells: Cells) -> list[RawColumn]:
     kind = column.type
     if isinstance(kind, pa.BaseExtensionType):
         stored = pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
         if pa.types.is_nested(stored.type):
-            return _arrow_columns(name, stored, notes)
+            return _arrow_columns(name, stored, cells)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_null(kind):
         return [RawColumn(name, column.cast(pa.string()))]
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
-        notes.append(info("bytes-skipped", f"Skipped {name}, which holds raw bytes."))
+        cells.notes.append(info("bytes-skipped", f"Skipped {name}, which holds raw bytes."))
         return []
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return [RawColumn(name, column.cast(pa.float64()).to_numpy())]
     if pa.types.is_nested(kind):
-        return vector_columns(name, column, notes) or [
+        return vector_columns(name, column, cells) or [
             RawColumn(name, text_cells(column.to_pylist()))
         ]
-    return _series_columns(name, column.to_pandas(date_as_object=False), notes)
+    return _series_columns(name, column.to_pandas(date_as_object=False), cells)
 
 
-def vector_columns(name: str, column: pa.ChunkedArray, notes: list[Note]) -> list[RawColumn]:
-    """A column for each place, if the cells are lists of numbers with one length."""
+def vector_columns(name: str, column: pa.ChunkedArray, cells: Cells) -> list[RawColumn]:
+    """A column for each place, if the lists are of numbers and of one length. They join `cells`."""
     present, flat, width = np.asarray(column.is_valid()), column, 1
     while hasattr(flat.type, "value_type") and not pa.types.is_dictionary(flat.type):
         lengths = pc.min_max(pc.list_value_length(flat)).as_py()
         flat, width = pc.list_flatten(flat), width * (lengths["max"] or 0)
         if lengths["min"] != lengths["max"]:
             why = f"its lists have from {lengths['min']} to {lengths['max']} entries"
-            notes.append(info("vectors-as-text", f"{name} was kept as text, because {why}."))
+            cells.notes.append(info("vectors-as-text", f"{name} was kept as text, because {why}."))
             return []
     if not (width and (pa.types.is_floating(flat.type) or pa.types.is_integer(flat.type))):
         return []
-    limits.check_shape(name, len(column), width)
+    limits.check_shape(name, len(column), len(cells.columns) + width)
     lines = _lines(flat.to_numpy().reshape(-1, width))
     if not present.all():
         lines, given = np.full((width, len(column)), np.nan), lines
         lines[:, present] = given
-    notes.append(
+    cells.notes.append(
         info("vectors-expanded", f"The vectors in {name} became {counted(width, 'column')}.")
     )
     return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]

@@ -26,7 +26,10 @@ def read_statistical(source: InputFile, reading: Reading) -> Cells:
     _, about = read(metadataonly=True)
     limits.check_shape(source.name, about.number_rows or 0, about.number_columns)
     # A compressed file need not state its length.
-    most = min(limits.ROWS, limits.CELLS // max(1, about.number_columns)) + 1
+    most = (
+        min(limits.ROWS, min(limits.CELLS, limits.cells_that_fit()) // max(1, about.number_columns))
+        + 1
+    )
     frame, about = read(
         user_missing=is_spss,
         dates_as_pandas_datetime=True,

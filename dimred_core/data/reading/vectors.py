@@ -10,19 +10,19 @@ import pyarrow.compute as pc
 from dimred_core.data.reading.numbers import NO_TEXT
 from dimred_core.data.reading.objects import vector_columns, with_classes_set_apart
 from dimred_core.data.reading.source import Cells, RawColumn
-from dimred_core.notes import Note
 
 # As Python, NumPy and PostgreSQL print them. Round brackets need a space: (1,200) is a debt.
 _VECTOR = re.compile(r"\s*(\[[^\[\]]+\]|\{[^{}]+\}|\([^(),]+,\s[^()]+\))\s*")
 
 
 def with_vectors_as_columns(cells: Cells) -> Cells:
-    notes = list(cells.notes)
-    columns = [part for column in cells.columns for part in _parts(column, notes) or [column]]
-    return with_classes_set_apart(replace(cells, columns=columns, notes=notes), len(cells.columns))
+    wide = replace(cells, columns=[], notes=list(cells.notes))
+    for column in cells.columns:
+        wide.columns += _parts(column, wide) or [column]
+    return with_classes_set_apart(wide, len(cells.columns))
 
 
-def _parts(column: RawColumn, notes: list[Note]) -> list[RawColumn]:
+def _parts(column: RawColumn, cells: Cells) -> list[RawColumn]:
     if isinstance(text := column.cells, np.ndarray):
         return []
     first = next((cell for cell in text[:50].to_pylist() if cell and cell not in NO_TEXT), "")
@@ -34,4 +34,4 @@ def _parts(column: RawColumn, notes: list[Note]) -> list[RawColumn]:
         lists = pc.ascii_split_whitespace(bare).cast(pa.list_(pa.float64()))
     except pa.ArrowInvalid:
         return []
-    return vector_columns(column.name or "vector", lists, notes)
+    return vector_columns(column.name or "vector", lists, cells)
