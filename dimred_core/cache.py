@@ -5,7 +5,9 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from operator import itemgetter
@@ -16,6 +18,7 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
+from dimred_core.snapshots import Snapshot
 from dimred_core.work import inside_a_stage
 
 P = ParamSpec("P")
@@ -75,48 +78,63 @@ def _feed(hasher: Any, part: Any) -> None:
 
 def size_of(value: Any) -> int:
     """Bytes that a value keeps alive, with parts that it holds twice counted once."""
-    seen: dict[int, Any] = {}
+    return _measure(value, {})
 
-    def measure(part: Any) -> int:
-        if id(part) in seen:
-            return 0
-        seen[id(part)] = part
-        if isinstance(part, np.ndarray):
-            return part.nbytes
-        if isinstance(part, pd.Series):
-            return part.memory_usage()
-        if isinstance(part, pd.DataFrame):
-            texts = np.flatnonzero([dtype.kind == "O" for dtype in part.dtypes])
-            return 8 * part.size + sum(part.iloc[:, at].nbytes for at in texts)
-        if isinstance(part, Mapping):
-            return measure(list(part.values()))
-        if isinstance(part, tuple | list):
-            step = 1 + len(part) // _MOST_ITEMS_MEASURED
-            return sys.getsizeof(part) + step * sum(map(measure, part[::step]))
-        if is_dataclass(part) or hasattr(part, "tocsr"):
-            return measure(vars(part))
-        return sys.getsizeof(part)
 
-    return measure(value)
+def _measure(part: Any, seen: dict[int, Any]) -> int:
+    if isinstance(part, np.ndarray):
+        part = _owner(part)
+    if id(part) in seen:
+        return 0
+    seen[id(part)] = part
+    if isinstance(part, np.ndarray):
+        return part.nbytes
+    if isinstance(part, pd.Series):
+        return part.memory_usage()
+    if isinstance(part, pd.DataFrame):
+        texts = np.flatnonzero([dtype.kind == "O" for dtype in part.dtypes])
+        return 8 * part.size + sum(part.iloc[:, at].nbytes for at in texts)
+    if isinstance(part, Mapping):
+        return _measure(list(part.values()), seen)
+    if isinstance(part, tuple | list):
+        step = 1 + len(part) // _MOST_ITEMS_MEASURED
+        return sys.getsizeof(part) + step * sum(_measure(item, seen) for item in part[::step])
+    if is_dataclass(part) or hasattr(part, "tocsr"):
+        return _measure(vars(part), seen)
+    return sys.getsizeof(part)
+
+
+def _owner(array: np.ndarray) -> np.ndarray:
+    """A slice keeps the whole of its array alive."""
+    holder: Any = array
+    while (holder := getattr(holder, "base", None)) is not None:
+        array = holder if isinstance(holder, np.ndarray) else array
+    return array
 
 
 class Store:
-    """A thread-safe store that forgets what was least recently used."""
+    """A thread-safe store that forgets what was least recently used.
 
-    def __init__(self, budget_bytes: int) -> None:
+    Each caller gets a copy of its own, whose arrays are read-only. See `snapshots`.
+    """
+
+    def __init__(self, budget_bytes: int = BUDGET_BYTES) -> None:
         self._values: LRUCache[str, Any] = LRUCache(budget_bytes, getsizeof=itemgetter(1))
         self._lock = threading.Lock()
         self._turns: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
     def get(self, key: str, default: Any = None) -> Any:
         with self._lock:
-            return self._values.get(key, (default,))[0]
+            snapshot, _ = self._values.get(key, (None, 0))
+        return default if snapshot is None else snapshot.copy()
 
-    def put(self, key: str, value: Any) -> None:
-        size = size_of(value)
+    def put(self, key: str, value: T) -> T:
+        """Returns what `get` would, even if the value is too large to keep."""
+        snapshot, size = Snapshot(value), size_of(value)
         if size <= self._values.maxsize:
             with self._lock:
-                self._values[key] = (value, size)
+                self._values[key] = (snapshot, size)
+        return snapshot.copy()
 
     def compute_once(self, key: str, compute: Callable[[], T]) -> T:
         """Threads that want the same value wait for the first, as seeds do for one search."""
@@ -124,10 +142,7 @@ class Store:
             turn = self._turns.setdefault(key, threading.RLock())
         with turn:
             value = self.get(key, self)
-            if value is self:
-                value = compute()
-                self.put(key, value)
-            return value
+            return self.put(key, compute()) if value is self else value
 
     def clear(self) -> None:
         with self._lock:
@@ -138,7 +153,22 @@ class Store:
         return int(self._values.currsize)
 
 
-STORE = Store(BUDGET_BYTES)
+STORE = Store()
+_store = ContextVar("store", default=STORE)
+
+
+def current_store() -> Store:
+    return _store.get()
+
+
+@contextmanager
+def caching_in(store: Store) -> Iterator[None]:
+    """Keep a block's stages in a store of the caller's, so that they are freed along with it."""
+    token = _store.set(store)
+    try:
+        yield
+    finally:
+        _store.reset(token)
 
 
 def call_key(function: Callable[..., Any], *args: Any, **kwargs: Any) -> str:
@@ -148,12 +178,20 @@ def call_key(function: Callable[..., Any], *args: Any, **kwargs: Any) -> str:
 
 
 def stage(function: Callable[P, T]) -> Callable[P, T]:
-    """Cache a pure function. Callers share the value, so they must not change it."""
+    """Cache a pure function. The arrays of its value are read-only."""
 
     @wraps(function)
     def cached(*args: P.args, **kwargs: P.kwargs) -> T:
-        key = call_key(function, *args, **kwargs)
+        def compute() -> T:
+            return function(*map(_private, args), **{k: _private(x) for k, x in kwargs.items()})
+
         with inside_a_stage():
-            return STORE.compute_once(key, lambda: function(*args, **kwargs))
+            return current_store().compute_once(call_key(function, *args, **kwargs), compute)
 
     return cached
+
+
+def _private(argument: Any) -> Any:
+    """The value may hold an argument, which must stay the caller's to write to."""
+    is_writable = isinstance(argument, np.ndarray) and argument.flags.writeable
+    return argument.copy(order="K") if is_writable else argument

@@ -157,31 +157,38 @@ class ThreadMap:
     def __call__(self, function: Callable[[Any], T], items: Sequence[Any]) -> Outcomes[T]:
         finished: SimpleQueue[Any] = SimpleQueue()
         self._waiting.extend((function, at, item, finished) for at, item in enumerate(items))
-        for _ in range(min(self._others, len(items) - self._caller_works)):
+        # The first task is always the caller's, so its memory stays in one core's cache.
+        own = self._take() if self._caller_works else None
+        for _ in range(min(self._others, len(self._waiting))):
             self._pool.submit(copy_context().run, self._work)
+        if own:
+            self._run(*own)
         for _ in items:
-            if self._caller_works and finished.empty():
-                self._take_one()
+            if self._caller_works and finished.empty() and (task := self._take()):
+                self._run(*task)
             outcome = finished.get()
             if isinstance(outcome, BaseException):
                 raise outcome
             yield outcome
 
     def _work(self) -> None:
-        while self._take_one():
-            pass
+        while task := self._take():
+            self._run(*task)
 
-    def _take_one(self) -> bool:
+    def _take(self) -> _Task | None:
         try:
-            function, position, item, finished = self._waiting.popleft()
+            return self._waiting.popleft()
         except IndexError:
-            return False
+            return None
+
+    def _run(
+        self, function: Callable[[Any], Any], position: int, item: Any, finished: SimpleQueue[Any]
+    ) -> None:
         try:
             finished.put((position, function(item)))
         except BaseException as error:
             self._waiting.clear()
             finished.put(error)
-        return True
 
 
 def thread_map(worthwhile: bool = True) -> ThreadMap:

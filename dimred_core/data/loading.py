@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from dimred_core.data.edits import read_edited
 from dimred_core.data.reading.arrays import sparse_table
 from dimred_core.data.reading.assembly import assemble
 from dimred_core.data.reading.columnar import read_parquet
@@ -20,6 +21,7 @@ from dimred_core.data.samples import find_sample
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.parameters import refuse_unknown
+from dimred_core.snapshots import detached
 
 __all__ = ["Reading", "load", "load_upload"]
 
@@ -28,11 +30,14 @@ def load(source: Any, **options: Any) -> Table:
     """Read a file, a folder of Parquet files, `sample:NAME`, a DataFrame or an array.
 
     Options are `Reading`'s, such as `sheet="Data"` or `input="correlation", n=145`.
+    The table is the caller's own: no later change to the source reaches it. That holds for a
+    `Table` too, whose frame is read again if it was edited.
     """
     refuse_unknown(options, Reading.parameters())
     reading = Reading(**options)
     if isinstance(source, Table):
-        return _read_again(source, reading) if reading.input or reading.n else source
+        table = (read_edited(source) if source.is_edited else source).copy()
+        return _read_again(table, reading) if reading.input or reading.n else table
     if isinstance(source, str) and source.startswith("sample:"):
         return _sample(source.removeprefix("sample:"), reading)
     if isinstance(source, str | os.PathLike):
@@ -42,7 +47,7 @@ def load(source: Any, **options: Any) -> Table:
         with explained(name := path.resolve().name):
             cells = read_parquet(parquet_parts(path), name)
         return _table(cells, name, reading)
-    return _table(_in_memory(source), "data", reading)
+    return _table(_unshared(_in_memory(source)), "data", reading)
 
 
 def load_upload(content: bytes, name: str, reading: Reading) -> Table:
@@ -75,6 +80,16 @@ def _in_memory(data: Any) -> Cells | Table:
     except ValueError:
         raise DimredError("The rows differ in length. Give a table of rows by columns.") from None
     return frame_cells(data, "data") if is_named else array_cells(data, "data")
+
+
+def _unshared(found: Cells | Table) -> Cells | Table:
+    """pandas and Arrow mark as read-only the cells that they lend without copying."""
+    if isinstance(found, Cells):
+        found.index = detached(found.index)
+        for column in found.columns:
+            if isinstance(column.cells, np.ndarray) and not column.cells.flags.writeable:
+                column.cells = column.cells.copy()
+    return found
 
 
 def _sample(name: str, reading: Reading) -> Table:

@@ -15,6 +15,7 @@ from dimred_core.data.steps.choices import resolve
 from dimred_core.data.steps.rows import cleaned
 from dimred_core.data.table import MatrixKind, Role, Table
 from dimred_core.notes import Note
+from dimred_core.snapshots import Memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +31,11 @@ class Prepared:
     matrix: MatrixKind | None = None  # `values` is then that square matrix, unscaled
     set_aside: Mapping[str, int] = field(default_factory=dict)  # rows, counted by reason
     constant: tuple[str, ...] = ()  # inputs left out because they do not vary
+    _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @cached_property
     def cache_key(self) -> str:
-        return digest(self.table, self.preparation, self.rows)
+        return self._memo.get("key", lambda: digest(self.table, self.preparation, self.rows))
 
     @property
     def observations(self) -> int | None:
@@ -46,6 +48,9 @@ class Prepared:
 
         A column that only describes rows shows its words ("Female") in place of its codes.
         """
+        return self._memo.get("frame", self._original_frame)
+
+    def _original_frame(self) -> pd.DataFrame:
         choices = resolve(self.table, self.preparation)
         frame = self.table.frame.copy(deep=False)
         for column in self.table.columns:

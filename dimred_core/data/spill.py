@@ -28,7 +28,7 @@ class Spill:
             self._append(number, chunk)
             notes += chunk.notes
             digests.append(chunk.digest)
-        self._last = replace(chunk, frame=chunk.frame.iloc[:0].copy(), written={})
+        self._last = replace(chunk, frame=chunk.frame.iloc[:0].copy(), written={}, as_read=None)
         self._files = {name: folder / f"column-{at}" for at, name in enumerate(chunk.by_name)}
         self.table = replace(
             self._last,

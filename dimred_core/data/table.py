@@ -1,7 +1,7 @@
 """A table as it was read: typed cells, and a first guess at what each column is for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import digest
+from dimred_core.data.as_read import AsRead
 from dimred_core.notes import Note
+from dimred_core.snapshots import Shared, detached
 from dimred_core.stored import stored
 
 MatrixKind = Literal["dissimilarity", "similarity", "correlation"]
@@ -29,7 +31,7 @@ class Role(StrEnum):
 
 @stored("column")
 @dataclass(frozen=True)
-class Column:
+class Column(Shared):
     name: str
     kind: Literal["number", "text", "date"]
     role: Role
@@ -66,18 +68,43 @@ class Table:
     has_header: bool = True  # if not, the names are made up and columns match by position
     # The text of columns whose reading rests on other rows, so that a model can read them its way.
     written: Mapping[str, pd.Series] = field(default_factory=dict)
+    as_read: AsRead | None = field(default=None, repr=False)  # the cells that `digest` is of
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sparse", detached(self.sparse))
+        if self.as_read is None or self.as_read.digest != self.digest:
+            in_memory = isinstance(self.frame, pd.DataFrame)
+            as_read = AsRead(self.frame, self.sparse, self.digest) if in_memory else None
+            object.__setattr__(self, "as_read", as_read)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The cells travel once, unless they were edited."""
+        as_read = self.as_read if self.is_edited else None
+        state = vars(self) | {"as_read": as_read}
+        return Table, tuple(state[field.name] for field in fields(self))
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the cells have changed since they were read. If so, `load` reads them again."""
+        return self.as_read is not None and not self.as_read.matches(self.frame, self.sparse)
 
     @cached_property
     def cache_key(self) -> str:
         # The name is in the key so that no visitor is handed a result that carries another's.
-        described = repr((self.columns, self.notes, self.matrix, self.observations))
         index = self.frame.index
+        described = repr((self.columns, self.notes, self.matrix, self.observations, index.names))
         rows = index.to_frame(index=False, allow_duplicates=True) if index.nlevels > 1 else index
         return digest(self.digest, self.name, described, rows)
 
     @cached_property
     def by_name(self) -> Mapping[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def copy(self) -> "Table":
+        """A table that no edit of this one reaches. The cells are shared until either is edited."""
+        copy = replace(self, frame=detached(self.frame), written=detached(self.written))
+        vars(copy)["cache_key"] = self.cache_key  # A long index takes a while to digest.
+        return copy
 
     def take(self, positions: np.ndarray) -> "Table":
         """Some of the rows, read as the whole table was."""

@@ -18,6 +18,7 @@ from dimred_core.notes import listing
 from dimred_core.parameters import Settings
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "umap-learn")
+_version = cache(version)
 
 
 def prepare_for(
@@ -68,6 +69,5 @@ def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
     )
 
 
-@cache
 def library_versions() -> dict[str, str]:
-    return {"dimred": __version__} | {name: version(name) for name in _LIBRARIES}
+    return {"dimred": __version__} | {name: _version(name) for name in _LIBRARIES}

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from dimred_core.blas import blas_limit
-from dimred_core.cache import STORE, digest, stage
+from dimred_core.cache import current_store, digest, stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.large_tables import row_blocks
@@ -91,10 +91,9 @@ def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
     width = min(max(k, _USUAL_NEIGHBORS), len(space.values) - 1)
     key = digest(space_neighbors, prepared, metric)
     with _searching.setdefault(key, threading.Lock()):  # Seeds wait for the first one's search.
-        found = STORE.get(key)
+        found = current_store().get(key)
         if found is None or found.indices.shape[1] < width:
-            found = nearest(space.values, width, space.metric)
-            STORE.put(key, found)
+            found = current_store().put(key, nearest(space.values, width, space.metric))
     return found.first(k)
 
 

@@ -1,6 +1,7 @@
 """Any method as a scikit-learn transformer."""
 
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,17 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from dimred_core.cache import digest
+from dimred_core.cache import Store, caching_in, digest
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
+from dimred_core.methods.result import Result
 from dimred_core.parameters import refuse_unknown
+
+# What placing rows works out, such as a map's search index, lasts as long as the fit does.
+_placing_stores: WeakKeyDictionary[Result, Store] = WeakKeyDictionary()
 
 
 class Reducer(TransformerMixin, BaseEstimator):
@@ -57,15 +62,18 @@ class Reducer(TransformerMixin, BaseEstimator):
         )
         if self.k is None:
             del options["k"]
-        prepared = prepare_for(self.method, self._table(X, fitting=True), Preparation.pick(options))
-        self.result_ = fit_method(prepared, self.method, settings.pick(options))
+        table = self._table(X, fitting=True)
+        with caching_in(Store()):  # A search's many discarded fits must leave nothing behind.
+            prepared = prepare_for(self.method, table, Preparation.pick(options))
+            self.result_ = fit_method(prepared, self.method, settings.pick(options))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Places every row, even those that fitting left out."""
         check_is_fitted(self)
         values, _ = self.result_.preparer.apply(self._table(X, fitting=False))
-        return np.asarray(self.result_.model.place(values), dtype=float)
+        with caching_in(_placing_stores.setdefault(self.result_, Store())):
+            return np.asarray(self.result_.model.place(values), dtype=float)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -96,7 +104,7 @@ class Reducer(TransformerMixin, BaseEstimator):
             ensure_min_samples=2 if fitting else 1,
         )
         names = tuple(map(str, _check_feature_names_in(self)))
-        content = digest(values, names) if fitting else "new rows"  # only a fit is cached
+        content = digest(values, names) if fitting else "new rows"  # only a fit records it
         if issparse(values):
             rows = csr_array(values, copy=True)
             rows.sum_duplicates()

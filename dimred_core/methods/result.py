@@ -13,6 +13,7 @@ from dimred_core.data.prepare import Preparer
 from dimred_core.methods.base import Model
 from dimred_core.notes import Note
 from dimred_core.parameters import Settings
+from dimred_core.snapshots import detached
 from dimred_core.stored import stored
 
 
@@ -25,7 +26,7 @@ class Result:
     preparation: Preparation
     preparer: Preparer
     model: Model
-    points: np.ndarray  # the coordinates, read-only
+    points: np.ndarray  # the coordinates; read-only, like every array here and in the model
     rows: np.ndarray  # positions in the table of the rows used
     index: pd.Index  # the same rows under the input's index
     rows_read: int
@@ -36,7 +37,8 @@ class Result:
     cache_key: str
 
     def __post_init__(self) -> None:
-        self.points.setflags(write=False)
+        # Stages know a result by its key, so a model from a file must not be changed either.
+        vars(self).update(detached(vars(self)))
 
     def __repr__(self) -> str:
         rows, dimensions = self.points.shape

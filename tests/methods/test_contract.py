@@ -20,6 +20,7 @@ from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.registry import NAMES, find_method
 from dimred_core.project.archive import open_project, project_bytes
 from dimred_core.project.project import Fitted, Project
+from tests.meddling import contents, meddle
 from tests.support import REFERENCE_DATA, ROOT
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -117,6 +118,7 @@ def test_it_places_rows_alike_after_saving_and_opening(variant):
     result, new = fitted(variant), rows(10, seed=1)
     opened = open_project(project_bytes(Project("rows", fitted=(Fitted(result),)))).model().result
     assert opened.settings == result.settings
+    meddle(opened)
     assert_same_places(opened.transform(new), result.transform(new))
 
 
@@ -220,3 +222,10 @@ def test_a_method_that_iterates_can_be_stopped(name):
     prepared = prepare_for(name, dr.load(rows(seed=2)), Preparation())
     with work.work_context(listener=stop), pytest.raises(Cancelled):
         method.fit(prepared, replace(method.settings(), k=2))
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_nothing_done_to_a_result_reaches_the_next(variant):
+    before = contents(fit(rows(), variant))
+    meddle(fit(rows(), variant))
+    assert contents(fit(rows(), variant)) == before

@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import dimred_core as dr
+from dimred_core.cache import STORE, Store, caching_in
 
 
 @estimator_checks.parametrize_with_checks([dr.Reducer(), dr.Reducer("svd", k=1)])
@@ -72,3 +76,35 @@ def test_sparse_input_is_left_as_it_was():
 def test_a_misspelt_setting_is_named():
     with pytest.raises(ValueError, match="no setting called perplexty"):
         dr.Reducer("tsne", perplexty=5).fit(load_wine().data)
+
+
+@pytest.mark.parametrize("method", ["pca", "svd", "tsne"])
+def test_discarded_fits_keep_no_memory(method):
+    def fit_and_discard(seed):
+        values = np.random.default_rng(seed).normal(size=(1_000, 100))
+        dr.Reducer(method).fit(values).transform(values[:5])
+        return values.nbytes
+
+    fit_and_discard(0)  # imports, and compiles
+    cached = STORE.used_bytes
+    tracemalloc.start()
+    gc.disable()  # Nothing large may wait for the collector either.
+    try:
+        size = min(map(fit_and_discard, range(1, 6)))
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        gc.enable()
+        tracemalloc.stop()
+    assert kept < size < peak and STORE.used_bytes == cached
+
+
+def test_fits_in_a_loop_keep_to_the_budget():
+    store = Store(budget_bytes=4_000_000)
+    dr.fit(np.eye(3))
+    tracemalloc.start()
+    with caching_in(store):
+        for seed in range(12):
+            dr.fit(np.random.default_rng(seed).normal(size=(5_000, 20)))
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert 2_000_000 < kept < 4_400_000

@@ -12,6 +12,7 @@ import numpy as np
 
 from dimred_core.cache import stage
 from dimred_core.methods.engines.search_kernels import NO_KEY, TILE, fill_costs, scan_cells
+from dimred_core.snapshots import detached
 from dimred_core.work import ThreadMap, progress, thread_map
 
 _CELL_ROWS = 256
@@ -118,7 +119,8 @@ def _sort_into_cells(values: np.ndarray, manhattan: bool) -> _Cells:
     radii = np.maximum.reduceat(costs[order], firsts)
     centers = centers[used]
     tiles = _tiles(values, rows)
-    return _Cells(centers, _all_tiles(centers), homes, sizes, tiles, rows, starts, radii, manhattan)
+    made = _Cells(centers, _all_tiles(centers), homes, sizes, tiles, rows, starts, radii, manhattan)
+    return detached(made)  # Read-only, cached or not: numba would compile again for each kind.
 
 
 def _train_centers(values: np.ndarray, manhattan: bool, spread: ThreadMap) -> np.ndarray:
@@ -173,4 +175,5 @@ def _tiles(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         block = values[rows[at : at + 256]]
         block[rows[at : at + 256] < 0] = np.inf
         tiles[at : at + 256] = block.transpose(0, 2, 1)
+    tiles.setflags(write=False)
     return tiles
