@@ -1,16 +1,18 @@
 """Let a Dask cluster take the place of local threads in `work.fan_out`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from dimred_core.errors import DimredError
+from dimred_core.errors import Cancelled, DimredError
 from dimred_core.work import Outcomes, progress, work_context
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_WITHOUT_WORKERS = 20
+_SECONDS_WITHOUT_ANSWER = 30
 
 
 @contextmanager
@@ -35,25 +37,54 @@ def on_cluster(address: str | None) -> Iterator[None]:
         ) from error
     # Tables travel inside tasks on purpose; see `_spread`.
     quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
-    with quiet, client, client.as_current(), work_context(spreader=partial(_spread, client)):
-        yield
+    spreader = partial(_spread, client, address)
+    try:
+        with quiet, client.as_current(), work_context(spreader=spreader):
+            yield
+    finally:
+        with suppress(OSError):  # Work that is done needs no scheduler any more.
+            client.close()
 
 
 def _spread(
-    client: Any, function: Callable[..., Any], items: Sequence[Any], *shared: Any
+    client: Any, address: str, function: Callable[..., Any], items: Sequence[Any], *shared: Any
 ) -> Outcomes[Any]:
-    # As a task, not scattered data, the shared part is rebuilt if the worker that holds it dies.
-    held = client.submit(_Parcel(shared).open, key=f"shared-{uuid4().hex}")
-    pending = {
-        client.submit(_Parcel((function, item)).call, held, key=f"dimred-{uuid4().hex}"): position
-        for position, item in enumerate(items)
-    }
+    needing_scheduler = partial(_needing_scheduler, client, address)
+    pending: dict[Any, int] = {}
     try:
+        with needing_scheduler():
+            # As a task, not scattered data, the shared part is rebuilt if its worker dies.
+            held = client.submit(_Parcel(shared).open, key=f"shared-{uuid4().hex}")
+            for position, item in enumerate(items):
+                task = _Parcel((function, item)).call
+                pending[client.submit(task, held, key=f"dimred-{uuid4().hex}")] = position
         while pending:
-            for future in _next_finished(client, list(pending)):
-                yield pending.pop(future), future.result()
+            with needing_scheduler():
+                finished = _next_finished(client, list(pending))
+            for future in finished:
+                # A task's own error, about a file say, is no news of the scheduler.
+                with nullcontext() if future.status == "error" else needing_scheduler():
+                    outcome = future.result()
+                yield pending.pop(future), outcome
     finally:
-        client.cancel(list(pending))
+        with suppress(DimredError), needing_scheduler():
+            client.cancel(list(pending))
+
+
+@contextmanager
+def _needing_scheduler(client: Any, address: str) -> Iterator[None]:
+    try:
+        yield
+    except (Cancelled, DimredError):
+        raise
+    except Exception as error:
+        # A client that has lost its connection fails in many ways, depending on the moment.
+        if client.status == "running" and not isinstance(error, OSError | CancelledError):
+            raise
+        raise DimredError(
+            f"The Dask scheduler at {address} was lost before the work was done. Start it again, "
+            "or leave the scheduler out to run on this machine."
+        ) from error
 
 
 def _next_finished(client: Any, futures: list[Any]) -> Any:
@@ -66,7 +97,8 @@ def _next_finished(client: Any, futures: list[Any]) -> Any:
         except TimeoutError:
             with work_context(span=None):
                 progress(0, "")  # only to let the user stop
-            seconds_idle = 0 if client.nthreads() else seconds_idle + 1
+            has_workers = client.nthreads(callback_timeout=_SECONDS_WITHOUT_ANSWER)
+            seconds_idle = 0 if has_workers else seconds_idle + 1
     raise DimredError("The Dask scheduler has no workers. Start some with `dask worker ADDRESS`.")
 
 

@@ -1,9 +1,11 @@
 """A real scheduler and two real workers, on loopback."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ from dimred_core.cache import STORE
 from dimred_core.cli import main
 from dimred_core.cluster import on_cluster
 from dimred_core.data.preparation import Preparation
+from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.tsne import TsneSettings
 from dimred_core.work import fan_out
@@ -39,6 +42,11 @@ def die_once(item, marker):
     return item * item
 
 
+def signal_the_scheduler(item, scheduler, number):
+    os.kill(scheduler, number)
+    time.sleep(60)
+
+
 def sweep_of_wine():
     preparation, settings = Preparation(), TsneSettings()
     prepared = prepare_for("tsne", dr.load("sample:wine"), preparation)
@@ -47,9 +55,9 @@ def sweep_of_wine():
     return [outcome.points for outcome in comparison.outcomes]
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("dask"), free_port()
+@contextmanager
+def running_cluster(folder, workers):
+    port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = ["worker", address, "--nthreads", "1", "--no-nanny", *local]
@@ -60,16 +68,25 @@ def cluster(tmp_path_factory):
             env=os.environ | {"PYTHONPATH": str(ROOT)},
             stderr=subprocess.DEVNULL,
         )
-        for arguments in (["scheduler", "--port", str(port), *local], worker, worker)
+        for arguments in (["scheduler", "--port", str(port), *local], *[worker] * workers)
     ]
     try:
         with Client(address, timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-            yield address, client, processes[1:]
+            client.wait_for_workers(workers, timeout=120)
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with (
+        running_cluster(tmp_path_factory.mktemp("dask"), workers=2) as (address, processes),
+        Client(address, timeout=120, set_as_default=False) as client,
+    ):
+        yield address, client, processes[1:]
 
 
 def test_items_run_on_both_workers(cluster):
@@ -115,6 +132,33 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, capsys):
     address = f"tcp://127.0.0.1:{free_port()}"
     assert main(["run", "sample:wine", "--scheduler", address, "--out", str(tmp_path)]) == 2
     assert f"No Dask scheduler answered at {address}" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs signals.")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "SIGSTOP"])
+def test_a_scheduler_that_is_lost_midway_is_named_as_the_cause(how, tmp_path, monkeypatch):
+    monkeypatch.setattr("dimred_core.cluster._SECONDS_WITHOUT_ANSWER", 2)
+    with (
+        running_cluster(tmp_path, workers=1) as (address, [scheduler, _]),
+        pytest.raises(DimredError, match=f"scheduler at {address} was lost"),
+        on_cluster(address),
+    ):
+        fan_out(signal_the_scheduler, range(2), scheduler.pid, getattr(signal, how), text="")
+
+
+def test_a_scheduler_that_is_lost_between_steps_fails_only_the_work_that_needs_it(tmp_path):
+    with running_cluster(tmp_path, workers=1) as (address, [scheduler, _]), on_cluster(address):
+        assert fan_out(abs, [-1], text="") == [1]
+        scheduler.kill()
+        for _ in ("while the client tries to reconnect", "after it has given up"):
+            with pytest.raises(DimredError, match="was lost"):
+                fan_out(abs, [-1], text="")
+            time.sleep(3)
+
+
+def test_a_tasks_own_file_error_is_not_blamed_on_the_scheduler(cluster, tmp_path):
+    with pytest.raises(FileNotFoundError), on_cluster(cluster[0]):
+        fan_out(os.stat, [tmp_path / "absent"], text="")
 
 
 def test_work_finishes_when_a_worker_is_killed_midway(cluster, tmp_path):

@@ -5,7 +5,6 @@ import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,14 +15,14 @@ from dimred_core.cache import STORE
 from dimred_core.cluster import on_cluster
 from dimred_core.errors import Cancelled, DimredError
 from dimred_core.work import work_context
+from dimred_core.workers.streams import take_input, take_output
 
 _SECONDS_BETWEEN_REPORTS = 0.08
 
 
 class _Service:
     def __init__(self) -> None:
-        self._replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not garble replies.
+        self._requests, self._replies = take_input(), take_output()
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._stop = threading.Event()
         self._last_report = 0.0
@@ -31,7 +30,7 @@ class _Service:
     def listen(self) -> None:
         while True:
             try:
-                kind, *content = pickle.load(sys.stdin.buffer)
+                kind, *content = pickle.load(self._requests)
             except (EOFError, pickle.UnpicklingError):
                 os._exit(0)  # The server has gone.
             if kind == "run":

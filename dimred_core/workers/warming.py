@@ -2,11 +2,12 @@
 
 import os
 import subprocess
-import sys
 import threading
 from importlib import import_module
+from typing import BinaryIO
 
 from dimred_core.workers.pool import Pool, start_python
+from dimred_core.workers.streams import take_input
 
 
 def warm_tsne() -> None:
@@ -44,13 +45,13 @@ class Warming:
         self._compiler.kill()
 
 
-def _leave_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _leave_with_parent(pipe: BinaryIO) -> None:
+    os.read(pipe.fileno(), 1)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_leave_with_parent, args=[take_input()], daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(19)
     warm_umap()

@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,10 @@ def count_for_ever():
 
 def refuse():
     raise DimredError("No such column.")
+
+
+def reads_from_the_null_device():
+    return os.path.samestat(os.fstat(0), Path(os.devnull).stat())
 
 
 @pytest.fixture
@@ -73,3 +78,9 @@ def test_a_refusal_carries_its_message_and_a_fault_does_not(pool):
     assert ended(pool.submit("ann", refuse)) == ("refused", "No such column.")
     assert ended(pool.submit("ann", int, "secret")) == ("failed", None)
     assert ended(pool.submit("ann", print, "noise on standard output")) == ("done", None)
+
+
+def test_a_worker_waits_on_its_own_pipe_and_not_on_standard_input(pool):
+    assert ended(pool.submit("ann", reads_from_the_null_device)) == ("done", True)
+    assert ended(pool.submit("ann", os.read, 0, 1)) == ("done", b"")
+    assert ended(pool.submit("ann", abs, -2)) == ("done", 2)
