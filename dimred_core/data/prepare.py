@@ -1,6 +1,6 @@
 """From a table and the user's choices to the matrix that methods work on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,10 +29,7 @@ __all__ = ["Prepared", "Preparer", "prepare"]
 @stage
 def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = None) -> Prepared:
     """Fit the preparation, to the rows at the positions `within` if given (a fold, say)."""
-    choices = resolve(table, preparation)
-    refuse_unusable_inputs(table, choices)
-    selection = RowSelection(len(table.frame))
-    selection.apply_users_choices(table, choices)
+    choices, selection = chosen(table, preparation)
     if table.matrix:
         return prepare_matrix(table, choices, selection, within)
     if table.sparse is not None:
@@ -40,23 +37,34 @@ def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = 
     return _prepare_rows(table, choices, selection, within)
 
 
+def chosen(table: Table, preparation: Preparation) -> tuple[Choices, RowSelection]:
+    """The columns and rows that the user asked for."""
+    choices = resolve(table, preparation)
+    refuse_unusable_inputs(table, choices)
+    if not (choices.numbers or choices.categories or table.matrix or table.sparse is not None):
+        raise DimredError(decisions.nothing_to_analyse(table, choices))
+    selection = RowSelection(len(table.frame))
+    selection.apply_users_choices(table, choices)
+    return choices, selection
+
+
 def _prepare_rows(
     table: Table, choices: Choices, selection: RowSelection, within: np.ndarray | None
 ) -> Prepared:
     preparation, names = choices.preparation, choices.numbers + choices.categories
-    if not names:
-        raise DimredError(decisions.nothing_to_analyse(table, choices))
     columns, levels = input_columns(table, choices)
     gaps = np.isnan(columns)
-    gap_notes = _select_rows(names, columns, gaps, preparation, selection)
+    gappy = [(names, columns, gaps)] if gaps.any() else []
+    gap_notes = set_aside_gaps(gappy, selection, preparation.missing)
+    if preparation.drop_repeats:
+        selection.drop_repeats(lambda rows: repeated(columns.take(rows, axis=1)))
     selection.narrow(preparation.sample, within)
     rows = selection.rows
     if len(rows) < columns.shape[1]:
         columns, gaps = columns.take(rows, axis=1), gaps.take(rows, axis=1)
 
     varies = varying(names, *extremes(columns))
-    constant = tuple(name for name, kept in zip(names, varies, strict=True) if not kept)
-    coded = {name: columns[names.index(name)] for name in levels if name not in constant}
+    coded = {name: columns[at] for at, name in enumerate(names) if name in levels and varies[at]}
     fitted = [fit_categories(name, column, levels[name]) for name, column in coded.items()]
     kept = np.flatnonzero(varies[: len(choices.numbers)])
     columns, gaps = _only(columns, kept), _only(gaps, kept)
@@ -69,14 +77,28 @@ def _prepare_rows(
         blanks=choices.blanks,
     )
     values = (np.vstack([columns, *(encoded for _, encoded in fitted)]) if fitted else columns).T
+    return accounted_for(table, choices, selection, gap_notes, preparer, values)
+
+
+def accounted_for(
+    table: Table,
+    choices: Choices,
+    selection: RowSelection,
+    gap_notes: list[Note],
+    preparer: Preparer,
+    values: np.ndarray,
+) -> Prepared:
+    """Prepared values, with every row and column that was left out on the way."""
     values.setflags(write=False)
+    fitted = set(preparer.inputs)
+    constant = tuple(name for name in choices.numbers + choices.categories if name not in fitted)
     notes = decisions.all_notes(
         table, choices, constant, preparer, [*gap_notes, *selection.notes()]
     )
     roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
     return Prepared(
-        table, preparation, roles, preparer, rows, preparer.columns, values, notes,
-        set_aside=selection.set_aside, constant=constant,
+        table, choices.preparation, roles, preparer, selection.rows, preparer.columns, values,
+        notes, set_aside=selection.set_aside, constant=constant,
     )  # fmt: skip
 
 
@@ -134,27 +156,23 @@ def trained_column(column: Column, choices: Choices) -> Column:
     return column if codes == column.missing_codes else replace(column, missing_codes=codes)
 
 
-def _select_rows(
-    names: Sequence[str],
-    columns: np.ndarray,
-    gaps: np.ndarray,
-    preparation: Preparation,
+def set_aside_gaps(
+    blocks: Iterable[tuple[Sequence[str], np.ndarray, np.ndarray]],
     selection: RowSelection,
+    missing: str | None,
 ) -> list[Note]:
-    notes = []
-    if gaps.any() and selection.kept.any():
+    """Each block is some of the inputs: their names, their columns, and where those have gaps."""
+    kept, counts = selection.kept, dict[str, int]()
+    some, every = np.zeros_like(kept), np.ones_like(kept)
+    for names, columns, gaps in blocks if kept.any() else ():
         # An empty or constant column is not analysed, so its gaps cost no row.
-        low, high = extremes(columns if selection.kept.all() else columns[:, selection.kept])
-        if (varies := low < high).any():
-            counts = np.count_nonzero(gaps & selection.kept, axis=1)
-            by_name = {names[at]: int(counts[at]) for at in np.flatnonzero(varies).tolist()}
-            some, every = (join.reduce(gaps[varies]) for join in (np.logical_or, np.logical_and))
-            notes = decisions.set_aside_for_gaps(
-                selection, by_name, some, every, preparation.missing
-            )
-    if preparation.drop_repeats:
-        selection.drop_repeats(lambda rows: repeated(columns.take(rows, axis=1)))
-    return notes
+        low, high = extremes(columns if kept.all() else columns[:, kept])
+        varies = np.flatnonzero(low < high)
+        some |= gaps[varies].any(axis=0)
+        every &= gaps[varies].all(axis=0)
+        missed = np.count_nonzero(gaps & kept, axis=1)
+        counts |= {names[at]: int(missed[at]) for at in varies.tolist()}
+    return decisions.set_aside_for_gaps(selection, counts, some, every, missing) if counts else []
 
 
 def _only(columns: np.ndarray, kept: np.ndarray) -> np.ndarray:

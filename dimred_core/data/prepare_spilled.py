@@ -1,5 +1,6 @@
 """Preparing a table on disk. Each column is fitted alone, by the steps that are used in memory."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -8,16 +9,24 @@ import pandas as pd
 
 from dimred_core.cache import digest
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared, Preparer, fit_steps, trained_column, varying
+from dimred_core.data.prepare import (
+    Prepared,
+    Preparer,
+    accounted_for,
+    chosen,
+    fit_steps,
+    set_aside_gaps,
+    trained_column,
+    varying,
+)
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.spill import Spill
-from dimred_core.data.steps import decisions
-from dimred_core.data.steps.choices import Choices, refuse_unusable_inputs, resolve
+from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.column_arrays import extremes
-from dimred_core.data.steps.rows import RowSelection, cleaned
-from dimred_core.data.table import Role
+from dimred_core.data.steps.rows import cleaned
+from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
-from dimred_core.notes import Note, listing
+from dimred_core.notes import listing
 from dimred_core.work import progress
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_000_000
@@ -47,26 +56,22 @@ def refuse_whole_table_steps(preparation: Preparation) -> None:
 
 
 def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
-    table, choices = spill.table, resolve(spill.table, preparation)
-    refuse_unusable_inputs(table, choices)
+    table = spill.table
+    choices, selection = chosen(table, preparation)
     refuse_whole_table_steps(replace(preparation, categorical=choices.categories))
-    if not choices.numbers:
-        raise DimredError(decisions.nothing_to_analyse(table, choices))
-    selection = RowSelection(len(spill))
-    selection.apply_users_choices(table, choices)
-    gap_notes = _select_rows(spill, choices, selection)
+    blocks = (([name], column, np.isnan(column)) for name, column in _each_column(spill, choices))
+    gap_notes = set_aside_gaps(blocks, selection, preparation.missing)
     selection.narrow(preparation.sample, None)
 
     fitted, ranges = {}, []
-    for at, name in enumerate(choices.numbers):
+    for at, (name, whole) in enumerate(_each_column(spill, choices)):
         progress(at / len(choices.numbers), "Preparing columns")
-        column = _cells(spill, choices, name)[None, selection.kept]
+        column = whole[:, selection.kept]
         ranges.append(ends := extremes(column))
         if ends[0] < ends[1]:
             fitted[name] = fit_steps(column, np.isnan(column), preparation)
     varies = varying(choices.numbers, *np.hstack(ranges))
     names = [name for name, kept in zip(choices.numbers, varies, strict=True) if kept]
-    constant = tuple(name for name, kept in zip(choices.numbers, varies, strict=True) if not kept)
     shaping, filling, scaling = map(_side_by_side, zip(*(fitted[x] for x in names), strict=True))
     preparer = Preparer(
         tuple(trained_column(table.by_name[name], choices) for name in names),
@@ -75,35 +80,17 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
         scaling,
         layout=tuple(table.by_name),
     )
-    notes = decisions.all_notes(
-        table, choices, constant, preparer, [*gap_notes, *selection.notes()]
+    sample = _sample(spill, selection.rows, len(names))
+    values, _ = preparer.apply(sample)
+    of_all = accounted_for(table, choices, selection, gap_notes, preparer, values)
+    return Spilled(
+        spill, selection.kept, replace(of_all, table=sample, rows=np.arange(len(values)))
     )
-    sample = _sample(spill, selection, choices, preparer)
-    roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
-    sample = replace(
-        sample, roles=roles, notes=notes, set_aside=selection.set_aside, constant=constant
-    )
-    return Spilled(spill, selection.kept, sample)
 
 
-def _cells(spill: Spill, choices: Choices, name: str) -> np.ndarray:
-    return cleaned(spill.table, choices, name).to_numpy()
-
-
-def _select_rows(spill: Spill, choices: Choices, selection: RowSelection) -> list[Note]:
-    some, every = np.zeros(len(spill), bool), np.ones(len(spill), bool)
-    gaps = {}
-    for name in choices.numbers if selection.kept.any() else ():
-        column = _cells(spill, choices, name)
-        low, high = extremes(column[None, selection.kept])
-        if low < high:
-            missing = np.isnan(column)
-            some |= missing
-            every &= missing
-            gaps[name] = int(np.count_nonzero(missing & selection.kept))
-    if not gaps:
-        return []
-    return decisions.set_aside_for_gaps(selection, gaps, some, every, choices.preparation.missing)
+def _each_column(spill: Spill, choices: Choices) -> Iterator[tuple[str, np.ndarray]]:
+    for name in choices.numbers:
+        yield name, cleaned(spill.table, choices, name).to_numpy()[None]
 
 
 def _side_by_side(steps: tuple[Any, ...]) -> Any:
@@ -112,24 +99,9 @@ def _side_by_side(steps: tuple[Any, ...]) -> Any:
     return type(steps[0])(**{x: np.concatenate([getattr(s, x) for s in steps]) for x in arrays})
 
 
-def _sample(
-    spill: Spill, selection: RowSelection, choices: Choices, preparer: Preparer
-) -> Prepared:
-    rows = selection.rows
-    size = min(len(rows), _SAMPLE_ROWS, max(1_000, _SAMPLE_CELLS // len(preparer.inputs)))
+def _sample(spill: Spill, rows: np.ndarray, width: int) -> Table:
+    size = min(len(rows), _SAMPLE_ROWS, max(1_000, _SAMPLE_CELLS // width))
     drawn = np.zeros(len(spill), bool)
     drawn[rows[sample_rows(len(rows), size, 0)]] = True
     frames = [spill.chunk(at, drawn, spill.table.by_name).frame for at in range(spill.chunk_count)]
-    table = replace(spill.table, frame=pd.concat(frames), digest=digest(spill.table.digest, drawn))
-    values = preparer.apply(table)[0]
-    values.setflags(write=False)
-    return Prepared(
-        table,
-        choices.preparation,
-        choices.roles,
-        preparer,
-        np.arange(size),
-        preparer.columns,
-        values,
-        (),
-    )
+    return replace(spill.table, frame=pd.concat(frames), digest=digest(spill.table.digest, drawn))
