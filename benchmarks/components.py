@@ -29,6 +29,8 @@ SHAPES = [(20, 6), (100, 3), (60, 200), (300, 24), (2_000, 50), (30_000, 40)]
 def measure(quick: bool) -> Iterator[Measurement]:
     yield _pca(100_000 if quick else 1_000_000, 50, target=2)
     yield _pca(500, 2_000, target=None)
+    yield _leading_components(3_000, 5_000, k=10, target=2)
+    yield _leading_components(20_000, 784, k=50, target=1.5)
     yield unless_missing("Parallel analysis", _parallel_analysis)
     for rows, columns in [(5_000, 50), (500, 2_000), (100_000 if quick else 1_000_000, 50)]:
         yield _advice(rows, columns)
@@ -63,6 +65,27 @@ def _pca(rows: int, columns: int, target: float | None) -> Measurement:
         target,
         quality=f"shares differ by {gap:.0e}; {ours.peak_mb:.0f} MB, {theirs.peak_mb:.0f} MB",
         quality_holds=bool(gap < 1e-10 and is_leaner),
+    )
+
+
+def _leading_components(rows: int, columns: int, k: int, target: float) -> Measurement:
+    """The peer as it comes finds only k components, and may approximate them."""
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
+
+    values, peer = _planted(rows, columns), PCA(k, random_state=0)
+    ours = timed(lambda: dr.fit(values, "pca", k=k))
+    theirs = timed(lambda: peer.fit_transform(StandardScaler().fit_transform(values)))
+    kept = ours.value.model.variance_shares()[:k].sum()
+    peer_kept = peer.explained_variance_ratio_.sum()
+    return Measurement(
+        f"PCA of an array, {k} components of {rows:,} x {columns:,}",
+        ours,
+        "StandardScaler and PCA(k)",
+        theirs,
+        target,
+        quality=f"variance kept {kept:.5f} against {peer_kept:.5f}",
+        quality_holds=bool(kept > peer_kept - 1e-10),
     )
 
 
