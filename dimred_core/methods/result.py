@@ -57,7 +57,7 @@ class Result:
 
 def coordinate_frame(points: np.ndarray, index: pd.Index) -> pd.DataFrame:
     names = [f"dim{axis + 1}" for axis in range(points.shape[1])]
-    return pd.DataFrame(points, index=index, columns=names, copy=True)
+    return pd.DataFrame(points, index=detached(index), columns=names, copy=True)
 
 
 def as_drawn(points: np.ndarray) -> np.ndarray:

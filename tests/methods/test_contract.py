@@ -227,5 +227,8 @@ def test_a_method_that_iterates_can_be_stopped(name):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_nothing_done_to_a_result_reaches_the_next(variant):
     before = contents(fit(rows(), variant))
-    meddle(fit(rows(), variant))
+    result = fit(rows(), variant)
+    meddle(result.coordinates)
+    assert contents(result) == before
+    meddle(result)
     assert contents(fit(rows(), variant)) == before
