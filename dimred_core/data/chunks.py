@@ -19,6 +19,7 @@ from dimred_core.data.reading.frames import table_of
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.numbers import parse_numbers
 from dimred_core.data.reading.objects import text_cells
+from dimred_core.data.reading.options import Rule
 from dimred_core.data.reading.roles import role_by_kind
 from dimred_core.data.reading.source import Cells, RawColumn, explained, source_at
 from dimred_core.data.table import Column, Table
@@ -30,18 +31,23 @@ CHUNK_CELLS = 2**20
 def read_chunks(source: Any, reading: Reading, chunk_cells: int | None = None) -> Iterator[Table]:
     """CSV, Parquet and folders of Parquet come in parts; whatever else `load` takes comes whole.
 
+    So does a table that is transposed or made wide, since any line may belong to any row.
     Each frame's index continues the one before. Names, types and roles are the first chunk's,
     except that a column is typed where it first has a value.
     """
     is_path = isinstance(source, str | os.PathLike) and not str(source).startswith("sample:")
     path = Path(source).expanduser() if is_path else None
     parts = _parts(path, reading, chunk_cells or CHUNK_CELLS) if path else None
-    if path is None or parts is None:
-        yield load(source, **reading.changed())
-        return
-    name = path.resolve().name
-    with explained(name):
-        yield from _typed_alike(parts, name, reading)
+    if path and parts and not reading.reshapes:
+        with explained(name := path.resolve().name):
+            tables = _typed_alike(parts, name, reading)
+            first = next(tables)
+            if not any(note.code == "made-wide" for note in first.notes):
+                yield first
+                del first
+                yield from tables
+                return
+    yield load(source, **reading.changed())
 
 
 def _parts(path: Path, reading: Reading, chunk_cells: int) -> Iterator[Cells] | None:
@@ -94,14 +100,14 @@ def _typed_like(column: Column, raw: RawColumn, conventions: Conventions) -> tex
     if column.doubt:
         return text_columns.Typed(column, cells, cells)
     if column.kind == "text":
-        return text_columns.as_text(column, cells)
+        return text_columns.with_one_spelling(text_columns.as_text(column, cells), conventions)
     if column.kind == "date":
         if not np.isnan(serials := parse_numbers(cells, ".")).all():
             return _serial_dates(column, serials)
         return text_columns.as_dates(column, cells, conventions)
     if column.words:
         return text_columns.as_scores(column, cells, column.words)
-    return text_columns.as_numbers(column, cells)
+    return text_columns.as_numbers(column, cells, conventions.follows(Rule.BOUNDS))
 
 
 def _serial_dates(column: Column, values: np.ndarray) -> text_columns.Typed:

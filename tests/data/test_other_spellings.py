@@ -85,7 +85,8 @@ def test_rows_that_only_sound_like_summaries_stay():
     [
         *((name, 7, False) for name in ("PID", "CustNo", "S.No.", "SEQN", "hhid", "Phone")),
         *((name, 0.5, False) for name in ("Subject", "", "Unnamed: 0.1", "redcap_repeat_instance")),
-        *((name, 7, True) for name in ("population", "paid", "year")),
+        *((name, 7, True) for name in ("population", "paid", "year_built")),
+        ("year", 7, False),
         ("PID", 0.5, True),
     ],
 )

@@ -7,9 +7,11 @@ import pandas as pd
 
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.reading.naming import name_words
+from dimred_core.data.reading.words import is_answer
 from dimred_core.data.steps.choices import resolve
 from dimred_core.data.steps.rows import cleaned
-from dimred_core.data.table import Role, Table
+from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing
 
@@ -17,7 +19,11 @@ FEWEST_ROWS = 10
 MOST_CLASSES = 100
 _FEWEST_IN_CLASS = 3
 _MOST_CODES = 10
+_FEWEST_STEPS = 6  # that are in use, of a scale up to 10
 _SAMPLED_FROM_EACH_CLASS = 200
+_SCORE_WORDS = {"score", "rating", "stars", "satisfaction", "nps", "csat", "quality", "points"}
+_CLASS_WORDS = {"class", "label", "type", "category", "cluster", "segment", "group", "digit",
+                "code", "id", "region", "species", "topic"}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,19 +86,31 @@ def read_target(prepared: Prepared, name: str, rows: np.ndarray, kind: str) -> T
     if kind == "number" and not numeric:
         raise DimredError(f"{name} holds text, so it cannot be an amount. Treat it as classes.")
     if kind == "auto" and numeric and levels > 2:
-        is_code = levels <= min(_MOST_CODES, len(rows) / 10) and (cells % 1 == 0).all()
-        kind = "classes" if is_code else "number"
-        if is_code:
-            advice = "If they are amounts, set target_kind to number."
-            notes.append(
-                info(
-                    "target-as-classes",
-                    f"The {levels} values of {name} are read as classes. {advice}",
+        kind = "number"
+        if levels <= min(_MOST_CODES, len(rows) / 10) and (cells % 1 == 0).all():
+            if _is_score(prepared.table.by_name[name], cells):
+                text = (
+                    f"{name} is read as an amount. If it holds classes, set target_kind to classes."
                 )
-            )
+                notes.append(info("target-as-amount", text))
+            else:
+                kind, advice = "classes", "If they are amounts, set target_kind to number."
+                text = f"The {levels} values of {name} are read as classes. {advice}"
+                notes.append(info("target-as-classes", text))
     if kind == "number":
         return Target(name, rows, cells.to_numpy(float), (), tuple(notes))
     return _classes(name, rows, cells, prepared.table.by_name[name].word_by_number, notes)
+
+
+def _is_score(column: Column, cells: pd.Series) -> bool:
+    """Whether a few whole numbers are the steps of a scale, by their labels, name or range."""
+    if column.words:
+        return sum(is_answer(word) for word, _ in column.words) > 1
+    words = set(name_words(column.name))
+    if words & _CLASS_WORDS or words & _SCORE_WORDS:
+        return not words & _CLASS_WORDS
+    # Classes are counted from 0, as digits are, and seldom number exactly ten.
+    return bool(cells.min() >= 0 and cells.max() == 10 and cells.nunique() >= _FEWEST_STEPS)
 
 
 def _classes(

@@ -10,44 +10,86 @@ from itertools import dropwhile
 import numpy as np
 import pyarrow.compute as pc
 
-from dimred_core.data.reading import roles
+from dimred_core.data.reading import reshaping, roles
 from dimred_core.data.reading.codes import Codes, find_codes
-from dimred_core.data.reading.dates import dates_from_numbers
+from dimred_core.data.reading.dates import are_spreadsheet_days, dates_from_numbers
 from dimred_core.data.reading.frames import table_of, whole_if_so
+from dimred_core.data.reading.journal import journal_square
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.matrices import as_matrix
+from dimred_core.data.reading.naming import is_named_as_date
 from dimred_core.data.reading.numbers import means_missing, votes
-from dimred_core.data.reading.options import MARKS, Reading
+from dimred_core.data.reading.options import MARKS, Reading, Rule, to_undo
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.squares import clear_crossed_diagonal
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
-from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.table import Column, MatrixKind, Role, Table
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.work import for_each
 
 
 def assemble(cells: Cells, name: str, reading: Reading) -> Table:
+    cells = _named(cells, name)
+    may_be_journal = reading.follows(Rule.JOURNAL) and reading.input in (None, "correlation")
+    if may_be_journal and (square := journal_square(cells, reading)):
+        cells, reading = _named(square[0], name), square[1]
+    typed, notes = _typed(cells, reading)
+    hint = f"{name} {cells.title}"
+    if not reading.reshapes and (matrix := as_matrix(typed, cells.index, reading, hint)):
+        typed, kind, matrix_notes = matrix
+        return _table(
+            typed, replace(cells, index=None), name, notes + matrix_notes, reading.n, kind
+        )
+    _guess_roles(typed, cells.columns, reading)
+
+    long = None
+    if reading.long and not reading.keeps_lines:
+        long = reshaping.named_long(reading.long, typed)
+    elif not reading.long and not reading.transpose and (found := reshaping.find_long(typed)):
+        # A caller who hands over a DataFrame expects its rows back.
+        if found[1] and cells.index is None:
+            long = found[0]
+        else:
+            notes.append(reshaping.long_hint(found[0], typed))
+    if not (long or reading.transpose):
+        return _table(typed, cells, name, notes + reshaping.transposing_hint(typed), reading.n)
+    if long:
+        wide = reshaping.widened(cells, typed, long, name)
+        return assemble(wide, name, replace(reading, long=("none",)))
+    turned = reshaping.transposed(replace(cells, notes=notes), typed, name)
+    return assemble(turned, name, replace(reading, long=("none",), transpose=False))
+
+
+def _named(cells: Cells, name: str) -> Cells:
+    """Without the columns that have neither a name nor a value. The others are named in place."""
     raw = [column for column in cells.columns if column.name.strip() or not is_blank(column)]
     if not raw or not cells.rows:
         raise no_rows(name)
     _set_side_notes_apart(cells)
     clear_crossed_diagonal(raw)
-    notes = [*cells.notes, *name_columns(raw, cells.has_header)]
-    conventions = conventions_of(cells, reading)
-    typed = for_each(partial(type_column, conventions=conventions), raw, cells.rows, "Reading")
-    notes += _score_answers(typed) + typing_notes(typed)
-    kind = None
-    if matrix := as_matrix(typed, cells.index, reading, f"{name} {cells.title}"):
-        typed, kind, matrix_notes = matrix
-        notes += matrix_notes
-    else:
-        _guess_roles(typed, raw)
+    return replace(cells, columns=raw, notes=[*cells.notes, *name_columns(raw, cells.has_header)])
+
+
+def _typed(cells: Cells, reading: Reading) -> tuple[list[Typed], list[Note]]:
+    as_written = partial(type_column, conventions=conventions_of(cells, reading))
+    typed = for_each(as_written, cells.columns, cells.rows, "Reading")
+    return typed, [*cells.notes, *_score_answers(typed), *typing_notes(typed)]
+
+
+def _table(
+    typed: list[Typed],
+    cells: Cells,
+    name: str,
+    notes: list[Note],
+    n: int | None,
+    matrix: MatrixKind | None = None,
+) -> Table:
     return replace(
-        table_of(typed, name, None if kind else cells.index),
+        table_of(typed, name, cells.index),
         notes=tuple(notes),
-        matrix=kind,
-        observations=reading.n,
+        matrix=matrix,
+        observations=n,
         sheets=cells.sheets,
         sheet=cells.sheet,
         has_header=cells.has_header,
@@ -100,7 +142,9 @@ def conventions_of(cells: Cells, reading: Reading) -> Conventions:
         isinstance(column.cells, np.ndarray) for column in cells.columns
     )
     mark = MARKS.get(reading.decimal or "")
-    return Conventions(mark, day_first, cells.separator, counted_votes, stores_numbers)
+    return Conventions(
+        mark, day_first, cells.separator, counted_votes, reading.follows, stores_numbers
+    )
 
 
 def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
@@ -127,6 +171,13 @@ def typing_notes(typed: Sequence[Typed]) -> list[Note]:
         ]
     if truths := [item.column.name for item in typed if item.column.words in TRUTHS]:
         notes.append(info("booleans-read", f"Read true and false as 1 and 0: {listing(truths)}."))
+    if bounded := [item for item in typed if item.bounds]:
+        cells = counted(sum(item.bounds for item in bounded), "cell")
+        text = (
+            "A value below a limit, such as <0.1, counts as half of it, and one above a limit as "
+            f"the limit: {cells} in {listing(item.column.name for item in bounded)}."
+        )
+        notes.append(info("bounds-read", f"{text} {to_undo(Rule.BOUNDS)}"))
     if faulty := [item for item in typed if item.errors]:
         cells = counted(sum(item.errors for item in faulty), "cell")
         names = listing((item.column.name for item in faulty), most=10)
@@ -170,24 +221,32 @@ def _extremes(values: np.ndarray) -> tuple[float, float]:
     return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
 
 
-def _guess_role(pair: tuple[Typed, RawColumn]) -> Codes:
+def _guess_role(pair: tuple[Typed, RawColumn], reading: Reading) -> Codes:
     (item, source), codes = pair, Codes()
     if item.column.kind == "number":
         low, high = _extremes(item.values)
-        dated = source.role is None and roles.is_named_as_date(item.column.name)
-        if dated and (dates := dates_from_numbers(item.values, low, high)) is not None:
+        dated = is_named_as_date(name := item.column.name) or (
+            reading.follows(Rule.TIMES) and are_spreadsheet_days(name, item.values, low, high)
+        )
+        if (
+            dated
+            and source.role is None
+            and (dates := dates_from_numbers(item.values, low, high)) is not None
+        ):
             item.column, item.values = replace(item.column, kind="date"), dates
         else:
             codes = find_codes(item.values, low, high)
             if source.role is None:
                 item.column = roles.number_role(item.column, item.values, low, high)
+            if source.is_nominal:
+                item.column = roles.nominal_role(item.column, item.values)
     item.column = roles.role_by_kind(item.column)
     return codes
 
 
-def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn]) -> None:
+def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading) -> None:
     pairs = list(zip(typed, raw, strict=True))
-    found = for_each(_guess_role, pairs, len(typed[0].values), "Reading")
+    found = for_each(partial(_guess_role, reading=reading), pairs, len(typed[0].values), "Reading")
     columns = roles.with_missing_codes([item.column for item in typed], found)
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):
         item.column = column

@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 
 from dimred_core.data.reading.header import Header, is_value
 from dimred_core.data.reading.numbers import means_missing, parse_numbers, readings
-from dimred_core.data.reading.source import RawColumn
+from dimred_core.data.reading.options import Reading, Rule
+from dimred_core.data.reading.source import Cells, RawColumn
+from dimred_core.data.reading.summaries import without_summaries
+from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.notes import Note, counted, info
 from dimred_core.work import for_each
 
@@ -72,25 +75,29 @@ def without_fillers(grid: pa.Table, header_row: Sequence[str]) -> tuple[pa.Table
     ]
 
 
-def without_footer(grid: pa.Table, names: Sequence[str]) -> tuple[pa.Table, list[Note]]:
+def _without_footer(
+    grid: pa.Table, names: Sequence[str], reading: Reading
+) -> tuple[pa.Table, list[Note], str]:
+    """The rows, notes on the lines that were skipped, and the text of those lines."""
     notes: list[Note] = []
+    footer = ""
     while len(grid) > 1 and len(notes) < _MOST_FOOTER_LINES:
         row, above = _row(grid, len(grid) - 1), grid.slice(0, len(grid) - 1)
         if _is_note(row, _row(grid, 0)):
             what = f"a note below the table: {next(filter(None, row))[:60]!r}"
-        elif _is_summary(row, above, names):
+        elif _is_summary(row, above, names, reading):
             what = "a last line that sums up the others"
         else:
             break
-        grid = above
+        grid, footer = above, " ".join([*filter(None, row), footer])
         notes.insert(0, info("footer-skipped", f"Skipped {what}."))
     top = _row(grid, 0) if len(grid) else []
     if any(map(_TOTAL.fullmatch, top[:3])) and _is_statistic(top, grid.slice(1), np.nansum):
-        return grid.slice(1), [
-            info("summary-line-skipped", "Skipped a first line that sums up the others."),
-            *notes,
-        ]
-    return grid, notes
+        grid = grid.slice(1)
+        notes.insert(
+            0, info("summary-line-skipped", "Skipped a first line that sums up the others.")
+        )
+    return grid, notes, footer
 
 
 def _row(grid: pa.Table, at: int) -> list[str]:
@@ -113,8 +120,11 @@ def _is_note(row: list[str], first_row: list[str]) -> bool:
     return bool(remark or among_values) if len(row) > 1 else bool(remark and among_values)
 
 
-def _is_summary(row: list[str], others: pa.Table, names: Sequence[str]) -> bool:
-    at, label = next(((at, x) for at, x in enumerate(row) if x and not is_value(x)), (0, ""))
+def _is_summary(row: list[str], others: pa.Table, names: Sequence[str], reading: Reading) -> bool:
+    def is_label(cell: str) -> bool:  # "Average" is also an answer on a scale
+        return not is_value(cell) or (reading.follows(Rule.TOTALS) and _names_a_summary(cell))
+
+    at, label = next(((at, x) for at, x in enumerate(row) if x and is_label(x)), (0, ""))
     if label and (label in names[1:] or _holds(others[at], label)):
         return False  # an item of a square matrix, or one of the column's own categories
     if _TOTAL.fullmatch(label):
@@ -158,7 +168,23 @@ def _sums_up(cell: str, column: Any, statistic: Any) -> bool:
     return False
 
 
-def raw_columns(grid: pa.Table, header: Header) -> list[RawColumn]:
+def body_cells(grid: pa.Table, header: Header, reading: Reading, is_last: bool = True) -> Cells:
+    """The columns of a grid that has no fillers left. Only the last part of a file has a footer."""
+    notes: list[Note] = []
+    footer = ""
+    if is_last:
+        grid, notes, footer = _without_footer(grid, header.names, reading)
+    if reading.follows(Rule.TOTALS):
+        grid, totals = without_summaries(grid, header.names)
+        if totals and is_last:  # they may have hidden other lines of the footer
+            grid, more, _ = _without_footer(grid, header.names, reading)
+            totals += more
+        notes += totals
+    cells = Cells(_raw_columns(grid, header), notes, bool(header.names), header.title, footer)
+    return with_vectors_as_columns(cells)
+
+
+def _raw_columns(grid: pa.Table, header: Header) -> list[RawColumn]:
     names, descriptions = (
         [*known, *[""] * grid.num_columns] for known in (header.names, header.descriptions)
     )

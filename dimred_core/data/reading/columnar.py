@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,6 +11,7 @@ from dimred_core.data.reading import limits
 from dimred_core.data.reading.objects import arrow_cells
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, InputFile, explained, no_rows
+from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
 from dimred_core.work import progress
@@ -32,14 +34,22 @@ def read_parquet(sources: Sequence[InputFile], name: str) -> Cells:
         tables.append(table)
     if not tables:
         raise no_rows(name)
-    return arrow_cells(_as_text(pa.concat_tables(tables, promote_options="permissive")), name)
+    return _parquet_cells(pa.concat_tables(tables, promote_options="permissive"), sources, name)
 
 
 def parquet_chunks(sources: Sequence[InputFile], chunk_cells: int) -> Iterator[Cells]:
     name = sources[0].name
     for table in _parquet_tables(sources, chunk_cells):
         limits.check_bytes(name, _unpacked_bytes(table), verb="unpacks to")
-        yield arrow_cells(_as_text(table), name)
+        yield _parquet_cells(table, sources, name)
+
+
+def _parquet_cells(table: pa.Table, sources: Sequence[InputFile], name: str) -> Cells:
+    cells = arrow_cells(_as_text(table), name)
+    for column in cells.columns:
+        if column.name in sources[0].partition and not isinstance(column.cells, np.ndarray):
+            column.role, column.reason = Role.LABEL, "names the parts of the folder"
+    return cells
 
 
 def _parquet_files(sources: Sequence[InputFile]) -> Iterator[Any]:
@@ -57,7 +67,9 @@ def _parquet_files(sources: Sequence[InputFile]) -> Iterator[Any]:
 def _parquet_tables(sources: Sequence[InputFile], chunk_cells: int) -> Iterator[pa.Table]:
     names: list[str] = []
     for number, part in enumerate(_parquet_files(sources)):
-        own = part.schema_arrow.names
+        stored = part.schema_arrow.names
+        added = {key: x for key, x in sources[number].partition.items() if key not in stored}
+        own = [*stored, *added]
         if differing := set(names := names or own) ^ set(own):
             raise DimredError(
                 f"{sources[number].name} and {sources[0].name} differ in the columns "
@@ -71,6 +83,10 @@ def _parquet_tables(sources: Sequence[InputFile], chunk_cells: int) -> Iterator[
         for batch in part.iter_batches(step):
             progress((number + done / part.metadata.num_rows) / len(sources), "Reading")
             done += len(batch)
+            for key, value in added.items():
+                batch = batch.append_column(
+                    key, pa.repeat(pa.scalar(value, pa.string()), len(batch))
+                )
             yield pa.table(batch if own == names else batch.select(names))
 
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.reading.naming import is_named_as_time
+
 _TIME = r"(?:,?[T ]\d{1,2}:\d\d.{0,24})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _ISO = re.compile(rf"(?:1[6-9]|2[01])\d\d-[01]\d(?:-\d\d{_TIME})?")
@@ -17,6 +19,8 @@ _SPELLED = re.compile(
     re.IGNORECASE,
 )
 _UNIT = "datetime64[us]"
+_RECENT_DAYS = (25_569, 54_789)  # 1970 to 2050
+_FEWEST_MONTHS = 4  # that many amounts all fall on the first of a month once in a million columns
 
 
 def is_date(cell: str) -> bool:
@@ -52,6 +56,19 @@ def parse_dates(levels: Sequence[str], dayfirst: bool) -> np.ndarray:
 def plain_dates(dates: pd.Series) -> np.ndarray:
     """In UTC where they have a time zone, so that every date column compares with every other."""
     return (dates.dt.tz_convert(None) if dates.dt.tz else dates).to_numpy().astype(_UNIT)
+
+
+def are_spreadsheet_days(name: str, values: np.ndarray, low: float, high: float) -> bool:
+    """Recent dates under a name such as "month", or under any name if each starts or ends one."""
+    if not _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1]:
+        return False
+    if is_named_as_time(name):
+        return True
+    days = np.unique(values[~np.isnan(values)])
+    if len(days) < _FEWEST_MONTHS or (days % 1).any():
+        return False
+    dates = pd.to_datetime(days, unit="D", origin="1899-12-30")
+    return bool(dates.is_month_start.all() or dates.is_month_end.all())
 
 
 def dates_from_numbers(values: np.ndarray, low: float, high: float) -> np.ndarray | None:

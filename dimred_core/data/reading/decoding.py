@@ -13,9 +13,10 @@ from dimred_core.errors import DimredError
 
 BLOCK_BYTES = 4 * 2**20
 # What spreadsheets save. With every encoding allowed, a few accents pass for an exotic one.
-_USUAL = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
+_USUAL = ("utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932",
+          "euc-kr", "gb18030")  # fmt: skip
 # UTF-16 has no words in this sense, so it goes whole.
-_WORD_BEYOND_ASCII = re.compile(rb"(?s)^[\xfe\xff]{2}.*|[A-Za-z]{0,20}[\x80-\xff][@-\xff]*")
+_WORD_BEYOND_ASCII = re.compile(rb"(?s)^[\xfe\xff]{2}.*|[A-Za-z]{0,20}+[\x80-\xff][@-\xff]*+(?!\Z)")
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -24,16 +25,18 @@ def survey(source: InputFile, encoding: str | None, in_memory: bool) -> tuple[st
     size, lines, telling = 0, 0, b""
     if in_memory:
         limits.check_bytes(source.name, source.size)
-    for block in source.blocks():
+    for block in source.blocks(BLOCK_BYTES):
         if not telling and not block.isascii():
-            telling = block
+            telling = block + b"\n" * (len(block) < BLOCK_BYTES)  # else its last word may be cut
         size, lines = size + len(block), lines + count_lines(block)
         if size > limits.LINE_BYTES * (lines + 1):
             raise _endless_line(source)
         if in_memory:
             limits.check_bytes(source.name, size, verb="unpacks to")
             limits.check_shape(source.name, lines - 1, 1)
-    return encoding or _encoding_of(telling), lines
+    if not (encoding := encoding or _encoding_of(telling)):
+        raise _not_text(source)
+    return encoding, lines
 
 
 def count_lines(block: bytes) -> int:
@@ -41,14 +44,15 @@ def count_lines(block: bytes) -> int:
     return max(int(np.count_nonzero(codes == end)) if end in block else 0 for end in b"\n\r")
 
 
-def _encoding_of(block: bytes) -> str:
+def _encoding_of(block: bytes) -> str | None:
     if not block:
         return "utf-8"
     import chardet
 
     # A table is mostly digits, which would drown the few words that show the encoding.
     words = dict.fromkeys(word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(block), 2_000))
-    return chardet.detect(b" ".join(words), include_encodings=_USUAL)["encoding"] or "utf-8"
+    sample = b"".join(word + b"\n" for word in words)
+    return chardet.detect(sample, include_encodings=_USUAL, prefer_superset=True)["encoding"]
 
 
 def record_blocks(source: InputFile, encoding: str, size: int) -> Iterator[bytes]:

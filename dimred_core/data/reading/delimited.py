@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice
 from typing import Any
 
@@ -10,12 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from dimred_core.data.reading import decoding, fields, limits
-from dimred_core.data.reading.body import blank_rows, raw_columns, without_fillers, without_footer
+from dimred_core.data.reading.body import blank_rows, body_cells, without_fillers
 from dimred_core.data.reading.dialect import Dialect, find_dialect
 from dimred_core.data.reading.header import is_value
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, InputFile
-from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import fan_out, progress, threads, work_context
@@ -59,20 +58,23 @@ def delimited_chunks(
         short_lines += [block.short_lines] if block.short_lines else []
         # A footer is only known at the end, so some rows are always held back to follow.
         if chunk_cells and len(grid) > 100 and sum(map(len, grids)) * dialect.width >= chunk_cells:
-            yield _cells(_joined(grids), dialect, notes)
-            grids, notes = [], []
+            yield _cells(grids, dialect, reading, notes, is_last=False)
+            notes = []
         grids.append(grid)
         notes += skipped
-    grid, footer = without_footer(_joined(grids), dialect.header_row)
-    del grids, first, block, parsed
-    yield _cells(grid, dialect, notes + _about(short_lines, source.name, dialect) + footer)
+    del first, block, parsed, grid
+    notes += _about(short_lines, source.name, dialect)
+    yield _cells(grids, dialect, reading, notes, is_last=True)
 
 
-def _cells(grid: pa.Table, dialect: Dialect, notes: list[Note]) -> Cells:
-    header = dialect.header
-    columns = raw_columns(grid, header)
-    return with_vectors_as_columns(
-        Cells(columns, notes, bool(header.names), header.title, dialect.separator, dialect.votes)
+def _cells(
+    grids: list[pa.Table], dialect: Dialect, reading: Reading, notes: list[Note], is_last: bool
+) -> Cells:
+    grid = _joined(grids)
+    grids.clear()
+    cells = body_cells(grid, dialect.header, reading, is_last)
+    return replace(
+        cells, notes=notes + cells.notes, separator=dialect.separator, votes=dialect.votes
     )
 
 

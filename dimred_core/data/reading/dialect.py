@@ -48,7 +48,7 @@ def find_dialect(block: bytes, name: str, reading: Reading) -> Dialect:
     ends = [0, *accumulate(1 + len(re.findall(LINE_END, " ".join(row))) for row in rows)]
     rows = [[cell.strip() for cell in row] for row in rows]
     named_row = None if reading.header is None else sum(end < reading.header for end in ends) - 1
-    header = find_header(rows, named_row)
+    header = find_header(rows, reading, named_row)
     body = [row for row in rows[header.start :] if any(row)]
     if not body:
         raise no_rows(name)

@@ -4,16 +4,17 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
-from dimred_core.data.reading import limits
+from dimred_core.data.reading import limits, statistical
 from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_npz
 from dimred_core.data.reading.columnar import read_feather, read_parquet
 from dimred_core.data.reading.delimited import read_delimited
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.records import read_json
 from dimred_core.data.reading.source import Cells, InputFile, explained, source_at
-from dimred_core.data.reading.statistical import read_statistical
 from dimred_core.data.reading.workbook import read_workbook
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
@@ -23,7 +24,7 @@ _SIGNATURES = {
     rb"ARROW1": "feather",
     rb"\x93NUMPY": "npy",
     rb"%%MatrixMarket": "matrix market",
-    rb"\$FL[23]|<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": "statistical",
+    **dict.fromkeys(statistical.SIGNATURES.values(), "statistical"),
     rb"\xd0\xcf\x11\xe0": "workbook",
     rb"PK\x03\x04": "zip",
     rb"\x80[\x02-\x05]": "pickle",
@@ -34,7 +35,7 @@ _READERS: dict[str, Callable[[InputFile, Reading], Cells | Table]] = {
     "npy": read_npy,
     "npz": read_npz,
     "matrix market": read_matrix_market,
-    "statistical": read_statistical,
+    "statistical": statistical.read_statistical,
     "workbook": read_workbook,
     "json": read_json,
 }
@@ -102,4 +103,13 @@ def parquet_parts(folder: Path) -> list[InputFile]:
     if not paths:
         raise DimredError(f"{folder} is a folder with no Parquet files. Name a file.")
     paths.sort(key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
-    return [source_at(path) for path in paths]
+    return [replace(source_at(x), partition=_partition(x.relative_to(folder))) for x in paths]
+
+
+def _partition(path: Path) -> dict[str, str | None]:
+    """Spark, Hive and Arrow keep a column's value in a folder's name, as in region=North."""
+    pairs = (folder.split("=", 1) for folder in path.parent.parts if "=" in folder)
+    return {
+        unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, value in pairs
+    }

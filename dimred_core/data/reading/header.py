@@ -1,14 +1,17 @@
 """Where a table starts in a file or sheet, and what its columns are called."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from dimred_core.data.reading.dates import is_date
-from dimred_core.data.reading.numbers import means_missing, readings
+from dimred_core.data.reading.numbers import is_bound, means_missing, readings
+from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.reading.words import is_answer
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info
@@ -17,6 +20,17 @@ Row = Sequence[str]
 HEAD_ROWS = 400
 _COLUMNS_JUDGED = 60
 _MOST_DETAIL_LINES = 30
+_PLACEHOLDER = re.compile(
+    r"pending|tb[ac]|awaiting.*|absent|cancell?ed|failed|error|void|withdrawn|not (yet|done).*",
+    re.IGNORECASE,
+)
+# A remark opens as one does, or is a sentence that its commas have cut into cells.
+_REMARK = re.compile(
+    r"(?i:(notes?|n\.?b\.?|source|remarks?|comments?|warning|important|hinweis)[:.] "
+    r"|please |\*+ ?\w+ |(prepared|exported|generated|created|updated|checked|compiled)"
+    r" (by|on|from)[: ]+\w)"
+    r"|[A-Z][^\t ]*( [^\t ]+){2,}(\t[^A-Z\t][^\t]*)*\t[^A-Z\t][^\t]* [^\t]*[.!]$"
+)
 
 
 @dataclass(frozen=True)
@@ -32,11 +46,13 @@ def is_value(cell: str) -> bool:
     return readings(cell) is not None or is_date(cell) or is_answer(cell)
 
 
-def find_header(rows: Sequence[Row], named_row: int | None = None) -> Header:
+def find_header(rows: Sequence[Row], reading: Reading, named_row: int | None = None) -> Header:
     """`named_row` is the user's word on which row holds the names, from 0; -1 for none."""
     if named_row is None and _is_bare_triangle(rows):
         return Header(0, [], [], "", [])
     shape = _Shape(rows)
+    if reading.follows(Rule.HEADER_LINES):
+        shape.rule_out_headings()
     if named_row is not None and named_row >= len(rows):
         raise DimredError("The header line is past the end of the table. Set header lower.")
     if named_row is None:
@@ -95,12 +111,48 @@ class _Shape:
         self.first_wide = self.wide[0] if self.wide else len(rows)
         lower = [rows[at] for at in self.wide[max(len(self.wide) // 2, len(self.wide) - 30) :]]
         width = max(map(len, lower), default=0)
+        self.not_headings: set[int] = set()
         self.value_columns = [
             column
             for column in range(0, width, max(1, width // _COLUMNS_JUDGED))
             if (kinds := self._kinds(row[column] for row in lower if column < len(row)))[True]
             > kinds[False]
         ]
+
+    def rule_out_headings(self) -> None:
+        """Not every line of words is a heading: one above may be a remark, one below a row."""
+        top = self.wide[:_MOST_DETAIL_LINES]
+        for at, below in pairwise(top):
+            is_remark = _REMARK.match("\t".join(filter(None, self.rows[at])))
+            if not is_remark or (self.value_columns and not self.is_heading(below)):
+                break
+            self.wide.remove(at)
+            self.filled[at], self.first_wide = 1, below  # like a title
+            self.not_headings.add(at)
+        headings = [at for at in top if self.is_heading(at)]
+        self.not_headings.update(at for at in headings[1:] if self._is_like_the_data(at))
+
+    def _is_like_the_data(self, at: int) -> bool:
+        """By its labels, or by words that stand in for values."""
+        row, below = self.rows[at], self.rows[at + 1 :]
+        words = [row[x] for x in self.value_columns if x < len(row) and not means_missing(row[x])]
+        words = [word for word in words if not self.is_value(word)]
+        if words and all(_PLACEHOLDER.fullmatch(word) or is_bound(word) for word in words):
+            return True
+        labels = [
+            x
+            for x, cell in enumerate(row[:_COLUMNS_JUDGED])
+            if cell and x not in self.value_columns
+        ]
+        # Units and questions differ from column to column, or stand under no label at all.
+        return (
+            bool(labels)
+            and len(set(words)) <= 2
+            and all(
+                sum(_pattern(row[x]) == _pattern(other[x]) for other in below if x < len(other)) > 1
+                for x in labels
+            )
+        )
 
     def _kinds(self, cells: Iterable[str]) -> Counter[bool]:
         return Counter(self.is_value(x) for x in cells if not means_missing(x))
@@ -110,6 +162,8 @@ class _Shape:
         return self._kinds(row[column] for column in self.value_columns if column < len(row))
 
     def is_heading(self, at: int) -> bool:
+        if at in self.not_headings:
+            return False
         kinds = self.kinds(at)
         if all(set(cell) <= set("-:=") for cell in self.rows[at]):
             return self.filled[at] > 1 and any(len(cell) > 2 for cell in self.rows[at])
@@ -173,7 +227,8 @@ class _Shape:
         kinds, later = self.kinds(at), self.kinds(at + 1)
         entries = kinds[False] + list(self.rows[at]).count("-")
         starts_triangle = any(x and x in self.rows[at - 1][1:] for x in self.rows[at][:1])
-        return entries > 1 and not (kinds[True] or later[False] or starts_triangle)
+        is_data = kinds[True] or starts_triangle or at in self.not_headings
+        return entries > 1 and not (is_data or later[False])
 
     def _names_are_numbers(self, at: int) -> bool:
         """Whether a row of mostly numbers is a header: years, wavelengths, or 0, 1, 2."""
@@ -185,6 +240,10 @@ class _Shape:
         if not row[0] and all(row[1:]) and all(other[0] for other in below):
             return True
         return _is_series(row) and sum(map(_is_series, below)) < len(below) / 4
+
+
+def _pattern(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
 
 
 def _is_series(row: Row) -> bool:

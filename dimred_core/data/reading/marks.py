@@ -1,11 +1,13 @@
 """Whether a column's decimal mark is a point or a comma."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import pyarrow.compute as pc
 
 from dimred_core.data.reading.numbers import Text, readings, votes
+from dimred_core.data.reading.options import Rule
 from dimred_core.data.table import Column
 from dimred_core.notes import Note, warning
 
@@ -18,6 +20,7 @@ class Conventions:
     day_first: bool | None
     separator: str
     votes: Counter[str]
+    follows: Callable[[Rule], bool]
     stores_numbers: bool  # digits that are stored as text were then meant as text
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.data.names import folded
+from dimred_core.data.reading.durations import DURATION, seconds_in
 
 Text = Any  # an Arrow array of strings, chunked or not
 
@@ -42,6 +43,10 @@ _WITH_MARK = {
     for mark, other in ((".", ","), (",", "."))
 }
 _SIMPLE = re.compile(r"-?\d+(\.(?!\d{3}$)\d+)?", re.ASCII)  # most cells, by the shortest way
+_BOUND = re.compile(r"(?:(?P<below><=?|≤)|>=?|≥) ?(?P<limit>.+)")
+_UNDETECTED = re.compile(
+    r"< ?(l?lo[dq]|[mr]?dl|rl)|b[dq]l|blq|below (lo[dq]|detection.*)", re.IGNORECASE
+)
 _MINUSES = str.maketrans("−–‐‑", "----")
 PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
@@ -76,6 +81,18 @@ def readings(cell: str) -> tuple[float, float, str] | None:
     return values[0], values[1], parts["unit"] or ""
 
 
+def bound_readings(cell: str) -> tuple[float, float, str] | None:
+    """As `readings`, for <0.05 (half the limit, as laboratories do) and for >200 (the limit)."""
+    if not (parts := _BOUND.fullmatch(cell)) or not (read := readings(parts["limit"])):
+        return None
+    share = 0.5 if parts["below"] and np.nanmax(read[:2]) > 0 else 1
+    return read[0] * share, read[1] * share, read[2]
+
+
+def is_bound(cell: str) -> bool:
+    return bool(bound_readings(cell) or _UNDETECTED.fullmatch(cell))
+
+
 def votes(cells: Iterable[str]) -> Counter[str]:
     """How many cells can only have a decimal point ("."), only a comma (","), or either ("?")."""
     count: Counter[str] = Counter()
@@ -99,8 +116,11 @@ def is_missing(cells: Text) -> np.ndarray:
     return np.array([means_missing(level) for level in levels], bool)[positions]
 
 
-def parse_numbers(cells: Text, mark: str, unit: str = "") -> np.ndarray:
+def parse_numbers(cells: Text, mark: str, unit: str = "", bounds: bool = True) -> np.ndarray:
     """Every cell's value, or NaN. `mark` settles the cells that could be read in two ways."""
+    if unit == DURATION:
+        levels, positions = distinct(cells)
+        return np.array([seconds_in(level) for level in levels])[positions]
     swapped = cells
     if mark == ",":
         swapped = pc.replace_substring(pc.replace_substring(cells, ".", "!"), ",", ".")
@@ -108,13 +128,18 @@ def parse_numbers(cells: Text, mark: str, unit: str = "") -> np.ndarray:
     values = np.asarray(pc.cast(pc.if_else(plain, swapped, None), pa.float64())).copy()
     if (rest := ~np.asarray(plain)).any():
         levels, positions = distinct(pc.filter(cells, pa.array(rest)))
-        read = [readings(level) or (np.nan, np.nan, "") for level in levels]
+        read = [
+            readings(x) or (bound_readings(x) if bounds else None) or (np.nan, np.nan, "")
+            for x in levels
+        ]
         both = np.array([pair[:2] for pair in read])[:, :: 1 if mark == "." else -1]
         found = np.where(np.isnan(both[:, 0]), both[:, 1], both[:, 0])
         found[[own.lower() not in ("", "%", unit) for *_, own in read]] = np.nan  # 5k is not 5
         # 42% among 0.38 and 0.45 is a share like them. Otherwise it is read as it is shown.
         if 0 < np.fmax.reduce(np.abs(values), initial=0) <= 1:
             found[[own == "%" for *_, own in read]] /= 100
+        if bounds and (values > 0).any():  # with no limit stated, the lowest value stands for it
+            found[[bool(_UNDETECTED.fullmatch(x)) for x in levels]] = values[values > 0].min() / 2
         values[rest] = found[positions]
     values[np.isinf(values)] = np.nan
     return values

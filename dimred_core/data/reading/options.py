@@ -1,12 +1,31 @@
 """What the user can say about a file, for when it does not say it itself."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
+from dimred_core.errors import DimredError
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 MARKS = {"point": ".", "comma": ","}
+
+
+class Rule(StrEnum):
+    """A way of reading that changes rows or cells, and that the user can turn off."""
+
+    BOUNDS = "bounds"
+    HEADER_LINES = "header-lines"
+    JOURNAL = "journal"
+    LABEL_ORDER = "label-order"
+    LARGEST_SHEET = "largest-sheet"
+    SPELLINGS = "spellings"
+    TIMES = "times"
+    TOTALS = "totals"
+
+
+def to_undo(rule: Rule) -> str:
+    return f"To undo this, name {rule} in rules_off."
 
 
 @stored("reading")
@@ -31,6 +50,17 @@ class Reading(Settings):
         label="Rows behind the correlations",
         help="How many rows a correlation matrix was computed from.",
         low=3,
+    )
+    transpose: bool = setting(
+        False,
+        label="Transpose",
+        help="The columns are the things to be placed, and the rows what was measured in them.",
+    )
+    long: tuple[str, ...] = setting(
+        (),
+        label="Long table",
+        help="ID,NAME,VALUE: a line is one measurement, so make the table wide. Recognised by "
+        "default; none turns that off.",
     )
     header: int | None = setting(
         None,
@@ -66,9 +96,34 @@ class Reading(Settings):
         help="The character set of a text file, such as utf-8, cp1252 or shift_jis.",
         advanced=True,
     )
+    rules_off: tuple[str, ...] = setting(
+        (),
+        label="Rules turned off",
+        help=f"Ways of reading that do not suit this file: {', '.join(Rule)}.",
+        advanced=True,
+    )
 
     def __post_init__(self) -> None:
         for name, signs in (("separator", SEPARATORS), ("decimal", MARKS)):
             words = {sign: word for word, sign in signs.items()} | {"\\t": "tab"}
             object.__setattr__(self, name, words.get(getattr(self, name), getattr(self, name)))
         super().__post_init__()
+        rules = [
+            x.strip().lower() for entry in self.rules_off for x in entry.split(",") if x.strip()
+        ]
+        if unknown := [rule for rule in rules if rule not in list(Rule)]:
+            raise DimredError(
+                f"There is no rule called {unknown[0]!r}. The rules are {', '.join(Rule)}."
+            )
+        object.__setattr__(self, "rules_off", tuple(dict.fromkeys(rules)))
+
+    def follows(self, rule: Rule) -> bool:
+        return rule not in self.rules_off
+
+    @property
+    def keeps_lines(self) -> bool:
+        return [entry.strip().lower() for entry in self.long] == ["none"]
+
+    @property
+    def reshapes(self) -> bool:
+        return self.transpose or (bool(self.long) and not self.keeps_lines)

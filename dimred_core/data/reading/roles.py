@@ -1,28 +1,22 @@
 """A first guess at what each column is for. Each guess carries its reason."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from dimred_core.data.reading import naming
 from dimred_core.data.reading.codes import ENOUGH_ITEMS, Codes
+from dimred_core.data.reading.naming import IDENTIFYING, name_words
 from dimred_core.data.table import Column, Role
 
 ROW_NAMES = "row name"
-_IDENTIFYING = {"id", "uuid", "guid", "identifier", "sku", "isbn"}
-_CODED = {"zip", "zipcode", "postcode", "postal", "plz", "fips", "ssn"}
-_NUMBERING = {"no", "nr", "number", "num", "code", "key"}
 _COUNTING = {"idx", "index", "row", "rowid", "rownames", "no", "nr", "#", "key", "obs", "case",
              "s no", "sl no", "sr no", "sno", "seq", "seqn", "serial", "pid", "uid", "phone",
              "telephone", "level 0"}  # fmt: skip
 # These name a row's owner or its place in an earlier table, so they may repeat.
 _NAMING = {"subject", "subj", "participant", "respondent", "unnamed 0", "unnamed 0 1", ROW_NAMES}
-_NUMBERED_THINGS = {"account", "case", "customer", "employee", "invoice", "order", "participant",
-                    "patient", "phone", "record", "respondent", "row", "serial", "subject", "area",
-                    "product", "student", "sample", "country", "item", "cust", "emp", "acct", "hh",
-                    "household", "person", "member", "client", "subj", "resp", "roll"}  # fmt: skip
 _SURVEY_METADATA = {
     # Qualtrics, SurveyMonkey and LimeSurvey
     "startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds", "finished",
@@ -35,40 +29,28 @@ _SURVEY_METADATA = {
 _SURVEY_SIGNS = {"responseid", "collectorid", "lastpage", "durationinseconds"}
 _TIMINGS = ("grouptime", "questiontime")
 _LEAST_COUNTER_ROWS = 8
-REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES = (
+_LAST_YEAR = 2100
+_MOST_SCALE_STEPS = 11
+REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
     "a row counter",
     "an identifier",
     "codes, not amounts",
+    "a year or month",
 )
-
-
-def name_words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def is_named_as_code(name: str) -> bool:
-    words = name_words(name) or [""]
-    joined = words[-1].removesuffix("id") in _NUMBERED_THINGS | {"user"} and words[-1].endswith(
-        "id"
-    )
-    numbered = len(words) == 2 and words[0] in _NUMBERED_THINGS and words[1] in _NUMBERING
-    leading = words[0] == "id" and len(words) > 1 and not words[-1].isdecimal()
-    return bool(words[-1] in _IDENTIFYING or leading or _CODED & set(words) or numbered or joined)
-
-
-def is_named_as_date(name: str) -> bool:
-    return bool({"date", "datetime", "timestamp", "datum", "fecha"} & set(name_words(name)))
 
 
 def number_role(column: Column, values: np.ndarray, low: float, high: float) -> Column:
     """Distinct whole numbers alone do not make an identifier: a population is a measure."""
+    if low < high and _holds_periods(column.name, values):
+        return replace(column, role=Role.DATE, reason=_PERIOD)
     if not (low < high and low.is_integer() and high.is_integer()):
         return column
     counts_rows = high - low == len(values) - 1 and len(values) >= _LEAST_COUNTER_ROWS
     if counts_rows and (np.abs(np.diff(values)) == 1).all():
         return replace(column, role=Role.IDENTIFIER, reason=_COUNTER)
     name = " ".join(name_words(column.name))
-    coded = is_named_as_code(column.name) or name in _NAMING
+    coded = naming.is_named_as_code(column.name) or name in _NAMING
+    coded = coded or (naming.is_named_as_registered(column.name) and _are_serial_numbers(values))
     if (coded or name in _COUNTING) and not (values % 1 > 0).any():
         if len(np.unique(values)) == len(values):
             return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
@@ -77,12 +59,49 @@ def number_role(column: Column, values: np.ndarray, low: float, high: float) -> 
     return column
 
 
+def _holds_periods(name: str, values: np.ndarray) -> bool:
+    """Years, or months written as 202501, under a name that says so."""
+    if not (naming.is_named_as_year(name) or naming.is_named_as_time(name)):
+        return False
+    values = values[~np.isnan(values) & ~np.isin(values, (0, -1, -9, -99, -999, 9998, 9999))]
+    if not len(values):
+        return False
+    is_plain = name_words(name) in (["year"], ["yr"])
+    if is_plain and values.min() >= 50 and values.max() <= 99:
+        return not (values % 1).any()
+    if np.isin(values % 100, range(1, 13)).all() and values.min() > 190_000:
+        values = values // 100
+    # The less the name says, the more the values must.
+    first = 1000 if is_plain else 1700 if naming.is_named_as_year(name) else 1900
+    return bool(first <= values.min() and values.max() <= _LAST_YEAR)
+
+
+def _are_serial_numbers(values: np.ndarray) -> bool:
+    """Numbers that were handed out have one length, or run from 1, or are even and never repeat."""
+    seen = np.unique(values[~np.isnan(values)])
+    low, high = seen[0], seen[-1]
+    if low >= 10_000 and len(f"{low:.0f}") == len(f"{high:.0f}"):
+        return True
+    if len(seen) <= _MOST_SCALE_STEPS or low < 0:
+        return False
+    # Counts pile up at their low end.
+    is_even = abs((np.nanmedian(values) - low) / (high - low) - 0.5) < 0.2
+    is_run = high - low + 1 == len(seen) and low % 100 <= 1
+    return bool(is_even and (is_run or len(seen) == len(values) or 1_000 <= low < high < 10_000))
+
+
+def nominal_role(column: Column, values: np.ndarray) -> Column:
+    if column.role is not Role.INPUT or (values % 1 > 0).any():
+        return column
+    return replace(column, role=Role.LABEL, reason="declared nominal")
+
+
 def role_by_kind(column: Column) -> Column:
     if column.kind == "date":
         return replace(column, role=Role.DATE)
     if column.kind == "number" or column.doubt or column.role is not Role.INPUT:
         return column
-    if _IDENTIFYING.intersection(name_words(column.name)[-1:]):
+    if IDENTIFYING.intersection(name_words(column.name)[-1:]):
         return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
     return replace(column, role=Role.LABEL)
 

@@ -3,7 +3,7 @@
 import gzip
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,6 +26,7 @@ class InputFile:
     size: int
     suffix: str
     packed: bool = False
+    partition: Mapping[str, str | None] = field(default_factory=dict)  # cells that its path gives
 
     def start(self, count: int) -> bytes:
         with self.open() as stream:
@@ -126,6 +127,7 @@ class RawColumn:
     words: tuple[tuple[str, float], ...] = ()
     role: Role | None = None  # where the format itself says
     reason: str = ""
+    is_nominal: bool = False  # the file declares that its numbers are categories
 
 
 @dataclass
@@ -134,6 +136,7 @@ class Cells:
     notes: list[Note] = field(default_factory=list)
     has_header: bool = True
     title: str = ""  # any text above the header
+    footer: str = ""  # and any notes below the rows
     separator: str = ""
     votes: Counter[str] | None = None  # on the decimal mark, if the format has counted them
     index: pd.Index | None = None

@@ -10,20 +10,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dimred_core.data.names import folded
 from dimred_core.data.reading import dates
+from dimred_core.data.reading.durations import DURATION, are_durations, seconds_in
 from dimred_core.data.reading.marks import Conventions, settle_mark
+from dimred_core.data.reading.naming import is_named_as_code
 from dimred_core.data.reading.numbers import (
     NO_TEXT,
     Text,
     distinct,
+    is_bound,
     is_missing,
     means_missing,
     parse_numbers,
     readings,
     score_words,
 )
-from dimred_core.data.reading.roles import is_named_as_code
+from dimred_core.data.reading.options import Rule, to_undo
+from dimred_core.data.reading.spellings import other_spellings
 from dimred_core.data.reading.words import MOST_ANSWERS, Scores, numbered_answers, truth_values
 from dimred_core.data.table import Column, Role
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -31,6 +34,8 @@ from dimred_core.notes import Note, counted, info, listing, warning
 _PROBE = 400
 _MOST_CATEGORIES = 50
 _MOST_STRAY = 0.1  # the share of words that a column of numbers may hold
+_FEWEST_MEASURED = 6
+_CUT_VECTOR = re.compile(r"(\w+\()?[\[({]+[-+\deE.,\s]*\d\.?[,\s]*(\.\.\.|…)[^A-DF-Z]*")
 _ERROR = r"(?i)^(#.*[!?]|[+-]?(inf|infinity|∞)|err:\d+)$"
 
 
@@ -40,11 +45,15 @@ class Typed:
     values: Any  # Arrow text, or a NumPy array of floats or dates
     written: Text | None = None
     errors: int = 0  # infinities and spreadsheet errors, now missing
+    bounds: int = 0  # cells such as <0.05
     notes: list[Note] = field(default_factory=list)
 
 
 def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:
-    cells = trimmed(cells)
+    return with_one_spelling(_typed(column, trimmed(cells), conventions), conventions)
+
+
+def _typed(column: Column, cells: Text, conventions: Conventions) -> Typed:
     levels = [level for level in probe(cells) if not means_missing(level)]
     if not levels and len(cells) > _PROBE:
         levels = [level for level in distinct(cells)[0] if not means_missing(level)][:_PROBE]
@@ -52,15 +61,29 @@ def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:
         return Typed(replace(column, kind="number"), np.full(len(cells), np.nan), cells)
     if sum(map(dates.is_date, levels)) >= 0.8 * len(levels):
         return as_dates(column, cells, conventions)
+    if conventions.follows(Rule.TIMES) and are_durations(column.name, levels):
+        return _as_durations(column, cells, levels)
     if truths := truth_values(levels):
         return as_scores(column, cells, truths)
     if len(levels) <= MOST_ANSWERS and (scores := numbered_answers(levels)):
         return as_scores(column, cells, scores)
     if conventions.stores_numbers and all(x.isdecimal() or not x for x in probe(cells)):
         return as_text(column, cells, "digits stored as text")
-    if sum(readings(level) is not None for level in levels) >= 0.3 * len(levels):
+    if sum(bool(readings(level)) or is_bound(level) for level in levels) >= 0.3 * len(levels):
         return _as_numbers_if_so(column, cells, levels, conventions)
+    if any(map(_CUT_VECTOR.fullmatch, levels[:20])):
+        return _as_cut_vectors(column, cells)
     return as_text(column, cells)
+
+
+def _as_cut_vectors(column: Column, cells: Text) -> Typed:
+    typed = as_text(replace(column, role=Role.IGNORED), cells, "vectors cut short by ...")
+    text = (
+        f"The vectors in {column.name} were cut short by ... when they were saved, so they cannot "
+        "be analysed. Save the table again as Parquet, or turn each vector into a list first."
+    )
+    typed.notes.append(warning("vectors-cut", text, column.name))
+    return typed
 
 
 def trimmed(cells: Text) -> Text:
@@ -92,34 +115,25 @@ def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
         ]
         values = pa.array(tidy, pa.string()).take(positions)
     column = replace(column, kind="text", reason=column.reason or reason)
-    typed = Typed(column, values, cells if values.null_count else None)
-    return _with_slips_mended(typed) if len(others) <= _MOST_CATEGORIES else typed
+    return Typed(column, values, cells if values.null_count else None)
 
 
-def _with_slips_mended(typed: Typed) -> Typed:
-    """A rare "WHITE" or "white." among many "white" is the same category. "Aa" and "aa" are not."""
-    keys = [_category_key(level) for level in pc.unique(typed.values).drop_null().to_pylist()]
-    if len(set(keys)) == len(keys):
+def with_one_spelling(typed: Typed, conventions: Conventions) -> Typed:
+    if (
+        typed.column.kind != "text"
+        or typed.column.doubt
+        or len(probe(typed.values)) > _MOST_CATEGORIES
+    ):
         return typed
-    levels, positions = distinct(typed.values)
-    counts, usual = np.bincount(positions), dict[str, int]()
-    mended = {}
-    for at in np.argsort(-counts, kind="stable").tolist():
-        key = _category_key(levels[at])
-        if len(key) > 2 and 5 * counts[at] <= counts[main := usual.setdefault(key, at)]:
-            mended[levels[at]] = levels[main]
-    if mended:
+    counts = dict(entry.values() for entry in pc.value_counts(typed.values.drop_null()).to_pylist())
+    if mended := other_spellings(counts, only_rare=not conventions.follows(Rule.SPELLINGS)):
+        levels, positions = distinct(typed.values)
         cells = [mended.get(level, level) or None for level in levels]
         typed.values = pa.array(cells, pa.string()).take(positions)
         pairs = listing(f"{slip!r} as {word!r}" for slip, word in mended.items())
-        typed.notes.append(
-            info("answers-mended", f"In {typed.column.name}, read {pairs}.", typed.column.name)
-        )
+        name = typed.column.name
+        typed.notes.append(info("answers-mended", f"In {name}, read {pairs}.", name))
     return typed
-
-
-def _category_key(level: str) -> str:
-    return folded(level).removesuffix(".")
 
 
 def as_scores(column: Column, cells: Text, scores: Scores) -> Typed:
@@ -145,10 +159,21 @@ def as_dates(column: Column, cells: Text, conventions: Conventions) -> Typed:
     return _with_stray_cells_reported(typed, "is not a date")
 
 
-def as_numbers(column: Column, cells: Text) -> Typed:
-    values = parse_numbers(cells, column.decimal or ".", column.unit)
+def _as_durations(column: Column, cells: Text, levels: list[str]) -> Typed:
+    typed = as_numbers(replace(column, unit=DURATION), cells, bounds=False)
+    example = next(level for level in levels if not np.isnan(seconds_in(level)))
+    text = f"Read {column.name} as durations: {example} is {seconds_in(example):g}."
+    typed.notes.append(info("durations-read", f"{text} {to_undo(Rule.TIMES)}", column.name))
+    return typed
+
+
+def as_numbers(column: Column, cells: Text, bounds: bool) -> Typed:
+    values = parse_numbers(cells, column.decimal or ".", column.unit, bounds)
     errors = pc.sum(pc.match_substring_regex(cells.filter(np.isnan(values)), _ERROR)).as_py()
     typed = Typed(replace(column, kind="number"), values, cells, errors or 0)
+    if bounds:
+        unplain = cells.filter(pc.match_substring_regex(cells, "^[<>≤≥bB]"))
+        typed.bounds = sum(map(is_bound, unplain.to_pylist()))
     return _with_stray_cells_reported(typed, "is not a number")
 
 
@@ -166,7 +191,7 @@ def _as_numbers_if_so(
     if column.doubt:
         return Typed(replace(column, kind="text"), cells, cells)
     units = Counter(read[2].lower() for level in levels if (read := readings(level)))
-    if (unit := units.most_common(1)[0][0]) not in ("", "%"):
+    if (unit := max(units, key=units.__getitem__, default="")) not in ("", "%"):
         column = replace(column, unit=unit)
         notes.append(
             info(
@@ -175,7 +200,10 @@ def _as_numbers_if_so(
                 column.name,
             )
         )
-    typed = as_numbers(column, cells)
+    # Among a few values that repeat, "<1" and ">5" are the end classes of a banding.
+    measured = sum(readings(level) is not None for level in levels)
+    is_banding = measured < min(_FEWEST_MEASURED, max(1, len(cells) / 10))
+    typed = as_numbers(column, cells, conventions.follows(Rule.BOUNDS) and not is_banding)
     numbers, stray = int(np.count_nonzero(~np.isnan(typed.values))), _stray_cells(typed)
     allowed = 0 if is_named_as_code(column.name) else max(_MOST_STRAY * numbers, numbers > 1)
     if len(stray) > allowed or not numbers:

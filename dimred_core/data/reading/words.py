@@ -164,6 +164,15 @@ def score_answers(answers: Mapping[int, Mapping[str, int]]) -> dict[int, Scores]
     return scored
 
 
+def scale_steps(answers: Sequence[str]) -> tuple[int, list[int], bool] | None:
+    """The first scale that has all these answers, their steps, and whether it has two sides."""
+    keys = [_key(answer) for answer in answers]
+    for number, scale in enumerate(_SCALES):
+        if all(key in scale for key in keys):
+            return number, [scale[key] for key in keys], number < len(_TWO_SIDED)
+    return None
+
+
 def _best_scale(counts: Mapping[str, int]) -> int | None:
     """The scale that covers the most answers, if it leaves no more than a few slips of typing."""
     known = [(_key(cell), count) for cell, count in counts.items() if is_answer(cell)]

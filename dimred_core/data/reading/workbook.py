@@ -3,19 +3,26 @@
 import re
 import zipfile
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
+
+import pandas as pd
 
 from dimred_core.data.names import Names
 from dimred_core.data.reading import limits
-from dimred_core.data.reading.body import raw_columns, text_grid, without_fillers, without_footer
+from dimred_core.data.reading.body import body_cells, text_grid, without_fillers
 from dimred_core.data.reading.header import HEAD_ROWS, find_header, is_value
+from dimred_core.data.reading.naming import name_words
 from dimred_core.data.reading.objects import cell_text
-from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.reading.source import Cells, InputFile
-from dimred_core.data.reading.vectors import with_vectors_as_columns
 from dimred_core.errors import DimredError
 from dimred_core.notes import info, listing
 
+_DATA_SHEETS = {"data", "dataset", "responses", "daten", "données", "datos", "dados"}
+_SIDE_SHEETS = {"summary", "pivot", "overview", "dashboard", "totals", "notes", "readme",
+                "codebook", "dictionary", "lookup", "lookups", "lists", "codes", "log"}  # fmt: skip
+_NAME_WEIGHT = 20
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell)\b(?!-)([^>]*)>")
 
@@ -34,31 +41,35 @@ def read_workbook(source: InputFile, reading: Reading) -> Cells:
     sheets = tuple(sheet.name for sheet in listed)
     if reading.sheet is None:
         shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-        name, sheet = _first_table(book, shown or list(sheets))
+        name, sheet = _first_table(book, shown or list(sheets), reading.follows(Rule.LARGEST_SHEET))
     else:
         name = _named_sheet(reading.sheet, sheets)
         sheet = _sheet(book, name)
     limits.check_shape(source.name, sheet.height, sheet.width, limits.WORKBOOK_CELLS)
-    rows = [[cell_text(cell) for cell in row] for row in sheet.to_python()]
+    spell = _with_days if reading.follows(Rule.TIMES) else cell_text
+    rows = [[spell(cell) for cell in row] for row in sheet.to_python()]
     head = [[cell.strip() for cell in row] for row in rows[: HEAD_ROWS + (reading.header or 0)]]
     top = sheet.start[0] if rows else 0
     header = find_header(
-        head, None if reading.header is None else max(reading.header - 1 - top, -1)
+        head, reading, None if reading.header is None else max(reading.header - 1 - top, -1)
     )
     if len(rows) <= header.start:
         raise DimredError(
             f"Sheet {name} has no rows of data. The sheets are {listing(sheets, 20)}."
         )
     grid, skipped = without_fillers(text_grid(rows[header.start :], len(rows[0])), header.names)
-    grid, footer = without_footer(grid, header.names)
     others = [other for other in sheets if other != name]
     used = info(
         "sheet-chosen", f"Read sheet {name}." + (f" Not read: {listing(others)}." if others else "")
     )
-    cells = Cells(raw_columns(grid, header), [used, *header.notes, *skipped, *footer])
-    title = f"{name} {header.title}"
-    cells = with_vectors_as_columns(cells)
-    return replace(cells, has_header=bool(header.names), title=title, sheets=sheets, sheet=name)
+    cells = body_cells(grid, header, reading)
+    notes = [used, *header.notes, *skipped, *cells.notes]
+    return replace(cells, notes=notes, title=f"{name} {header.title}", sheets=sheets, sheet=name)
+
+
+def _with_days(cell: Any) -> str:
+    """A length of time says its days, so that it is not taken for a time of day."""
+    return str(pd.Timedelta(cell)) if isinstance(cell, timedelta) else cell_text(cell)
 
 
 def _sheet(book: Any, name: str) -> Any:
@@ -73,7 +84,7 @@ def _named_sheet(typed: str, sheets: tuple[str, ...]) -> str:
     raise DimredError(f"There is no sheet called {typed!r}. The sheets are {listing(sheets, 20)}.")
 
 
-def _first_table(book: Any, names: list[str]) -> tuple[str, Any]:
+def _first_table(book: Any, names: list[str], weigh_all: bool) -> tuple[str, Any]:
     """The first sheet with a table of values, rather than notes or a small summary of the rest."""
     weights = []
     for name in names:
@@ -81,12 +92,20 @@ def _first_table(book: Any, names: list[str]) -> tuple[str, Any]:
         start = sheet.to_python(nrows=40)
         values = sum(is_value(cell_text(cell)) for row in start for cell in row[:100])
         weights.append(values * sheet.height / max(1, len(start)))
-        if values >= 100:
+        if weigh_all:
+            weights[-1] *= _weight_of_name(name)
+        elif values >= 100:
             break
     chosen = next(
         x for x, weight in zip(names, weights, strict=False) if weight >= max(weights) / 4
     )
     return chosen, sheet if chosen == name else _sheet(book, chosen)
+
+
+def _weight_of_name(name: str) -> float:
+    """A long list of postcodes is still no data, and a short sheet called Data is."""
+    words = set(name_words(name))
+    return 1 / _NAME_WEIGHT if words & _SIDE_SHEETS else _NAME_WEIGHT if words & _DATA_SHEETS else 1
 
 
 def _check_size(source: InputFile) -> None:

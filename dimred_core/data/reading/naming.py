@@ -1,0 +1,60 @@
+"""What a column's name says about it."""
+
+import re
+
+_CODED = {"zip", "zipcode", "postcode", "postal", "plz", "fips", "ssn"}
+_NUMBERING = {"no", "nr", "number", "num", "code", "key"}
+IDENTIFYING = {"id", "uuid", "guid", "identifier", "sku", "isbn"}
+_NUMBERED_THINGS = {"account", "case", "customer", "employee", "invoice", "order", "participant",
+                    "patient", "phone", "record", "respondent", "row", "serial", "subject", "area",
+                    "product", "student", "sample", "country", "item", "cust", "emp", "acct", "hh",
+                    "household", "person", "member", "client", "subj", "resp", "roll"}  # fmt: skip
+# A column may be called just this and hold their numbers. "Area" or "sample" is as often an amount.
+_REGISTERED = {"account", "customer", "cust", "client", "employee", "invoice", "order", "patient",
+               "student", "member", "person", "user", "household", "policy", "contract", "ticket",
+               "supplier", "vendor", "store", "kunde", "kunden", "cliente"}  # fmt: skip
+_DATES = {"date", "datetime", "timestamp", "datum", "fecha"}
+_YEARS = {"year", "yr", "fy", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "år", "rok"}
+_PERIODS = {"month", "week", "day", "quarter", "period", "time", "season", "wave", "cohort",
+            "yearmonth", "yyyymm", "monat", "mois", "mes", "woche", "tag"}  # fmt: skip
+_EVENTS = {"start", "started", "end", "ended", "ending", "created", "updated", "modified", "opened",
+           "closed", "joined", "hired", "signup", "due", "shipped", "dob", "since"}  # fmt: skip
+_QUALIFIERS = {"at", "on", "of", "billing", "report", "reporting", "fiscal", "calendar", "order",
+               "invoice", "survey", "first", "last", "customer", "member"}  # fmt: skip
+# When a house was built or a person born is its age, and "per year" is a rate.
+_NOT_WHEN = re.compile(r"birth|born|built|blt|remod|renov|found|establish|construct|\bper\b")
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def is_named_as_code(name: str) -> bool:
+    words = name_words(name) or [""]
+    last = words[-1]
+    joined = last.endswith("id") and last.removesuffix("id") in _NUMBERED_THINGS | {"user"}
+    numbered = len(words) == 2 and words[0] in _NUMBERED_THINGS and last in _NUMBERING
+    leading = words[0] == "id" and len(words) > 1 and not last.isdecimal()
+    return bool(last in IDENTIFYING or leading or _CODED & set(words) or numbered or joined)
+
+
+def is_named_as_registered(name: str) -> bool:
+    """As in "Customer", "Policy #" or "Kundennummer", but not "Customer age" or "No. customer"."""
+    words = name_words(re.sub(r"(?i)(?<=\w)(nummer|nr)\b", " nr", name))
+    things = words[:-1] if words[1:] and words[-1] in _NUMBERING | {"#", "ref"} else words
+    return bool(things) and _REGISTERED.issuperset(things)
+
+
+def is_named_as_date(name: str) -> bool:
+    return not _DATES.isdisjoint(name_words(name))
+
+
+def is_named_as_time(name: str) -> bool:
+    """As in "Month" or "created_at", but not "day_minutes"."""
+    words = set(name_words(name)) - _QUALIFIERS
+    return bool(words) and words <= _PERIODS | _EVENTS | _YEARS
+
+
+def is_named_as_year(name: str) -> bool:
+    words = name_words(name)
+    return not _YEARS.isdisjoint(words) and not _NOT_WHEN.search(" ".join(words))
