@@ -8,7 +8,8 @@ from pages._ui import server, shell
 
 
 def navigate() -> None:
-    scripts = sorted((Path(__file__).parent / "pages").glob("[0-9]_*.py"))
+    found = (Path(__file__).parent / "pages").glob("[0-9]*_*.py")
+    scripts = sorted(found, key=lambda script: int(script.name.partition("_")[0]))
     pages = [st.Page(script, default=script is scripts[0]) for script in scripts]
     shell.run(st.navigation(pages, position="top"))
 

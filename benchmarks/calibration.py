@@ -16,7 +16,7 @@ from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
-from dimred_core.project.recipe import Recipe
+from dimred_core.study import Study
 
 METHODS = ("tsne", "umap")
 SMALL_ROWS, COLUMNS = (300, 2_000), (2, 200)
@@ -107,7 +107,7 @@ def samples(seed: int, tables: int) -> None:
     _header("Groups that hold", "t-SNE", "UMAP")
     for name in ("digits", "wine", "telecom", "subscribers"):
         table = load(f"sample:{name}")
-        as_in_the_app = Recipe().map_preparation(len(table.frame))
+        as_in_the_app = Study(table).map.preparation
         _line(name, *(len(holding(table, method, as_in_the_app)) for method in METHODS))
 
 

@@ -29,6 +29,7 @@ class Parameter:
     slider: tuple[float, float, float] | None = None  # first, last, step: the useful range
     choices: Mapping[str, str] | None = None  # value: label
     advanced: bool = False
+    by_row: bool = False  # it names rows by their numbers, so it suits no other file
 
     def check(self, value: Any) -> Any:
         """Return the value in this parameter's type, which may be given as text."""
@@ -79,7 +80,7 @@ class Parameter:
 
 
 def setting(default: Any, *, label: str, help: str, **limits: Any) -> Any:
-    """Declare a field. `limits` are `Parameter`'s low, high, slider, choices and advanced."""
+    """Declare a field. `limits` are `Parameter`'s low, high, slider, choices and marks."""
     return field(default=default, metadata={"label": label, "help": help, **limits})
 
 
@@ -122,6 +123,17 @@ class Settings:
             for name, value in self.as_dict().items()
             if value != parameters[name].default
         }
+
+    def describe(self, names: Iterable[str] | None = None) -> str:
+        """In words, for a record: every value that is set, or those of some settings."""
+        values = (
+            (name, getattr(self, name)) for name in (self.parameters() if names is None else names)
+        )
+        return ", ".join(
+            f"{name} {'; '.join(value) if isinstance(value, tuple) else value}"
+            for name, value in values
+            if value not in (None, ())
+        )
 
 
 def flag(name: str) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages._overview import findings, opening
-from pages._ui import reviewing, state
+from pages._ui import state
 
 if not state.is_open():
     st.title("See what in the picture is real", anchor=False)
@@ -22,10 +22,11 @@ with st.sidebar:
     st.button("Samples and recent work", on_click=state.close, icon=":material/folder_open:")
     opening.forget_button()
 opening.unread_file()
+opening.other_data()
 
 if not state.has_data():
     findings.as_saved()
-elif reviewing.was_asked_for():
-    findings.of_the_review()
+elif state.seen(findings.REVIEW_ASKED) or state.scratch().get("reviewed"):
+    findings.of_the_review(state.study())
 else:
-    findings.first_look()
+    findings.first_look(state.study())

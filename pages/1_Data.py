@@ -2,38 +2,37 @@
 
 import streamlit as st
 
-from dimred_core.analyses.audit.checks import audit
-from dimred_core.analyses.audit.findings import data_finding, data_issues, leading_issue
 from dimred_core.errors import DimredError
 from pages._data import columns, issues, sidebar, tabs
 from pages._ui import show, state
 
 QUESTION = "What is in this table, and how is it prepared?"
 
-table = state.table()
+study = state.study()
 try:
-    prepared = state.prepared()
+    prepared = study.prepared()
 except DimredError as error:
     # This is the page where such a fault is mended, so its controls must stay.
     show.heading(QUESTION)
-    issues.refusal(error, table)
+    issues.refusal(error, study.table)
     with st.sidebar:
-        sidebar.draw(table, None)
-    columns.editor(table, None)
+        sidebar.draw(study.table, None)
+    columns.editor(study.table, None)
     st.stop()
 
 show.heading(QUESTION, prepared)
 with st.sidebar:
-    sidebar.draw(table, prepared)
-checked = tabs.evidence(audit, prepared, "Checking the table")
-leading = leading_issue(checked)
-issues.headline(data_finding(checked), leading)
-issues.others([issue for issue in data_issues(checked) if issue != leading])
+    sidebar.draw(study.table, prepared)
+
+audit = study.audit
+first = audit.findings[0]
+issues.headline(first, next((issue for issue in audit.issues if issue.finding == first), None))
+issues.others([issue for issue in audit.issues if issue.finding != first])
 
 bodies = tabs.bodies_for(prepared)
 if opened := show.tabs("data", list(bodies)):
-    bodies[opened](prepared, checked)
-if checked.form in ("rows", "correlation"):
-    show.next_step("Components", "how many dimensions are there?")
-else:
+    bodies[opened](audit)
+if study.components.obstacle:
     show.next_step("Map", "draw a map")
+else:
+    show.next_step("Components", "how many dimensions are there?")

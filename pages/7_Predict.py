@@ -22,8 +22,8 @@ if state.has_data():
         task = controls.pick("predict", "task", "Task", [SCORING, NEW_ROWS], widget=st.radio)
 
 if task == SCORING:
-    scoring.draw()
-    show.next_view("see where new rows fall", "predict", task=NEW_ROWS)
+    scoring.draw(state.study().prediction)
+    show.next_view("see where new rows fall", {"predict.task": NEW_ROWS})
 else:
     new_rows.draw()
     if state.has_data():

@@ -2,19 +2,20 @@
 
 import streamlit as st
 
-from dimred_core.report.review.document import report_html
-from dimred_core.report.review.sections import kept_sections, summary_sentences
+from dimred_core.report.document import Report
 from pages._report import editing, handing_over
-from pages._ui import reviewing, show, state
+from pages._ui import show, state
 
 with st.sidebar:
     editing.title_and_notes()
-show.heading("What can be claimed?", state.prepared())
-reviewed = reviewing.run()
+study = state.study()
+show.heading("What can be claimed?", study.prepared())
+report = Report(study.review, state.project().write_up)
+state.scratch()["reviewed"] = True
 
-show.summary(summary_sentences(reviewed, kept_sections(reviewed)))
+show.summary([sentence.text for sentence in report.sentences])
 with st.container(horizontal=True, vertical_alignment="center"):
-    show.file("Download the report", lambda: report_html(reviewed), "report.html", primary=True)
+    show.file("Download the report", report.html, "report.html", primary=True)
     show.caption("One HTML file that opens offline. Print it from the browser for a PDF.")
 
 bodies = {
@@ -24,4 +25,4 @@ bodies = {
     "Reproduce": handing_over.reproduce,
     "Save the project": handing_over.save,
 }
-bodies[show.tabs("report", list(bodies)) or "Read it"](reviewed)
+bodies[show.tabs("report", list(bodies)) or "Read it"](report)

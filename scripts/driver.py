@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -91,6 +92,13 @@ class Visitor:
         self.page = self.context.new_page()
         self.page.on("websocket", lambda socket: self.requests.append(socket.url))
         self.visit(address)
+
+    def new_tab(self):
+        """The same page in another tab of the same browser."""
+        other = copy(self)
+        other.page = self.context.new_page()
+        other.visit(self.page.url)
+        return other
 
     def visit(self, address):
         self.page.goto(address)

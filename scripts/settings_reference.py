@@ -2,19 +2,23 @@
 
 from pathlib import Path
 
-from dimred_core.analyses.prediction import PredictionSettings
+from dimred_core.analyses.registry import Analyses
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.registry import all_methods
 from dimred_core.parameters import Parameter, flag
+from dimred_core.project.recipe import Additions
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 
 _OPENING = """# Settings
 
-Each is a flag of `dimred run` and a control in the app. All but those for predicting are keywords
-of `dr.fit` too, with underscores. `python -m scripts.settings_reference` writes this page from the
-code.
+Each is a flag of `dimred run` and `dimred review`, a keyword of `dr.Study` with underscores, and a
+control in the app. Those for reading, preparing and the methods are keywords of `dr.fit` too.
+
+A method's setting goes to every method that has it. To reach one alone, put its name first:
+`--efa-rotation promax`, or `tsne_k=3`. `dimred run` has defaults of its own: one seed, all rows and
+two components. `python -m scripts.settings_reference` writes this page from the code.
 """
 
 
@@ -34,12 +38,18 @@ def _line(parameter: Parameter) -> str:
 
 
 def render() -> str:
-    classes = {"Reading": Reading, "Preparing": Preparation, "Predicting": PredictionSettings}
-    classes |= {f"{method.title} (`{method.name}`)": method.settings for method in all_methods()}
+    classes = {"Reading": [Reading], "Preparing": [Preparation]}
+    classes |= {
+        f"{analysis.title} (`{name}`)": analysis.declares
+        for name, analysis in Analyses.declared().items()
+        if analysis.declares
+    }
+    classes |= {"More analyses": [Additions]}
+    classes |= {f"{method.title} (`{method.name}`)": [method.settings] for method in all_methods()}
     return _OPENING + "".join(
         f"\n## {title}\n\n| Flag | Values | Default | Meaning |\n|---|---|---|---|\n"
-        + "".join(map(_line, cls.parameters().values()))
-        for title, cls in classes.items()
+        + "".join(_line(parameter) for cls in own for parameter in cls.parameters().values())
+        for title, own in classes.items()
     )
 
 

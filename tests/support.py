@@ -3,10 +3,57 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 ROOT = Path(__file__).parents[1]
 REFERENCE_DATA = ROOT / "tests" / "reference" / "data"
+PAGES = [script.stem.partition("_")[2] for script in sorted((ROOT / "pages").glob("[0-9]*.py"))]
 
 
 def expected(name):
     """Values from R; see reference/README.md."""
     return json.loads((ROOT / "tests" / "reference" / "expected" / f"{name}.json").read_text())
+
+
+def customers(count=60, visits=4):
+    """Three scales and two segments, with several rows a customer and a random outcome for each."""
+    rng = np.random.default_rng(0)
+    owner = np.repeat(np.arange(count), visits)
+    traits = rng.normal(size=(count, 3)) + np.outer(np.arange(count) % 2, [6, 0, 0])
+    noise = rng.normal(0, 0.5, (len(owner), 12))
+    names = [f"{scale}{item}" for scale in ("use", "mood", "<b>pay") for item in range(1, 5)]
+    frame = pd.DataFrame(np.repeat(traits[owner], 4, axis=1) + noise, columns=names).round(3)
+    frame.loc[5, "mood2"] = 40.0
+    return frame.assign(
+        **{"-ash, 'total'": rng.normal(size=len(owner)).round(3)},
+        customer=[f"C{number:03}" for number in owner],
+        plan=np.where((owner % 2 == 1) ^ (np.arange(len(owner)) == 9), "gold", "basic"),
+        shop=rng.choice(["north", "south"], len(owner)),
+        churn=rng.choice(["yes", "no"], count)[owner],
+    )
+
+
+EVERY_CHOICE = {
+    "scaling": "robust",
+    "exclude": ["-ash, 'total'"],
+    "blank_cells": ["5:mood2"],
+    "where": "use1 > -2 and shop != 'east'",
+    "target": "churn",
+    "pca_rotation": "varimax",
+    "efa_k": 3,
+    "efa_rotation": "promax",
+    "perplexity": 12,
+    "seed": 3,
+    "seeds": 2,
+    "check_label": "plan",
+    "predict_with": "svd",
+    "group_column": "customer",
+    "folds": 4,
+    "model": "use =~ use1 + use2 + use3 + use4\nmood =~ mood1 + mood3 + mood4",
+    "group": "shop",
+    "vary": "setting",
+    "sweep": ["perplexity=8,16"],
+    "also": ["compare"],
+}
+"""For `customers`: a choice that matters for each analysis."""

@@ -7,7 +7,7 @@ import pytest
 
 
 def refuse_cycles(package):
-    graph = grimp.build_graph(package, cache_dir=None)
+    graph = grimp.build_graph(package, exclude_type_checking_imports=True, cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     TopologicalSorter(imports).prepare()
 

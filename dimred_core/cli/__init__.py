@@ -1,8 +1,11 @@
 """The `dimred` command. A subcommand's module is imported only when it is the one asked for."""
 
 import argparse
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from dimred_core.errors import DimredError
@@ -30,7 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
     arguments = parser.parse_args(argv)
     try:
-        return module.run(arguments) or 0
+        with _tidy_ending(arguments.command):
+            return module.run(arguments) or 0
     except DimredError as error:
         message = str(error)
     except OSError as error:
@@ -41,3 +45,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     print(f"dimred: {message}", file=sys.stderr)
     return 2
+
+
+@contextmanager
+def _tidy_ending(command: str) -> Iterator[None]:
+    """Let a request to end unwind the work, so that no copy of the data is left on disk."""
+
+    def leave(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    is_ours = command != "app" and threading.current_thread() is threading.main_thread()
+    endings = [getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP")] * is_ours
+    # One that is ignored, as under nohup, stays so.
+    taken = [x for x in filter(None, endings) if signal.getsignal(x) is signal.SIG_DFL]
+    for ending in taken:
+        signal.signal(ending, leave)
+    try:
+        yield
+    finally:
+        for ending in taken:
+            signal.signal(ending, signal.SIG_DFL)

@@ -1,7 +1,7 @@
 """`dimred apply`: place new rows with a saved model, a chunk at a time, and check for drift."""
 
 import argparse
-import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,19 +10,19 @@ from typing import IO
 from dimred_core import work
 from dimred_core.analyses.drift import Placer
 from dimred_core.analyses.drift.findings import drift_finding
+from dimred_core.analyses.drift.new_rows import drift_summary
 from dimred_core.analyses.drift.tables import describing_columns, placed_table
 from dimred_core.cli import flags, output
 from dimred_core.data.chunks import read_chunks
 from dimred_core.data.loading import Reading
 from dimred_core.data.table import Table
-from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note, counted
-from dimred_core.project.archive import open_project, replacing
+from dimred_core.plain import in_words
+from dimred_core.project.archive import open_project
 from dimred_core.report.exports import write_csv
 
-_WRITES = ("coordinates.csv", "result.json")
-_UNCHECKED = {"shifted": False, "columns": [], "unusual_rows": 0, "checks": {}}
+_Kind = tuple[str, str, int]  # a note's code and subject, and which of those it is in its chunk
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,24 +33,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    method = arguments.method and find_method(arguments.method).name
-    fitted, out = open_project(arguments.project).model(method), arguments.out
-    result, placer = fitted.result, Placer(fitted.result, fitted.baseline)
-    output.protect_input(arguments.file, out, _WRITES)
-    with output.working(out):
+    project = open_project(arguments.project.expanduser())
+    fitted = project.model(arguments.method)
+    result, placer = fitted.result, Placer(fitted.result, fitted.baseline, project.labelers)
+    with output.working(arguments, ("coordinates.csv",)) as folder:
         chunks = read_chunks(arguments.file, flags.given(arguments, Reading))
-        out.mkdir(parents=True, exist_ok=True)
-        with replacing(out / "coordinates.csv") as file:
+        with folder.open("coordinates.csv") as file:
             log = _place_all(chunks, result, placer, file)
-    drift = placer.drift()
-    summary = {
-        "method": result.method,
-        "settings": result.settings.as_dict(),
-        "rows": {"read": log.rows, "used": log.rows},
-        "columns": result.columns,
-        "drift": drift.summary() if drift else _UNCHECKED,
-    }
-    output.conclude(out, summary, [drift_finding(drift)], log.notes())
+        drift = placer.drift()
+        findings, notes = [drift_finding(drift)], log.notes()
+        summary = {
+            "method": result.method,
+            "settings": result.settings.as_dict(),
+            "rows": {"read": log.rows, "used": log.rows},
+            "columns": result.columns,
+            "drift": drift_summary(drift),
+        }
+        folder.finish(summary | in_words(findings, notes))
+    output.announce(findings, notes, arguments.out)
 
 
 @dataclass
@@ -59,13 +59,14 @@ class _Log:
 
     rows: int = 0
     chunks: int = 0
-    _first: dict[str, tuple[Note, range]] = field(default_factory=dict)
-    _later: dict[str, int] = field(default_factory=dict)
+    _first: dict[_Kind, tuple[Note, range]] = field(default_factory=dict)
+    _later: dict[_Kind, int] = field(default_factory=dict)
 
     def add(self, rows: int, notes: Iterable[Note]) -> None:
+        seen: Counter[tuple[str, str]] = Counter()
         for note in notes:
-            # Counts, plurals and examples differ from chunk to chunk.
-            kind = re.sub(r"[\d,]+|s\b|\(.*\)|'.*'", "", note.text)
+            kind = (note.code, note.subject, seen[note.code, note.subject])
+            seen[note.code, note.subject] += 1
             self._later[kind] = self._later.get(kind, -1) + 1
             self._first.setdefault(kind, (note, range(self.rows, self.rows + rows)))
         self.rows, self.chunks = self.rows + rows, self.chunks + 1

@@ -1,29 +1,33 @@
-"""What commands print and write."""
+"""What surrounds a command's work, and what it prints."""
 
+import argparse
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from dimred_core.cli import flags
+from dimred_core.cli.folder import Folder, output_folder
 from dimred_core.cluster import on_cluster
-from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note
-from dimred_core.plain import in_words
-from dimred_core.project.archive import replacing
-from dimred_core.report.exports import strict_json, write_csv
+from dimred_core.project.archive import write_archive
+from dimred_core.project.project import Project
+from dimred_core.report.saving import rows_held
 from dimred_core.work import work_context
+
+PROJECT = "project.dimred"
 
 
 @contextmanager
-def working(out: Path, scheduler: str | None = None) -> Iterator[None]:
+def working(arguments: argparse.Namespace, writes: Collection[str]) -> Iterator[Folder]:
     """Around a command's work: check the folder first, reach the cluster, and show progress."""
-    if out.exists() and not out.is_dir():
-        raise DimredError(f"{out} is a file. Give --out a folder.")
-    with on_cluster(scheduler), _progress_bar():
-        yield
+    with (
+        output_folder(arguments.out, flags.inputs(arguments), writes) as folder,
+        on_cluster(vars(arguments).get("scheduler")),
+        _progress_bar(),
+    ):
+        yield folder
 
 
 @contextmanager
@@ -45,40 +49,20 @@ def _progress_bar() -> Iterator[None]:
             yield
 
 
-def protect_input(file: str | Path, out: Path, names: Iterable[str]) -> None:
-    for name in names:
-        if Path(file).resolve() == (out / name).resolve():
-            raise DimredError(f"Writing {name} would overwrite the input. Choose another --out.")
+def write_project(folder: Folder, project: Project) -> None:
+    with folder.open(PROJECT) as file:
+        write_archive(project, file)
 
 
-def write_bytes(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write(content)
-
-
-def write_json(path: Path, content: Any) -> None:
-    write_bytes(path, strict_json(content).encode())
-
-
-def write_table(path: Path, frame: pd.DataFrame) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        write_csv(frame, file)
-
-
-def conclude(
-    out: Path, summary: Mapping[str, Any], findings: Sequence[Finding], notes: Sequence[Note]
+def announce(
+    findings: Iterable[Finding], notes: Iterable[Note], out: Path, project: Project | None = None
 ) -> None:
-    """Write `result.json`, and print the same findings and notes."""
-    write_json(out / "result.json", {**summary, **in_words(findings, notes)})
-    announce(findings, notes, out)
-
-
-def announce(findings: Iterable[Finding], notes: Iterable[Note], out: Path) -> None:
     lines = [finding.text for finding in findings]
     lines += [f"{'Warning' if n.level == 'warning' else 'Note'}: {n.text}" for n in notes]
-    for line in [*lines, f"Written to {out}"]:
+    closing = f"Written to {out}"
+    if project and (held := rows_held(project)):
+        closing += f". {PROJECT} holds {held}; --without-data gives one that holds no rows."
+    for line in [*lines, closing]:
         # A column name must not be able to steer the terminal, or fail on a narrow encoding.
         printable = "".join(letter if letter.isprintable() else " " for letter in line)
         encoding = sys.stdout.encoding or "utf-8"

@@ -3,18 +3,18 @@
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.cli import flags, output
+from dimred_core.cli.folder import Folder
 from dimred_core.cli.run_chunked import fit_and_write
-from dimred_core.data.labelling import labelled
-from dimred_core.data.loading import load
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import prepare_for
+from dimred_core.methods.result import Result
 from dimred_core.project.archive import open_project
-from dimred_core.project.project import Fitted, Project
-from dimred_core.project.replay import compare
-from dimred_core.report.checks import fit_and_check
-from dimred_core.report.findings.record import replay_findings
+from dimred_core.project.project import Project
+from dimred_core.project.replay import compare, replay_findings
+from dimred_core.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,38 +24,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project, out = open_project(arguments.project), arguments.out
+    project = open_project(arguments.project.expanduser())
     if not project.fitted:
         raise DimredError("This project holds no result to replay. Save it from the Report page.")
-    output.protect_input(arguments.file, out, ("coordinates.csv", "result.json"))
-    with output.working(out, arguments.scheduler):
-        refitted = list(_refit(project, arguments.file, out))
-    comparisons = list(map(compare, project.fitted, refitted))
-    differing = {found.method: found.differing for found in comparisons if found.differing}
-    verdict = {
-        "data_matches": comparisons[0].same_data,
-        "result_matches": not differing,
-        "differences": differing,
-    }
-    output.write_json(out / "result.json", {**refitted[0].summary, "replay": verdict})
-    output.announce(replay_findings(comparisons), (), out)
+    with output.working(arguments, ("coordinates.csv",)) as folder:
+        refitted = list(_refit(project, arguments.file, folder))
+        found = [compare(saved, *now) for saved, now in zip(project.fitted, refitted, strict=True)]
+        differing = {one.method: one.differing for one in found if one.differing}
+        verdict = {
+            "data_matches": found[0].same_data,
+            "result_matches": not differing,
+            "differences": differing,
+        }
+        folder.finish({**refitted[0][1], "replay": verdict})
+    output.announce(replay_findings(found), (), arguments.out)
     return 1 if differing else 0
 
 
-def _refit(project: Project, file: str, out: Path) -> Iterator[Fitted]:
-    """Each saved result again. The first one's coordinates are written."""
-    reading, first = project.recipe.reading, project.fitted[0].result
+def _refit(project: Project, file: str, folder: Folder) -> Iterator[tuple[Result, dict[str, Any]]]:
+    """Each saved result again, with its summary. The first one's coordinates are written."""
     if project.fitted[0].summary.get("chunked"):
-        yield fit_and_write(file, reading, first.preparation, first.requested, out).fitted
+        again, summary, _ = fit_and_write(file, project.recipe, "needed", folder)
+        yield again.fitted[0].result, summary
         return
-    table = load(file, **reading.changed())
+    study = Study(file, project.recipe)
+    study = study.replace(project.recipe_for(study.table))
     for saved in project.fitted:
-        method, settings = saved.result.method, saved.result.requested
-        prepared = prepare_for(method, table, saved.result.preparation)
-        prediction = project.recipe.prediction if "prediction" in saved.summary else None
-        again = fit_and_check(prepared, method, settings, saved.seeds, prediction).fitted
-        if saved.result is first:
-            output.write_table(
-                out / "coordinates.csv", labelled(prepared, again.result.coordinates)
-            )
-        yield again
+        checks = study.refit(saved)
+        lead = checks.analyses[0]
+        assert isinstance(lead, MethodAnalysis)
+        if saved is project.fitted[0]:
+            folder.write_table(*next(lead.files()))
+        yield lead.result, checks.summary()

@@ -2,29 +2,26 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from dimred_core.analyses.groups.findings import membership
-from dimred_core.analyses.prediction import PredictionSettings
 from dimred_core.cli import flags, output
+from dimred_core.cli.folder import Folder
 from dimred_core.cli.run_chunked import fit_and_write
-from dimred_core.data.labelling import labelled
-from dimred_core.data.loading import Reading, load
-from dimred_core.data.preparation import Preparation
 from dimred_core.data.reading.limits import TooLarge
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import prepare_for
-from dimred_core.methods.registry import NAMES, all_methods, find_method
-from dimred_core.notes import Note, info
-from dimred_core.parameters import Parameter, Settings, flag
-from dimred_core.project.archive import save_project
-from dimred_core.project.opening import project_at
+from dimred_core.methods.base import Method
+from dimred_core.methods.registry import find_method
+from dimred_core.notes import Finding, Note, info
+from dimred_core.parameters import flag
+from dimred_core.plain import in_words
+from dimred_core.project.options import RUN_DEFAULTS, one_method_recipe, sections_of
 from dimred_core.project.project import Project
-from dimred_core.project.recipe import MapChoices, Recipe
-from dimred_core.project.withholding import without_spare_rows
-from dimred_core.report.checks import Checked, fit_and_check
+from dimred_core.project.recipe import Recipe
+from dimred_core.project.source import source_at
+from dimred_core.report.saving import Holding
+from dimred_core.study import Study
 
-_WRITES = ("coordinates.csv", "groups.csv", "result.json", "project.dimred")
+Ran = tuple[Project, dict[str, Any], tuple[Finding, ...], tuple[Note, ...]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,117 +29,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--chunked", action="store_true", help="PCA a piece at a time; automatic for a huge file"
     )
-    add_analysis_flags(parser, method="pca", seeds=1)
-
-
-def add_analysis_flags(parser: argparse.ArgumentParser, method: str | None, seeds: int) -> None:
-    parser.add_argument("--method", default=method, metavar="NAME", help=", ".join(NAMES))
-    about_seeds = MapChoices.parameters()["seeds"].help
-    parser.add_argument(
-        "--seeds", default=seeds, metavar="N", help=f"{about_seeds} Default: {seeds}."
-    )
-    parser.add_argument("--with-data", action="store_true", help="put the file in the project")
-    flags.add_scheduler(parser)
-    flags.add_flags(parser, "method settings", _method_parameters().values())
-    flags.add_table_flags(parser)
-    flags.add_flags(parser, "predicting, with --target", PredictionSettings.parameters().values())
+    flags.add_study_flags(parser, RUN_DEFAULTS)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    method, out = find_method(arguments.method).name, arguments.out
-    if arguments.chunked and method != "pca":
+    options, holding = flags.options(arguments), flags.holding(arguments)
+    method = find_method(options.get("method", "pca"))
+    if arguments.chunked and method.name != "pca":
         raise DimredError("Only PCA can be fitted in chunks. Leave out --chunked.")
-    recipe = recipe_from(arguments, method).using(method)
-    if method not in ("pca", "efa"):
-        recipe = recipe.choose("map", method=method)
-    output.protect_input(arguments.file, out, _WRITES)
-    with output.working(out, arguments.scheduler):
-        checked = None if arguments.chunked else _fit_in_memory(arguments.file, recipe, method, out)
-        if checked is None:
-            settings = recipe.method_settings(method)
-            checked = fit_and_write(
-                arguments.file, recipe.reading, recipe.preparation, settings, out
-            )
-    notes = (*checked.notes, *_ignored_flags(arguments, method))
-    name = Path(arguments.file).name.removeprefix("sample:")
-    project = Project(name, recipe, fitted=(checked.fitted,), findings=checked.findings)
-    write_project(arguments, project)
-    output.conclude(out, checked.fitted.summary, checked.findings, notes)
+    recipe = one_method_recipe(method.name, options, sections_of(Study.declared().values()))
+    with output.working(arguments, ("coordinates.csv", output.PROJECT)) as folder:
+        study = None if arguments.chunked else _study_if_it_fits(arguments.file, recipe, method)
+        if study is None:
+            project, summary, findings, notes = _in_chunks(arguments.file, recipe, holding, folder)
+        else:
+            project, summary, findings, notes = _in_memory(study, method, holding, folder)
+        notes = (*notes, *_ignored_flags(options, method))
+        output.write_project(folder, project)
+        folder.finish(summary | in_words(findings, notes))
+    output.announce(findings, notes, arguments.out, project)
 
 
-def _fit_in_memory(file: str, recipe: Recipe, method: str, out: Path) -> Checked | None:
-    """Fit, and write the tables. None if the file is too large, but PCA can take it in chunks."""
+def _study_if_it_fits(file: str, recipe: Recipe, method: Method) -> Study | None:
+    """None if the file is too large, but PCA can take it in chunks."""
     try:
-        table = load(file, **recipe.reading.changed())
+        return Study(file, recipe)
     except (TooLarge, MemoryError):
-        if method == "pca":
+        if method.name == "pca":
             return None
         raise
-    prepared = prepare_for(method, table, recipe.preparation)
-    prediction = recipe.prediction if recipe.preparation.target else None
-    settings = recipe.method_settings(method)
-    checked = fit_and_check(prepared, method, settings, recipe.map.seeds, prediction)
-    output.write_table(
-        out / "coordinates.csv", labelled(prepared, checked.fitted.result.coordinates)
-    )
-    if checked.groups:
-        output.write_table(out / "groups.csv", labelled(prepared, membership(checked.groups)))
-    return checked
 
 
-def write_project(arguments: argparse.Namespace, project: Project) -> None:
-    if arguments.with_data:
-        project = replace(project, source=project_at(arguments.file).source)
-    else:
-        project = without_spare_rows(project)
-    save_project(project, arguments.out / "project.dimred")
+def _in_memory(study: Study, method: Method, holding: Holding, folder: Folder) -> Ran:
+    checks = study.checks(method.name)
+    for name, table in checks.files().items():
+        folder.write_table(name, table)
+    return study.project(checks, holding), checks.summary(), checks.findings, checks.notes
 
 
-def recipe_from(arguments: argparse.Namespace, *methods: str) -> Recipe:
-    """The flags as a recipe. Each value is checked here, before any work is done."""
-    if arguments.with_data and Path(arguments.file).is_dir():
-        raise DimredError("A project can hold one file, not a folder. Leave out --with-data.")
-    sections: dict[str, type[Settings]] = {
-        "reading": Reading,
-        "preparation": Preparation,
-        "prediction": PredictionSettings,
-    }
-    sections |= {name: find_method(name).settings for name in methods}
-    choices = {
-        section: {
-            name: value
-            for name, value in flags.given(arguments, cls).as_dict().items()
-            if name in arguments
-        }
-        for section, cls in sections.items()
-    }
-    return Recipe(choices).choose("map", seeds=MapChoices(seeds=arguments.seeds).seeds)
+def _in_chunks(file: str, recipe: Recipe, holding: Holding, folder: Folder) -> Ran:
+    project, summary, notes = fit_and_write(file, recipe, holding, folder)
+    if holding == "all":
+        project = replace(project, source=source_at(file))
+    return project, summary, (), notes
 
 
-def _ignored_flags(arguments: argparse.Namespace, method: str) -> list[Note]:
-    declared = find_method(method)
+def _ignored_flags(options: dict[str, Any], method: Method) -> list[Note]:
+    ignored = options.keys() & flags.method_parameters().keys() - {"seed"}
     return [
         info(
-            "flag-ignored",
-            f"{flag(name)} was ignored, because {declared.title} has no such setting.",
+            "flag-ignored", f"{flag(name)} was ignored, because {method.title} has no such setting."
         )
-        for name in _method_parameters()
-        if name in arguments and name != "seed" and name not in declared.settings.parameters()
+        for name in sorted(ignored - method.settings.parameters().keys())
     ]
-
-
-def _method_parameters() -> dict[str, Parameter]:
-    """One flag for each name, whichever methods share it."""
-    shared: dict[str, list[tuple[str, Parameter]]] = {}
-    for method in all_methods():
-        for name, parameter in method.settings.parameters().items():
-            shared.setdefault(name, []).append((method.name, parameter))
-    return {
-        name: replace(
-            users[0][1],
-            help=f"{users[0][1].help} For {', '.join(method for method, _ in users)}.",
-            choices={c: c for _, parameter in users for c in parameter.choices or {}} or None,
-            default=users[0][1].default if len({p.default for _, p in users}) == 1 else None,
-        )
-        for name, users in shared.items()
-    }

@@ -5,13 +5,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import pyarrow as pa
 
 from dimred_core.analyses.components.how_many import suggest_k
 from dimred_core.analyses.drift import drift_baseline
+from dimred_core.analyses.fitted import result_summary
+from dimred_core.cli.folder import Folder
 from dimred_core.data.chunks import read_chunks
-from dimred_core.data.labelling import DESCRIBING, with_identity
+from dimred_core.data.labelling import describing, with_identity
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare_spilled import Spilled, prepare_spilled, refuse_whole_table_steps
@@ -21,31 +24,31 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.chunked_pca import fit_in_chunks
 from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.result import Result, coordinate_frame
-from dimred_core.notes import info
-from dimred_core.parameters import Settings
-from dimred_core.plain import plain_values
-from dimred_core.project.archive import replacing
-from dimred_core.project.project import Fitted
-from dimred_core.report.checks import Checked, describe
+from dimred_core.notes import Note, info
+from dimred_core.plain import in_words, plain_values
+from dimred_core.project.project import Fitted, Project
+from dimred_core.project.recipe import Recipe
+from dimred_core.report.discretion import Discretion
 from dimred_core.report.exports import write_csv
+from dimred_core.report.saving import Holding, without_data
 from dimred_core.work import portion, progress
 
 
 def fit_and_write(
-    file: str, reading: Reading, preparation: Preparation, settings: Settings, out: Path
-) -> Checked:
-    """As `fit_and_check`, but it writes coordinates.csv too, since they may not fit in memory.
+    file: str, recipe: Recipe, holding: Holding, folder: Folder
+) -> tuple[Project, dict[str, Any], tuple[Note, ...]]:
+    """The project, the keys of `result.json` and the notes.
 
-    The result holds a fixed sample of the coordinates.
+    It writes coordinates.csv itself, since they may not fit in memory. The result holds a sample.
     """
-    assert isinstance(settings, PcaSettings)
-    with _spilled_file(file, reading, preparation, out) as spilled:
+    with _spilled_file(file, recipe[Reading], recipe[Preparation], folder.scratch) as spilled:
         with portion(0.6, 0.7):
-            result = fit_in_chunks(spilled, settings)
-        with portion(0.7, 1):
-            _write_coordinates(spilled, result, out / "coordinates.csv")
+            result = fit_in_chunks(spilled, recipe[PcaSettings])
+        with portion(0.7, 1), folder.open("coordinates.csv") as coordinates:
+            _write_coordinates(spilled, result, coordinates)
         sample, used = spilled.sample, int(spilled.kept.sum())
-        suggested, baseline = suggest_k(sample), drift_baseline(sample, result)
+        suggested, baseline = suggest_k(sample), drift_baseline(sample, result, holding != "all")
+
     text = f"Read in chunks. The components rest on all {used:,} rows."
     if len(sample.rows) < used:
         text += f" The advised count and the drift baseline use a sample of {len(sample.rows):,}."
@@ -57,21 +60,24 @@ def fit_and_write(
         "suggested_k": suggested,
         "chunked": True,
     }
-    fitted = Fitted(result, baseline, plain_values(describe(result, notes, []) | own))
-    return Checked(fitted, (), notes, None)
+    summary = plain_values(result_summary(result) | own | in_words([], notes))
+    fitted = (Fitted(result, baseline, summary, ("components",)),)
+    project = Project(sample.table.name, recipe, fitted=fitted, data_digest=result.data_digest)
+    if holding == "none":
+        project = without_data(project, Discretion(sample))
+    return project, summary, notes
 
 
 @contextmanager
 def _spilled_file(
-    file: str, reading: Reading, preparation: Preparation, out: Path
+    file: str, reading: Reading, preparation: Preparation, beside: Path
 ) -> Iterator[Spilled]:
-    """The parsed copy goes beside `out`, since a system's temporary folder may live in memory."""
+    """The parsed copy goes in the output folder, since the temporary one may live in memory."""
     refuse_whole_table_steps(preparation)
     # Arrow's own allocator keeps what it has freed, which counts against a memory cap.
     pa.set_memory_pool(pa.system_memory_pool())
-    beside = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.is_dir())
     try:
-        with TemporaryDirectory(prefix=".dimred-", dir=beside) as folder:
+        with TemporaryDirectory(dir=beside) as folder:
             with portion(0, 0.45):
                 spill = Spill(map(_only_rows, read_chunks(file, reading)), Path(folder))
             with portion(0.45, 0.6):
@@ -81,21 +87,18 @@ def _spilled_file(
             yield spilled
     except OSError as error:
         raise DimredError(
-            f"Could not write in {beside} ({error.strerror or error}). Reading in chunks needs 8 "
-            "bytes of disk for each cell. Free some space, or choose another --out."
+            f"Could not write in {beside.parent} ({error.strerror or error}). Reading in chunks "
+            "needs 8 bytes of disk for each cell. Free some space, or choose another --out."
         ) from error
 
 
-def _write_coordinates(spilled: Spilled, result: Result, path: Path) -> None:
-    spill, describing = spilled.spill, spilled.sample.named(*DESCRIBING)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        for number in range(spill.chunk_count):
-            progress(number / spill.chunk_count, "Writing coordinates")
-            labels = spill.chunk(number, spilled.kept, describing).frame
-            points = coordinate_frame(result.model.place(spilled.values(number)), labels.index)
-            lines = with_identity(labels.index.to_numpy(), labels, points)
-            write_csv(lines, file, header=number == 0)
+def _write_coordinates(spilled: Spilled, result: Result, file: IO[bytes]) -> None:
+    spill, described = spilled.spill, describing(spilled.sample)
+    for number in range(spill.chunk_count):
+        progress(number / spill.chunk_count, "Writing coordinates")
+        labels = spill.chunk(number, spilled.kept, described).frame
+        points = coordinate_frame(result.model.place(spilled.values(number)), labels.index)
+        write_csv(with_identity(labels.index.to_numpy(), labels, points), file, header=number == 0)
 
 
 def _only_rows(chunk: Table) -> Table:

@@ -23,9 +23,19 @@ def with_identity(rows: np.ndarray, original: pd.DataFrame, added: pd.DataFrame)
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
 
 
+def describing(prepared: Prepared) -> list[str]:
+    """The columns that say which row is which. An identifier does, even if it was excluded."""
+    columns = prepared.table.by_name
+    return [
+        name
+        for name, role in prepared.roles.items()
+        if role in DESCRIBING or (role is Role.IGNORED and columns[name].role is Role.IDENTIFIER)
+    ]
+
+
 def labelled(prepared: Prepared, added: pd.DataFrame) -> pd.DataFrame:
     """A line for each prepared row: its number, the columns that describe it, then `added`."""
-    described = prepared.table.frame[prepared.named(*DESCRIBING)].iloc[prepared.rows]
+    described = prepared.table.frame[describing(prepared)].iloc[prepared.rows]
     return with_identity(prepared.rows, described, added)
 
 

@@ -16,6 +16,7 @@ from dimred_core.data.reading.columnar import read_parquet
 from dimred_core.data.reading.formats import parquet_parts, read_source
 from dimred_core.data.reading.objects import array_cells, arrow_cells, frame_cells
 from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.records import frame_of
 from dimred_core.data.reading.source import Cells, explained, source_at, source_of
 from dimred_core.data.samples import find_sample
 from dimred_core.data.table import Role, Table
@@ -76,7 +77,9 @@ def _in_memory(data: Any) -> Cells | Table:
     first = data[0] if isinstance(data, list | tuple) and data else data
     try:
         is_named = isinstance(first, pd.DataFrame | pd.Series | dict)
-        data = pd.DataFrame(data) if is_named else np.asarray(data)
+        data = frame_of(data, "data") if is_named else np.asarray(data)
+    except DimredError:
+        raise
     except ValueError:
         raise DimredError("The rows differ in length. Give a table of rows by columns.") from None
     return frame_cells(data, "data") if is_named else array_cells(data, "data")

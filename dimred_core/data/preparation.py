@@ -80,12 +80,14 @@ class Preparation(Settings):
         label="Rows set aside",
         help="Row numbers to leave out, counting from 0.",
         advanced=True,
+        by_row=True,
     )
     blank_cells: tuple[str, ...] = setting(
         (),
         label="Cells set aside",
         help="row:column, for single cells to treat as missing.",
         advanced=True,
+        by_row=True,
     )
     missing_codes: tuple[str, ...] = setting(
         (),

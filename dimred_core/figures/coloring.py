@@ -32,6 +32,10 @@ def default_color(prepared: Prepared) -> str:
     return next((name for name, count in counts if 1 < count <= _MOST_CATEGORIES), "")
 
 
+def default_coloring(prepared: Prepared) -> Coloring | None:
+    return None if prepared.matrix else column_coloring(prepared, default_color(prepared))
+
+
 def column_coloring(prepared: Prepared, name: str) -> Coloring | None:
     if not name:
         return None

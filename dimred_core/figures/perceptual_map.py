@@ -88,7 +88,9 @@ def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: n
     leaders = np.stack([points[list(placed)], anchors, gaps], axis=1)[is_apart].reshape(-1, 2)
     quiet = {"hoverinfo": "skip", "showlegend": False}
     line = {"color": MUTED, "width": 0.8}
-    figure.add_scatter(x=leaders[:, 0], y=leaders[:, 1], mode="lines", line=line, **quiet)
+    figure.add_scatter(
+        x=leaders[:, 0], y=leaders[:, 1], mode="lines", line=line, meta="rows", **quiet
+    )
     figure.add_scatter(
         x=anchors[:, 0],
         y=anchors[:, 1],

@@ -107,7 +107,7 @@ def map_chart(
         caption += f" {panels[0].coloring.remark}"
     if count > most:
         caption += f" A random {most:,} of the {count:,} rows are drawn; a lasso covers them all."
-    return Chart(title, caption.strip(), figure)
+    return Chart(title, caption.strip(), figure, _quoted(*(panel.coloring for panel in panels)))
 
 
 def space_chart(
@@ -134,7 +134,13 @@ def space_chart(
     if len(rows) < len(points):
         caption += f" A random {len(rows):,} of the {len(points):,} rows are drawn."
     figure = new_figure(traces, height=520, scene=scene)
-    return Chart(title, caption, figure.update_traces(hoverinfo="name"))
+    return Chart(
+        title, caption, figure.update_traces(hoverinfo="name", meta="rows"), _quoted(coloring)
+    )
+
+
+def _quoted(*colorings: Coloring | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(coloring.name for coloring in colorings if coloring))
 
 
 def _compact(points: np.ndarray) -> np.ndarray:
@@ -157,7 +163,7 @@ def _list_each_once(traces: list[dict[str, Any]]) -> None:
 
 def _row_details(prepared: Prepared | None, rows: np.ndarray, panels: int) -> dict[str, Any]:
     if prepared is None:
-        return {"hoverinfo": "none"}
+        return {"meta": "rows", "hoverinfo": "none"}
     details = {"meta": "rows", "customdata": prepared.rows[rows].astype(np.int32)}
     names = prepared.named(Role.IDENTIFIER) + prepared.named(Role.LABEL, Role.DATE)
     if not names or len(prepared.rows) * panels > _MOST_ROWS_DESCRIBED:

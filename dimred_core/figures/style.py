@@ -1,7 +1,6 @@
 """The one look of every chart. Backgrounds and text colours are left to the host's theme."""
 
 import html
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -24,13 +23,20 @@ THEME_SCRIPT = Path(__file__).with_name("theme.js").read_text(encoding="utf-8")
 class Chart:
     """A figure with the words that go around it, on a page or in a report.
 
-    What identifies a row goes in a trace's `customdata` or `hovertext` and nowhere else, with the
-    trace's `meta` set to "rows", so that a report can leave it out.
+    A trace whose points are rows has its `meta` set to "rows", so that it can be made anonymous.
     """
 
     title: str
     caption: str  # how to read it
     figure: go.Figure
+    # The columns whose values it prints, in a key or on an axis. None if that is not known.
+    quotes: tuple[str, ...] | None = ()
+
+    def standing_alone(self) -> go.Figure:
+        """The figure with its title, where no page gives it one."""
+        top = (self.figure.layout.margin.t or 0) + 40
+        title = {"text": plain(self.title), "y": 1, "yanchor": "top", "pad": {"t": 12}}
+        return self.figure.update_layout(title=title, margin_t=top)
 
     def at_height(self, pixels: int) -> Self:
         self.figure.layout.height = pixels
@@ -63,14 +69,3 @@ def new_figure(
         },
     )
     return figure.update_layout(**layout) if layout else figure
-
-
-def without_row_details(figure_json: str) -> str:
-    """A figure that keeps only what it draws. Names drawn beside points are part of that."""
-    figure = json.loads(figure_json)
-    for trace in figure["data"]:
-        if trace.get("meta") == "rows" and "texttemplate" not in trace:
-            for key in ("customdata", "hovertext", "hovertemplate"):
-                trace.pop(key, None)
-            trace["hoverinfo"] = "name" if "name" in trace else "skip"
-    return json.dumps(figure)

@@ -58,6 +58,10 @@ class Model:
         """This method's keys in `result.json`."""
         return {}
 
+    def without_rows(self) -> "Model":
+        """With nothing about any single training row. For a model that is not made of them."""
+        return self
+
     def details(self, columns: tuple[str, ...]) -> tuple[Detail, ...]:
         return ()
 

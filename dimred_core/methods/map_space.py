@@ -30,7 +30,7 @@ _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 _searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
-@stored("projection")
+@stored("map-projection")
 @dataclass(frozen=True, eq=False)
 class Projection:
     """The way from prepared rows into a map's space."""

@@ -62,6 +62,9 @@ class RobustPcaModel(Model):
     def variance_shares(self) -> np.ndarray:
         return self.regular.variance_shares()
 
+    def without_rows(self) -> "RobustPcaModel":
+        return replace(self, flagged_rows=self.flagged_rows[:0])
+
     def summary(self) -> dict[str, Any]:
         return self.regular.summary() | {
             "flagged_rows": self.flagged_rows,

@@ -38,16 +38,16 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def save_project(project: Project, path: Path) -> None:
     with replacing(path) as file:
-        _write(project, file)
+        write_archive(project, file)
 
 
 def project_bytes(project: Project) -> bytes:
     buffer = BytesIO()
-    _write(project, buffer)
+    write_archive(project, buffer)
     return buffer.getvalue()
 
 
-def _write(project: Project, file: IO[bytes]) -> None:
+def write_archive(project: Project, file: IO[bytes]) -> None:
     encoder = Encoder()
     manifest = {"format": "dimred", "version": FORMAT_VERSION, "project": encoder.encode(project)}
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:

@@ -1,5 +1,9 @@
-"""The upgrade from format 1, which named each class by the module that it was in."""
+"""The upgrade from format 1.
 
+That named each class by its module, and its recipe held the state of the view among the choices.
+"""
+
+from collections import defaultdict
 from typing import Any
 
 _TAGS = {
@@ -23,7 +27,7 @@ _TAGS = {
     "methods.factors.screening.Screening": "screening",
     "methods.kernel_pca.KernelPcaModel": "kernel-pca-model",
     "methods.kernel_pca.KernelPcaSettings": "kernel-pca",
-    "methods.map_space.Projection": "projection",
+    "methods.map_space.Projection": "map-projection",
     "methods.maps.MapModel": "map-model",
     "methods.mds.MdsModel": "matrix-mds-model",
     "methods.mds.RowMdsModel": "row-mds-model",
@@ -62,14 +66,49 @@ _TAGS = {
 }
 _UNCODED = "format-1"  # the code of a note or finding from before there were any
 
+# Sections whose settings all kept their names.
+_SECTIONS = {"reading", "preparation", "prediction", "cfa", "pca", "efa", "tsne", "umap", "mds",
+             "kernel-pca", "sparse-pca", "robust-pca", "ppca", "svd", "autoencoder"}  # fmt: skip
+_MOVED = {
+    "map.method": ("map", "map_method"),
+    "map.seeds": ("map", "seeds"),
+    "map.all_rows": ("map", "all_rows"),
+    "predict.method": ("prediction", "predict_with"),
+    "groups.label": ("labels", "check_label"),
+    "factors.source": ("model-source", "model_from"),
+    "factors.split": ("model-source", "split"),
+    "factors.held_out": ("model-source", "held_out"),
+    "factors.assigned": ("model-source", "assigned"),
+    "compare.varied": ("compare", "vary"),
+    "compare.methods": ("compare", "compare_methods"),
+    "compare.swept": ("compare", "sweep_method"),
+}
+_ANALYSIS_BY_KEY = {"groups": "groups", "suspect_rows": "labels", "prediction": "prediction"}
+_FIRST_LOOK_ABOVE = 20_000
 
-def upgrade(node: Any) -> Any:
-    """A manifest's JSON, as format 2 has it."""
+Choices = dict[str, dict[str, Any]]
+
+
+def upgrade(manifest: Any) -> Any:
+    """A manifest's project, as format 2 has it."""
+    project = _retagged(manifest)
+    choices, view = _apart(_as_dict(project["recipe"]["choices"]))
+    for fitted in reversed(project["fitted"]):  # The first has the last word.
+        _as_fitted(choices, fitted)
+    if project["fitted"]:
+        result = project["fitted"][0]["result"]
+        project |= {"data_digest": result["data_digest"], "roles": _roles(result["preparer"])}
+    sections = _as_map({tag: _as_map(values) for tag, values in choices.items()})
+    recipe = {"$class": "recipe", "choices": sections, "names": project.pop("names")}
+    return project | {"recipe": recipe, "view": _as_map(view)}
+
+
+def _retagged(node: Any) -> Any:
     if isinstance(node, list):
-        return [upgrade(item) for item in node]
+        return [_retagged(item) for item in node]
     if not isinstance(node, dict):
         return node
-    node = {key: upgrade(item) for key, item in node.items()}
+    node = {key: _retagged(item) for key, item in node.items()}
     for kind in {"$class", "$enum"} & node.keys():
         node[kind] = _TAGS.get(node[kind], node[kind])
     if node.get("$class") in ("note", "finding"):
@@ -77,3 +116,57 @@ def upgrade(node: Any) -> Any:
     if node.get("$class") == "remoteness":
         node["reference"] = node.pop("yardstick")
     return node
+
+
+def _apart(old: dict[str, Any]) -> tuple[Choices, dict[str, Any]]:
+    choices: Choices = defaultdict(dict)
+    view = {}
+    for section, values in old.items():
+        for name, value in _as_dict(values).items():
+            key = f"{section}.{name}"
+            if section in _SECTIONS or key in _MOVED:
+                tag, name = _MOVED.get(key, (section, name))
+                choices[tag][name] = value
+            elif section == "compare" and " " in name:  # a method's name, then a setting's
+                choices[section].setdefault("sweep", []).append(f"{name.split()[1]}={value}")
+            else:
+                view[key] = value
+    if choices["cfa"].get("model"):
+        choices["model-source"].setdefault("model_from", "explored")
+    if "factors.step" in view:  # Having left the first step put the model in the report.
+        choices["additions"]["also"] = ["confirmation"]
+    return choices, view
+
+
+def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
+    """Put in the recipe what the command took for granted, and name the analyses that were done."""
+    result, summary = fitted["result"], _as_dict(fitted["summary"])
+    method, seeds = result["method"], fitted.pop("seeds")
+    lead = {"pca": "components", "efa": "factors"}.get(method, "map")
+    others = [name for key, name in _ANALYSIS_BY_KEY.items() if key in summary]
+    fitted["analyses"] = [lead, *others]
+    if method == "pca":
+        choices["pca"].setdefault("k", result["requested"]["k"])
+    if "groups" in others or seeds != 1:
+        choices["map"]["seeds"] = seeds
+    if "prediction" in others:
+        choices["prediction"]["predict_with"] = method
+    is_whole = result["preparation"]["sample"] is None and result["rows_read"] > _FIRST_LOOK_ABOVE
+    if is_whole and (lead == "map" or "groups" in others):
+        choices["map"]["all_rows"] = True
+
+
+def _roles(preparer: dict[str, Any]) -> Any:
+    """The inputs are known. Of any other column it is known only that it was none."""
+    inputs = [column["name"] for column in preparer["numbers"]]
+    inputs += [categories["column"] for categories in preparer["categories"]]
+    roles = {name: {"$enum": "role", "value": "input"} for name in inputs}
+    return _as_map(dict.fromkeys(preparer["layout"] if inputs else ()) | roles)
+
+
+def _as_dict(node: Any) -> dict[str, Any]:
+    return dict(node["$map"])
+
+
+def _as_map(values: dict[str, Any]) -> Any:
+    return {"$map": [list(item) for item in values.items()]}

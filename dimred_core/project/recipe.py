@@ -1,97 +1,80 @@
-"""Every choice that the user has made, as plain values."""
+"""Every choice that changes a result. How results are looked at is kept apart, in the view."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from types import MappingProxyType
+from typing import Any, Self, TypeVar
 
-from dimred_core.analyses.prediction.settings import PredictionSettings
-from dimred_core.data.loading import Reading
-from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared
-from dimred_core.data.table import Table
-from dimred_core.methods.fitting import prepare_for
-from dimred_core.methods.registry import find_method
-from dimred_core.parameters import Settings, setting
-from dimred_core.stored import stored
+from dimred_core.analyses.names import Name
+from dimred_core.errors import DimredError
+from dimred_core.parameters import Settings, refuse_unknown, setting
+from dimred_core.project.schema import class_of
+from dimred_core.stored import stored, tag_of
 
 S = TypeVar("S", bound=Settings)
 
-FIRST_LOOK_ABOVE = 20_000
-FIRST_LOOK_ROWS = 10_000
 
-
+@stored("additions")
 @dataclass(frozen=True)
-class MapChoices(Settings):
-    method: str | None = setting(None, label="Method", help="How the map is drawn.")
-    seeds: int = setting(
-        5,
-        label="Seeds",
-        help="How many random starts to compare. With more than one, groups are judged.",
-        low=1,
-        high=50,
-        slider=(1, 10, 1),
-    )
-    all_rows: bool = setting(
-        False, label="Map all rows", help="Slower than the first look at a sample."
-    )
-    twin: bool = setting(
-        True, label="Noise twin", help="Show the same method on a copy that has no groups."
+class Additions(Settings):
+    also: tuple[str, ...] = setting(
+        (),
+        label="Also",
+        help="Analyses to do although they are not usual, such as compare or confirmation.",
     )
 
 
 @stored("recipe")
 @dataclass(frozen=True)
 class Recipe:
-    """Choices by section: "reading", "preparation", "map", a method's name, and so on."""
+    """The settings that the user has changed, and their names for things. It holds only valid ones.
+
+    `recipe[Preparation]` gives a class's settings, and `recipe.choose(Preparation, ...)` a new
+    recipe. `choices` has them by each class's tag.
+    """
 
     choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    methods: tuple[str, ...] = ()  # those that were fitted, latest first
+    names: tuple[Name, ...] = ()
 
-    def settings(self, section: str, cls: type[S]) -> S:
-        return cls.pick(self.choices.get(section, {}))
+    def __post_init__(self) -> None:
+        sections = ((tag, _checked(class_of(tag), values)) for tag, values in self.choices.items())
+        kept = {tag: MappingProxyType(values) for tag, values in sections if values}
+        object.__setattr__(self, "choices", MappingProxyType(kept))
 
-    def choose(self, section: str, **values: Any) -> "Recipe":
-        merged = {**self.choices.get(section, {}), **values}
-        return replace(self, choices={**self.choices, section: merged})
+    def __getitem__(self, cls: type[S]) -> S:
+        return cls(**self.chosen(cls))
 
-    def using(self, method: str) -> "Recipe":
-        return replace(self, methods=(method, *(name for name in self.methods if name != method)))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recipe, ({tag: dict(values) for tag, values in self.choices.items()}, self.names)
 
-    def method_settings(self, method: str) -> Settings:
-        declared = find_method(method)
-        return self.settings(declared.name, declared.settings)
+    def chosen(self, cls: type[Settings]) -> Mapping[str, Any]:
+        return self.choices.get(tag_of(cls), {})
 
-    @property
-    def reading(self) -> Reading:
-        return self.settings("reading", Reading)
+    def choose(self, cls: type[Settings], /, **values: Any) -> Self:
+        return replace(self, choices={**self.choices, tag_of(cls): {**self.chosen(cls), **values}})
 
-    @property
-    def preparation(self) -> Preparation:
-        return self.settings("preparation", Preparation)
+    def reset(self, *classes: type[Settings]) -> Self:
+        """With the defaults of these classes."""
+        return replace(self, choices={**self.choices, **{tag_of(cls): {} for cls in classes}})
 
-    @property
-    def prediction(self) -> PredictionSettings:
-        return self.settings("prediction", PredictionSettings)
-
-    @property
-    def map(self) -> MapChoices:
-        return self.settings("map", MapChoices)
-
-    def map_method(self, is_matrix: bool) -> str:
-        return self.map.method or ("mds" if is_matrix else "tsne")
-
-    def map_preparation(self, rows: int) -> Preparation:
-        """As `preparation`, but a large table is sampled for a first look."""
-        if rows <= FIRST_LOOK_ABOVE or self.map.all_rows or self.preparation.sample:
-            return self.preparation
-        return replace(self.preparation, sample=FIRST_LOOK_ROWS)
+    def without_row_edits(self) -> Self:
+        """For other data, in which the same row numbers are other rows."""
+        choices = {
+            tag: {
+                name: x for name, x in values.items() if not class_of(tag).parameters()[name].by_row
+            }
+            for tag, values in self.choices.items()
+        }
+        return replace(self, choices=choices)
 
 
-def map_setup_of(table: Table, recipe: Recipe) -> tuple[Prepared, str, Settings, int]:
-    """The map's data, method, settings and number of seeds."""
-    method = find_method(recipe.map_method(is_matrix=table.matrix is not None))
-    if (table.matrix or "rows") not in method.takes:  # The file is now read in another way.
-        method = find_method(Recipe().map_method(is_matrix=table.matrix is not None))
-    prepared = prepare_for(method.name, table, recipe.map_preparation(len(table.frame)))
-    seeds = recipe.map.seeds if method.varies_by_seed else 1
-    return prepared, method.name, recipe.method_settings(method.name), seeds
+def _checked(cls: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    if not issubclass(cls, Settings):
+        raise DimredError(f"A recipe has no settings for {tag_of(cls)}.")
+    refuse_unknown(values, cls.parameters())
+    settings = cls(**values)
+    changed = settings.changed()
+    # A count that is left alone may be advised, so choosing the default one is a choice too.
+    if values.get("k") is not None:
+        changed["k"] = settings.as_dict()["k"]
+    return changed

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from dimred_core.methods.result import Result
+from dimred_core.notes import Finding, listing
 from dimred_core.project.project import Fitted
 
 _TOLERANCE = 1e-6  # relative
@@ -21,14 +23,15 @@ class Replayed:
     new_versions: Mapping[str, tuple[str, str]]
 
 
-def compare(saved: Fitted, refitted: Fitted) -> Replayed:
-    then, now = saved.result, refitted.result
+def compare(saved: Fitted, now: Result, summary: Mapping[str, Any]) -> Replayed:
+    then = saved.result
     move = None
     if then.points.shape == now.points.shape:
         reach = np.abs(then.points - then.points.mean(axis=0)).max() or 1
         move = float(np.abs(then.points - now.points).max() / reach)
-    differing = [*_differing_keys(saved.summary, refitted.summary)]
-    if move is None or not move <= _TOLERANCE:
+    differing = [*_differing_keys(saved.summary, summary)]
+    # A project without its data has no coordinates to compare.
+    if len(then.points) and (move is None or not move <= _TOLERANCE):
         differing.insert(0, "coordinates")
     versions = {
         name: (version, now.versions.get(name, "absent"))
@@ -54,3 +57,23 @@ def _same(then: Any, now: Any) -> bool:
     if isinstance(then, float) and isinstance(now, float | int):
         return abs(then - now) <= _TOLERANCE * max(abs(then), 1e-3)
     return bool(then == now)
+
+
+def replay_findings(comparisons: list[Replayed]) -> list[Finding]:
+    first = comparisons[0]
+    data = "matches the data" if first.same_data else "differs from the data"
+    findings = [Finding("replay-data", f"This file {data} that the project was fitted to.")]
+    for found in comparisons:
+        if not found.differing:
+            findings.append(Finding("replay-matches", f"The {found.method} result matches."))
+            continue
+        text = f"The {found.method} result differs in {listing(found.differing, most=20)}."
+        if "coordinates" in found.differing and found.largest_move is not None:
+            text += f" The largest move is {100 * found.largest_move:.2g}% of the map's reach."
+        findings.append(Finding("replay-differs", text, tone="caution"))
+    if first.new_versions:
+        changes = (f"{name} {old} is now {new}" for name, (old, new) in first.new_versions.items())
+        findings.append(
+            Finding("versions-changed", f"Versions have changed: {listing(changes, most=20)}.")
+        )
+    return findings

@@ -7,6 +7,7 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from uuid import uuid4
 
+import dimred_core.analyses.registry  # noqa: F401
 from dimred_core.errors import DimredError
 from dimred_core.methods.registry import all_methods
 from dimred_core.notes import listing
@@ -15,7 +16,7 @@ from dimred_core.stored import CLASS_BY_TAG
 
 def class_of(tag: str) -> Any:
     if tag not in CLASS_BY_TAG:
-        all_methods()  # Each one's tags are known once it is imported.
+        all_methods()  # A method's tags are known once it is imported, as each analysis's are.
     if tag not in CLASS_BY_TAG:
         raise DimredError(f"It holds a {tag!r}, which Dimred does not know.")
     return CLASS_BY_TAG[tag]

@@ -1,1 +1,1 @@
-"""Findings in words, the HTML report, and exports."""
+"""The review, the HTML report that is written from it, and exports."""

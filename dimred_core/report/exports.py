@@ -13,7 +13,7 @@ from dimred_core.plain import plain_values
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"[+-]?(?:[\d.,]*\d(?:[eE][+-]?\d+)?%?)?"  # a signed number, or a lone sign
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS = 1_048_575, 16_384, 32_767
 
 
 def write_csv(frame: pd.DataFrame, file: IO[bytes], *, header: bool = True) -> None:
@@ -47,11 +47,12 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     with xlsxwriter.Workbook(buffer, options) as workbook:
         bold = workbook.add_format({"bold": True})
         for name, frame in sheets.items():
+            frame = _with_index(frame) if names_its_lines(frame) else frame
             if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
                 raise DimredError(f"{name} is larger than an Excel sheet. Download it as CSV.")
             sheet = workbook.add_worksheet(name[:31])
             # `write` would still take {=...} for an array formula.
-            sheet.add_write_handler(str, type(sheet).write_string)
+            sheet.add_write_handler(str, _write_text)
             sheet.write_row(0, 0, [str(column) for column in frame.columns], bold)
             for position in range(frame.shape[1]):
                 sheet.write_column(1, position, _cells(frame.iloc[:, position]))
@@ -64,6 +65,11 @@ def strict_json(value: Any) -> str:
     return json.dumps(plain_values(value), indent=1, allow_nan=False, ensure_ascii=False) + "\n"
 
 
+def names_its_lines(frame: pd.DataFrame) -> bool:
+    """Whether its index says something, and so belongs in a file."""
+    return frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
+
+
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     unnamed = frame.index.nlevels == 1 and frame.index.name is None
     return frame.reset_index(names="name" if unnamed else None, allow_duplicates=True)
@@ -73,6 +79,14 @@ def _defused(cells: pd.Series) -> pd.Series:
     text = cells.astype("str")
     is_risky = text.str.contains(_FORMULA, na=False) & ~text.str.fullmatch(_HARMLESS, na=False)
     return text.mask(is_risky, "'" + text)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Longer text would be an error, at which the rest of the column would be dropped."""
+    is_long = len(text) > _CELL_LETTERS
+    return sheet.write_string(
+        row, column, text[: _CELL_LETTERS - 1] + "…" if is_long else text, *style
+    )
 
 
 def _cells(column: pd.Series) -> list[Any]:

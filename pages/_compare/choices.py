@@ -1,93 +1,51 @@
 """The sidebar's controls for what is compared."""
 
-from typing import Any
-
 import streamlit as st
 
-from dimred_core.analyses.compare.trials import (
-    Trial,
-    method_trials,
-    parse_values,
-    sweep_trials,
-    sweepable,
-    usual_values,
-)
-from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared
-from dimred_core.methods.fitting import input_kind
-from dimred_core.methods.registry import methods_taking
-from dimred_core.parameters import Parameter, Settings
+from dimred_core.analyses.compare.analysis import Compare, CompareSettings
+from dimred_core.analyses.compare.pictures import Picture
+from dimred_core.analyses.compare.trials import sweepable
+from dimred_core.analyses.maps.analysis import Map
+from dimred_core.parameters import Parameter
+from dimred_core.project.recipe import Recipe
 from pages._ui import controls, state
 
 
-def methods(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[Trial, ...]:
-    """At first, the Map page's method beside the quick ones, so that nothing waits for UMAP."""
-    titles = methods_taking(input_kind(prepared))
-    linear = "pca" if "pca" in titles else "svd"
-    saved = _saved("methods", list(dict.fromkeys([mapped, "tsne", linear])))
-    chosen = [name for name in saved if name in titles]
-    controls.bound(
-        st.multiselect,
-        "Methods",
-        "compare-methods",
-        chosen,
-        lambda names: state.choose("compare", methods=names),
-        options=list(titles),
-        format_func=titles.get,
-        help="Each runs under the settings that it has on the Map page, in two dimensions.",
-    )
-    return method_trials({x: state.recipe().method_settings(x) for x in chosen}, preparation)
+def draw(compare: Compare) -> None:
+    vary, kinds = compare.settings.vary, CompareSettings.parameters()["vary"].choices
+    controls.choice(CompareSettings, "vary", vary, kinds or {}, widget=st.radio)
+    if vary == "method":
+        chosen = compare.compared_methods
+        controls.choice(CompareSettings, "compare_methods", chosen, compare.able, st.multiselect)
+    elif vary == "setting":
+        titles = {name: compare.able[name] for name in compare.sweepable_methods}
+        controls.choice(CompareSettings, "sweep_method", compare.swept_method, titles)
+        for parameter in sweepable(compare.swept_method):
+            _values_box(parameter, compare.swept_values[parameter.name])
 
 
-def sweep(prepared: Prepared, mapped: str, preparation: Preparation) -> tuple[Trial, ...]:
-    titles = {
-        name: title
-        for name, title in methods_taking(input_kind(prepared)).items()
-        if sweepable(name)
-    }
-    method = controls.pick(
-        "compare",
-        "swept",
-        "Method",
-        list(titles),
-        default=mapped if mapped in titles else "tsne",
-        format_func=titles.get,
-        help="The method whose settings are tried.",
-    )
-    typed = [(parameter, _values_box(method, parameter)) for parameter in sweepable(method)]
-    values = {parameter.name: parse_values(parameter, text) for parameter, text in typed}
-    return sweep_trials(method, state.recipe().method_settings(method), values, preparation)
-
-
-def adopt(method: str, settings: Settings) -> None:
+def adopt(mapped: Map, best: Picture) -> None:
     """Offer to make a swept setting the Map page's."""
-    values = {parameter.name: getattr(settings, parameter.name) for parameter in sweepable(method)}
-    current = state.recipe().method_settings(method).as_dict()
-
-    def use() -> None:
-        state.choose(method, **values)
-        state.choose("map", method=method)
-
-    in_use = (
-        state.recipe().map_method(is_matrix=False) == method and values.items() <= current.items()
-    )
+    method = best.trial.method
+    values = {p.name: getattr(best.settings, p.name) for p in sweepable(method)}
+    in_use = mapped.method == method and values.items() <= mapped.method_settings.as_dict().items()
     label = "The Map page uses this setting" if in_use else "Use this setting on the Map page"
-    st.button(label, type="primary", disabled=in_use, on_click=use)
+    st.button(
+        label, type="primary", disabled=in_use, on_click=controls.map_with, args=(method, values)
+    )
 
 
-def _saved(name: str, default: Any) -> Any:
-    return state.recipe().choices.get("compare", {}).get(name, default)
+def _values_box(parameter: Parameter, text: str) -> None:
+    def with_values(recipe: Recipe, typed: str) -> Recipe:
+        others = [x for x in recipe[CompareSettings].sweep if x.split("=")[0] != parameter.name]
+        own = [f"{parameter.name}={typed}"] * bool(typed)
+        return recipe.choose(CompareSettings, sweep=(*others, *own))
 
-
-def _values_box(method: str, parameter: Parameter) -> str:
-    name = f"{method} {parameter.name}"
-    text = _saved(name, usual_values(parameter))
     controls.bound(
         st.text_input,
         parameter.label,
-        f"compare-{method}-{parameter.name}",
+        f"compare-{parameter.name}",
         text,
-        lambda typed: state.choose("compare", **{name: typed.strip() or usual_values(parameter)}),
+        lambda typed: state.edit_recipe(lambda recipe: with_values(recipe, typed.strip())),
         help=f"The values to try, with commas between them. {parameter.help}",
     )
-    return text

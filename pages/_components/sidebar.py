@@ -11,13 +11,13 @@ from pages._ui import controls, state
 def components_kept(advice: Advice) -> PcaSettings:
     """The k slider starts at the advised count, or at the two that a picture needs."""
     advised, most = advice.suggested_k, len(advice.shares)
-    if "k" not in state.recipe().choices.get("pca", {}):
-        state.choose("pca", k=min(max(advised, 2), most))
     if most > 1:
-        controls.form("pca", PcaSettings, ["k"], most={"k": most})
-    if advised and advised != state.settings("pca", PcaSettings).k:
-        st.button(f"Use the advised {advised}", on_click=lambda: state.choose("pca", k=advised))
-    return controls.form("pca", PcaSettings, ["rotation"])
+        controls.form(PcaSettings, ["k"], most={"k": most})
+    if advised and advised != state.study().settings(PcaSettings).k:
+        st.button(
+            f"Use the advised {advised}", on_click=lambda: state.choose(PcaSettings, k=advised)
+        )
+    return controls.form(PcaSettings, ["rotation"])
 
 
 def plotted_pair(meaning: Meaning) -> tuple[int, ...]:

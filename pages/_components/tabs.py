@@ -1,19 +1,17 @@
 """The loading table, and the body of each tab."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-import pandas as pd
 import streamlit as st
 
 from dimred_core.analyses.components import figures, findings, tables
-from dimred_core.analyses.components.across import across_groups, comparable_columns
-from dimred_core.analyses.components.bootstrap import loading_intervals
-from dimred_core.analyses.components.how_many import how_many
-from dimred_core.analyses.components.reconstruction import reconstruction
-from dimred_core.data.labelling import labelled
+from dimred_core.analyses.components.across import comparable_columns
+from dimred_core.analyses.components.analysis import Components
+from dimred_core.analyses.components.meaning import Meaning
+from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.scatter import axis_titles, space_chart
-from pages._components.view import View
-from pages._ui import controls, jobs, show
+from pages._ui import controls, show
 
 _TABLES = {
     "loadings": "Loadings",
@@ -24,9 +22,15 @@ _TABLES = {
 _PERCENT = st.column_config.NumberColumn(format="percent")
 
 
-def available(view: View) -> dict[str, Callable[[View], None]]:
+@dataclass(frozen=True)
+class View:
+    pair: tuple[int, ...]  # the components plotted; only one when k is 1
+    coloring: Coloring | None
+
+
+def available(components: Components) -> dict[str, Callable[[Components, View], None]]:
     """The tabs that apply to this table and this k."""
-    has_rows, k = not view.prepared.matrix, view.model.k
+    has_rows, k = not components.prepared.matrix, components.model.k
     tabs = {
         "Why this many": (criteria, True),
         "Top columns": (top_columns, True),
@@ -39,7 +43,7 @@ def available(view: View) -> dict[str, Callable[[View], None]]:
     return {label: body for label, (body, applies) in tabs.items() if applies}
 
 
-def loading_table(view: View) -> None:
+def loading_table(meaning: Meaning) -> None:
     kind = controls.pick(
         "components",
         "table",
@@ -50,64 +54,71 @@ def loading_table(view: View) -> None:
         required=True,
         label_visibility="collapsed",
     )
-    table = view.meaning.in_reading_order(getattr(view.meaning, kind))
+    table = meaning.in_reading_order(getattr(meaning, kind))
     two_places = {name: st.column_config.NumberColumn(format="%.2f") for name in table}
     height = min(352, 28 * len(table) + 38)
     options = {"height": height, "row_height": 28, "column_config": two_places}
     show.table(table, kind, styled=figures.shaded_table(table), **options)
-    show.caption(findings.table_caption(kind, view.meaning))
+    show.caption(findings.table_caption(kind, meaning))
 
 
-def criteria(view: View) -> None:
-    evidence = jobs.quick(how_many, view.prepared, text="Weighing the criteria")
+def criteria(components: Components, view: View) -> None:
+    evidence = components.criteria
     show.finding(findings.criteria_finding(evidence), lead=False)
     show.table(findings.criteria_table(evidence), "criteria", height="content", row_height=30)
     show.chart(figures.criteria_chart(evidence), "criteria")
 
 
-def top_columns(view: View) -> None:
-    meaning = view.meaning
-    if view.prepared.matrix or len(view.prepared.rows) <= view.model.k + 2:
+def top_columns(components: Components, view: View) -> None:
+    meaning = components.meaning
+    if (intervals := components.intervals) is None:
         show.chart(figures.top_columns_chart(meaning), "top-columns")
         return
-    intervals = jobs.run(loading_intervals, view.prepared, view.model, text="Resampling the rows")
-    show.finding(findings.intervals_finding(intervals, meaning.names, view.advice), lead=False)
+    show.finding(
+        findings.intervals_finding(intervals, meaning.names, components.advice), lead=False
+    )
     show.chart(figures.top_columns_chart(meaning, intervals), "top-columns")
     show.download(
         lambda: tables.interval_table(meaning, intervals), "intervals", "Download every interval"
     )
 
 
-def biplot(view: View) -> None:
+def biplot(components: Components, view: View) -> None:
     pair = view.pair[0], view.pair[1]
-    panes = st.columns(1 if view.prepared.matrix else 2, gap="medium")
-    if not view.prepared.matrix:
+    panes = st.columns(1 if components.prepared.matrix else 2, gap="medium")
+    if not components.prepared.matrix:
         with panes[0]:
-            chart = figures.biplot_chart(view.result.points, view.meaning, pair, view.coloring)
+            chart = figures.biplot_chart(
+                components.result.points, components.meaning, pair, view.coloring
+            )
             show.chart(chart, "biplot")
     with panes[-1]:
-        show.chart(figures.circle_chart(view.meaning, pair), "circle")
+        show.chart(figures.circle_chart(components.meaning, pair), "circle")
 
 
-def three_dimensions(view: View) -> None:
-    axes = axis_titles(view.result, view.meaning.names)
-    show.chart(space_chart(view.result.points, "Scores in 3D", view.coloring, axes), "scores-3d")
+def three_dimensions(components: Components, view: View) -> None:
+    axes = axis_titles(components.result, components.meaning.names)
+    show.chart(
+        space_chart(components.result.points, "Scores in 3D", view.coloring, axes), "scores-3d"
+    )
 
 
-def across(view: View) -> None:
-    columns = comparable_columns(view.prepared)
+def across(components: Components, view: View) -> None:
+    columns = comparable_columns(components.prepared)
     if not columns:
         st.info("This needs a label or date column that splits the rows into groups or periods.")
         return
     column = controls.pick("components", "across", "Groups or periods", columns, width=280)
-    found = jobs.run(across_groups, view.prepared, view.model, column, text="Comparing groups")
-    show.finding(findings.across_finding(found, view.meaning.names, view.advice), lead=False)
-    show.chart(figures.across_chart(found, view.meaning.names), "across")
+    found = components.across(column)
+    show.finding(
+        findings.across_finding(found, components.meaning.names, components.advice), lead=False
+    )
+    show.chart(figures.across_chart(found, components.meaning.names), "across")
 
 
-def what_is_lost(view: View) -> None:
-    lost = jobs.quick(reconstruction, view.prepared, view.model, text="Rebuilding the rows")
-    show.finding(findings.reconstruction_finding(lost, view.advice), lead=False)
+def what_is_lost(components: Components, view: View) -> None:
+    lost = components.lost
+    show.finding(findings.reconstruction_finding(lost, components.advice), lead=False)
     left, right = st.columns(2, gap="medium")
     with left:
         show.chart(figures.kept_by_column_chart(lost), "lost-columns")
@@ -119,19 +130,16 @@ def what_is_lost(view: View) -> None:
         show.table(lost.worst, "worst-rows", height=250)
 
 
-def numbers(view: View) -> None:
+def numbers(components: Components, view: View) -> None:
     shares = {"Share": _PERCENT, "Cumulative": _PERCENT}
     show.table(
-        tables.eigenvalue_table(view.advice), "eigenvalues", height=280, column_config=shares
+        tables.eigenvalue_table(components.advice), "eigenvalues", height=280, column_config=shares
     )
-    if view.meaning.is_oblique:
+    if components.meaning.is_oblique:
         show.caption("Correlations between the rotated components.")
-        show.table(view.meaning.phi, "component-correlations")
-    if not view.prepared.matrix:
-
-        def every_row() -> pd.DataFrame:
-            added = tables.row_table(view.prepared, view.model, view.meaning.names)
-            return labelled(view.prepared, added)
-
-        show.download(every_row, "scores", "Download each row's scores, contributions and cos²")
-    show.reproduction(view.result)
+        show.table(components.meaning.phi, "component-correlations")
+    if not components.prepared.matrix:
+        show.download(
+            components.row_details, "scores", "Download each row's scores, contributions and cos²"
+        )
+    show.reproduction(components)

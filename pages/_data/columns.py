@@ -1,5 +1,6 @@
 """The audit of each column, where its role can be changed in place."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -10,9 +11,10 @@ from dimred_core.analyses.audit.findings import column_remarks
 from dimred_core.cache import digest
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.steps.choices import Choices, resolve, with_roles
+from dimred_core.data.steps.choices import Choices, resolve, spelled_out, with_roles
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
+from dimred_core.project.recipe import Recipe
 from pages._ui import show, state
 
 _CONFIG: dict[str, Any] = {
@@ -62,7 +64,7 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         edits = st.session_state[key]["edited_rows"].items()
         chosen = {lines.index[int(at)]: Role(x["role"]) for at, x in edits if x.get("role")}
         state.scratch()["role edits"] = state.scratch().get("role edits", 0) + 1
-        state.choose("preparation", **with_roles(table, choices.preparation, chosen).as_dict())
+        state.edit_recipe(lambda recipe: _with_roles(recipe, table, chosen))
 
     st.data_editor(
         lines,
@@ -79,8 +81,15 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         show.download(lines.drop(columns="histogram"), "columns")
 
 
+def _with_roles(recipe: Recipe, table: Table, chosen: dict[str, Role]) -> Recipe:
+    before = recipe[Preparation]
+    with suppress(DimredError):
+        before = spelled_out(table, before)
+    return recipe.choose(Preparation, **with_roles(table, before, chosen).as_dict())
+
+
 def _choices(table: Table) -> Choices:
     try:
-        return resolve(table, state.recipe().preparation)
+        return resolve(table, state.recipe()[Preparation])
     except DimredError:  # The page has said why; the columns are still worth seeing.
         return resolve(table, Preparation())

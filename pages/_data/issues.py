@@ -12,7 +12,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, counted
-from pages._ui import show, state
+from pages._ui import frame, show, state
 from pages._ui.text import markdown_safe
 
 _MOST_IN_VIEW = 2
@@ -41,13 +41,16 @@ def refusal(error: DimredError, table: Table) -> None:
     if any(column.doubt == str(error) for column in table.columns):
         with st.container(horizontal=True):
             for mark, label in (Reading.parameters()["decimal"].choices or {}).items():
-                st.button(label, on_click=partial(state.choose, "reading", decimal=mark))
-    elif state.recipe().preparation != Preparation():
-        st.button("Reset preparation", on_click=reset, type="primary")
+                st.button(label, on_click=partial(state.choose, Reading, decimal=mark))
+        return
+    with st.container(horizontal=True):
+        frame.undo_button()
+        if state.recipe()[Preparation] != Preparation():
+            st.button("Reset preparation", on_click=reset)
 
 
 def reset() -> None:
-    state.choose("preparation", **Preparation().as_dict())
+    state.edit_recipe(lambda recipe: recipe.reset(Preparation))
 
 
 def _line(issue: Issue) -> None:
@@ -63,6 +66,6 @@ def _button(issue: Issue, kind: Literal["primary", "secondary"]) -> None:
             key=f"fix-{issue.finding.text}",
             type=kind,
             on_click=state.choose,
-            args=("preparation",),
+            args=(Preparation,),
             kwargs=dict(issue.changes),
         )

@@ -9,6 +9,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.categories import MOST_LEVELS
 from dimred_core.data.table import Table
+from dimred_core.project.opening import on_sheet
 from pages._data import columns, issues
 from pages._ui import controls, show, state
 
@@ -17,17 +18,20 @@ _FILLS = ["median", "mean", "drop", "knn", "iterative"]
 
 def draw(table: Table, prepared: Prepared | None) -> None:
     if len(table.sheets) > 1:
+        shown = str(table.sheet)
         controls.bound(
-            st.selectbox, "Sheet", "sheet", table.sheet, _open_sheet, options=table.sheets,
-            help="Another sheet starts with a fresh preparation.",
-        )  # fmt: skip
-    if table.matrix:
-        controls.form(
-            "reading", Reading, ["input", "n"] if table.matrix != "dissimilarity" else ["input"]
+            st.selectbox,
+            "Sheet",
+            "sheet",
+            shown,
+            lambda wanted: state.edit(lambda project: on_sheet(project, shown, wanted)),
+            options=table.sheets,
+            help="Each sheet keeps its own choices.",
         )
+    if table.matrix:
+        controls.form(Reading, ["input", "n"] if table.matrix != "dissimilarity" else ["input"])
     elif table.sparse is not None:
         controls.form(
-            "preparation",
             Preparation,
             ["scaling", "transform", "drop_repeats"],
             options={"transform": ["none", "log"]},
@@ -37,19 +41,22 @@ def draw(table: Table, prepared: Prepared | None) -> None:
     source = state.project().source
     if source and source.content is not None and table.sparse is None:
         with st.expander("Reading the file"):
-            shown = ["header", "separator", "decimal", "dates", "encoding"]
-            controls.form("reading", Reading, shown if table.matrix else ["input", *shown])
-    if prepared and state.recipe().preparation != Preparation():
+            elsewhere = ("sheet", "n", "input") if table.matrix else ("sheet", "n")
+            controls.form(Reading, [name for name in Reading.parameters() if name not in elsewhere])
+    if prepared and state.recipe()[Preparation] != Preparation():
         st.button(
-            "Reset preparation", on_click=issues.reset, icon=":material/undo:", type="tertiary"
+            "Reset preparation",
+            on_click=issues.reset,
+            icon=":material/restart_alt:",
+            type="tertiary",
         )
 
 
 def _preparing(table: Table, prepared: Prepared | None) -> None:
-    controls.form("preparation", Preparation, ["scaling", "missing"], options={"missing": _FILLS})
+    controls.form(Preparation, ["scaling", "missing"], options={"missing": _FILLS})
     if prepared and not (gaps := describe_gaps(prepared)).by_column.empty:
         show.caption(dropping_cost(gaps))
-    controls.form("preparation", Preparation, ["transform", "where"])
+    controls.form(Preparation, ["transform", "where"])
     with st.expander("More preparation"):
         distinct = columns.profile(table)["distinct"]
         few = [
@@ -58,10 +65,4 @@ def _preparing(table: Table, prepared: Prepared | None) -> None:
             if c.kind != "date" and 1 < distinct[c.name] <= MOST_LEVELS
         ]
         more = ["categorical", "winsorize", "drop_repeats", "missing_codes", "sample"]
-        controls.form("preparation", Preparation, more, options={"categorical": few})
-
-
-def _open_sheet(name: str) -> None:
-    state.choose("reading", **{**Reading().as_dict(), "sheet": name})
-    if state.recipe().reading.sheet == name:
-        issues.reset()
+        controls.form(Preparation, more, options={"categorical": few})

@@ -1,36 +1,25 @@
 """The detail below the Data page's findings."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from dimred_core.analyses.audit import findings as words
-from dimred_core.analyses.audit.checks import Audit
+from dimred_core.analyses.audit.analysis import DataAudit
 from dimred_core.analyses.audit.figures import concentration_chart, correlation_chart, gap_chart
-from dimred_core.analyses.audit.relations import correlate, describe_gaps, measure_concentration
 from dimred_core.data.labelling import original_rows, with_identity
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.notes import counted
 from pages._data import columns
-from pages._ui import jobs, show, state
+from pages._ui import show, state
 
-T = TypeVar("T")
-
-# Up to this size the work takes less time than handing it to a worker, which may be busy.
-_QUICK_CELLS, _QUICK_COLUMNS = 2_000_000, 400
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 500, 200
 
 
-def evidence(function: Callable[[Prepared], T], prepared: Prepared, text: str) -> T:
-    rows, width = prepared.values.shape
-    is_quick = rows * width <= _QUICK_CELLS and width <= _QUICK_COLUMNS
-    return function(prepared) if is_quick else jobs.run(function, prepared, text=text)
-
-
-def bodies_for(prepared: Prepared) -> dict[str, Callable[[Prepared, Audit], None]]:
+def bodies_for(prepared: Prepared) -> dict[str, Callable[[DataAudit], None]]:
     if prepared.table.sparse is not None:
         return {"Decisions": _decisions}
     if prepared.matrix:
@@ -47,12 +36,14 @@ def bodies_for(prepared: Prepared) -> dict[str, Callable[[Prepared, Audit], None
     }
 
 
-def _columns(prepared: Prepared, _: Audit) -> None:
+def _columns(audit: DataAudit) -> None:
+    prepared = audit.prepared
     show.notes(note for note in prepared.notes if note.level == "warning")
     columns.editor(prepared.table, prepared)
 
 
-def _preview(prepared: Prepared, _: Audit) -> None:
+def _preview(audit: DataAudit) -> None:
+    prepared = audit.prepared
     frame = prepared.table.frame
     shown = frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].rename_axis("row")
     days = show.date_formats(shown)
@@ -65,9 +56,10 @@ def _preview(prepared: Prepared, _: Audit) -> None:
         show.download(lambda: original_rows(prepared), "rows", "Download the rows used")
 
 
-def _outliers(prepared: Prepared, checked: Audit) -> None:
-    show.finding(words.outlier_finding(checked.outliers), lead=False)
-    ranked = words.outlier_table(checked.outliers)
+def _outliers(audit: DataAudit) -> None:
+    prepared = audit.prepared
+    show.finding(words.outlier_finding(audit.checked.outliers), lead=False)
+    ranked = words.outlier_table(audit.checked.outliers)
     if ranked.empty:
         return
     rows = ranked.pop("row").to_numpy()
@@ -89,9 +81,8 @@ def _outliers(prepared: Prepared, checked: Audit) -> None:
         st.button(
             f"Set aside {counted(len(chosen), 'row')}" if len(chosen) else "Tick rows to set aside",
             disabled=not len(chosen),
-            on_click=state.choose,
-            args=("preparation",),
-            kwargs={"drop_rows": (*prepared.preparation.drop_rows, *map(str, chosen))},
+            on_click=state.extend,
+            args=(Preparation, "drop_rows", tuple(map(str, chosen))),
         )
         show.download(lines, "outliers")
     if len(chosen):
@@ -99,15 +90,15 @@ def _outliers(prepared: Prepared, checked: Audit) -> None:
         st.dataframe(cells, placeholder="", alt="The ticked rows")
 
 
-def _gaps(prepared: Prepared, _: Audit) -> None:
-    gaps = describe_gaps(prepared)
+def _gaps(audit: DataAudit) -> None:
+    gaps = audit.gaps
     show.finding(words.gap_finding(gaps), lead=False)
     if not gaps.by_column.empty:
         show.chart(gap_chart(gaps), "gaps")
 
 
-def _correlations(prepared: Prepared, _: Audit) -> None:
-    found = evidence(correlate, prepared, "Correlating columns")
+def _correlations(audit: DataAudit) -> None:
+    found = audit.correlations
     show.finding(words.correlation_finding(found), lead=False)
     if len(found.columns) > 1:
         show.chart(correlation_chart(found), "correlations")
@@ -120,13 +111,14 @@ def _correlations(prepared: Prepared, _: Audit) -> None:
         show.table(lines, "inflation", column_config=config, height=250, placeholder="")
 
 
-def _distances(prepared: Prepared, _: Audit) -> None:
-    found = evidence(measure_concentration, prepared, "Measuring distances")
+def _distances(audit: DataAudit) -> None:
+    found = audit.concentration
     show.finding(words.concentration_finding(found), lead=False)
     show.chart(concentration_chart(found), "concentration")
 
 
-def _decisions(prepared: Prepared, _: Audit) -> None:
+def _decisions(audit: DataAudit) -> None:
+    prepared = audit.prepared
     show.notes(note for note in prepared.notes if note.level == "warning")
     if decisions := [note.text for note in prepared.notes if note.level == "info"]:
         show.bullets(decisions)

@@ -3,21 +3,24 @@
 import streamlit as st
 
 from dimred_core.analyses.confirmation import findings
-from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
+from dimred_core.analyses.confirmation.confirmation import CfaSettings
 from dimred_core.analyses.factors.figures import path_diagram
-from dimred_core.data.prepare import Prepared
+from dimred_core.study import Study
 from pages._factors import display, model
-from pages._ui import controls, jobs, show
+from pages._ui import controls, show
 
 
-def draw(prepared: Prepared) -> None:
-    chosen = model.choose(prepared, editable=True)
+def draw(study: Study) -> None:
+    # The groups have a step of their own, and a fault there must not stop this one.
+    test = study.replace(group=None).confirmation
+    model.choose(test, editable=True)
     with st.sidebar:
-        controls.form("cfa", CfaSettings, ["identification"])
-    tested = jobs.run(confirm, prepared, chosen.settings, chosen.within, text="Testing the model")
-    show.finding(findings.confirmation_finding(tested, chosen.origin))
+        controls.form(CfaSettings, ["identification"])
+        controls.in_the_report(test)
+    tested = test.tested
+    show.finding(test.findings[0])
     show.chart(path_diagram(tested.loadings, tested.correlations), "cfa-paths")
-    show.notes(chosen.notes + tested.notes)
+    show.notes(test.notes)
 
     tables = findings.confirmation_tables(tested)
     match show.tabs("cfa", ["Validity", "Estimates", "Modification indices", "Syntax"]):
@@ -33,8 +36,8 @@ def draw(prepared: Prepared) -> None:
             show.caption(findings.MODIFICATION_RULE)
             display.table(tables["Modification indices"].head(15), "modification-indices")
         case "Syntax":
-            model.offer_editing(chosen)
-    if prepared.matrix:
+            model.offer_editing(test)
+    if study.table.matrix:
         show.next_step("Report", "write it up")
     else:
-        show.next_view("compare groups", "factors", step=model.COMPARE)
+        show.next_view("compare groups", {"factors.step": model.COMPARE})

@@ -6,19 +6,18 @@ import pandas as pd
 import streamlit as st
 
 from dimred_core.analyses.factors import findings
+from dimred_core.analyses.factors.analysis import Factors
 from dimred_core.analyses.factors.figures import loadings_chart, parallel_chart, path_diagram
-from dimred_core.analyses.names import axis_signatures
 from dimred_core.data.labelling import original_rows
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors.fit_statistics import most_factors
 from dimred_core.methods.factors.scales import SALIENT
-from dimred_core.methods.factors.screening import screen
 from dimred_core.methods.factors.tables import FactorTables, fit_table
 from dimred_core.methods.result import Result
 from dimred_core.parameters import Settings, setting
 from pages._factors import display, items, model
-from pages._ui import controls, jobs, show, state
+from pages._ui import controls, show, state
 
 
 @dataclass(frozen=True)
@@ -33,39 +32,39 @@ class FactorView(Settings):
     )
 
 
-def draw(prepared: Prepared) -> None:
+def draw(factors: Factors) -> None:
+    prepared = factors.prepared
     with st.sidebar:
         first = ["k", "rotation"]
-        settings = controls.form(
-            "efa", EfaSettings, first, most={"k": most_factors(len(prepared.columns))}
+        controls.form(EfaSettings, first, most={"k": most_factors(len(prepared.columns))})
+        view = FactorView(state.seen("factors.cutoff", SALIENT))
+        controls.control(
+            "factors", view, "cutoff", lambda cutoff: state.look("factors.cutoff", cutoff)
         )
-        cutoff = controls.form("factors", FactorView).cutoff
         with st.expander("More settings"):
             unused = [*first, "correlation", "scores"] if prepared.matrix else first
             rest = [name for name in EfaSettings.parameters() if name not in unused]
-            controls.form("efa", EfaSettings, rest)
+            controls.form(EfaSettings, rest)
 
     with st.container():
         items.offer_ratings_only(prepared)
-    screening = jobs.run(screen, prepared, settings.correlation, settings.seed, text="Screening")
-    if screening.parallel and screening.suggested_k == 0 and settings.k is None:
-        show.finding(findings.no_factors_finding(screening))
+    screening, cutoff = factors.screening, view.cutoff
+    if screening.parallel and factors.has_none:
+        show.finding(factors.findings[0])
         show.chart(parallel_chart(screening.parallel), "factors-parallel")
         show.caption(findings.WHEN_TO_USE)
         show.next_step("Map", "see whether the rows form groups")
         return
 
-    result = jobs.fit(prepared, "efa", settings)
-    names = state.names("efa", axis_signatures(result))
-    tables = FactorTables.of(result, names)
-    show.finding(findings.factors_finding(result, names))
+    result, names, tables = factors.result, factors.names, factors.solution
+    show.finding(factors.findings[0])
     show.chart(loadings_chart(result, names, cutoff), "factors-loadings")
     if not state.presenting():
-        controls.name_boxes("efa", axis_signatures(result), FactorTables.of(result).names)
+        controls.name_boxes(factors, FactorTables.of(result).names)
         show.caption(findings.WHEN_TO_USE)
     show.notes(result.notes)
     _details(prepared, result, tables, cutoff)
-    show.next_view("test this model", "factors", step=model.CONFIRM)
+    show.next_view("test this model", {"factors.step": model.CONFIRM})
 
 
 def _details(prepared: Prepared, result: Result, tables: FactorTables, cutoff: float) -> None:
@@ -115,7 +114,9 @@ def _scores(prepared: Prepared, result: Result, tables: FactorTables) -> None:
     show.download(
         lambda: original_rows(prepared, added=scores), "factor-scores", "Every row, with its scores"
     )
-    show.link("Predict", "Score new rows")
+    show.link_with_view(
+        "Predict", "Score new rows", {"predict.task": "Place new rows", "predict.model": "efa"}
+    )
 
 
 def _for_a_paper(result: Result, tables: FactorTables, cutoff: float) -> None:

@@ -16,26 +16,25 @@ def number_columns() -> list[str]:
 
 def controls_for_items() -> None:
     if state.table().matrix:
-        controls.form("reading", Reading, ["n"])
+        controls.form(Reading, ["n"])
     with st.expander("Choose the items"):
         names = [column.name for column in state.table().columns]
         options = {"columns": number_columns(), "exclude": names}
-        controls.form("preparation", Preparation, ["exclude", "columns"], options=options)
+        controls.form(Preparation, ["exclude", "columns"], options=options)
 
 
 def offer_ratings_only(prepared: Prepared) -> None:
     """One click to leave out the likes of age and gender, or to stop being asked."""
     found = find_questionnaire(prepared)
-    kept = state.recipe().choices.get("factors", {}).get("kept", ())
+    kept = state.seen("factors.kept", ())
     if found is None or set(found.others) <= set(kept) or state.presenting():
         return
-    exclude = (*prepared.preparation.exclude, *found.others)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
             show.finding(questionnaire_finding(found), lead=False)
         st.button(
             "Use only the ratings",
             type="primary",
-            on_click=lambda: state.choose("preparation", exclude=exclude),
+            on_click=lambda: state.extend(Preparation, "exclude", found.others),
         )
-        st.button("Keep all", on_click=lambda: state.choose("factors", kept=found.others))
+        st.button("Keep all", on_click=lambda: state.look("factors.kept", found.others))

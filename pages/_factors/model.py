@@ -5,54 +5,50 @@ from typing import Any
 
 import streamlit as st
 
-from dimred_core.analyses.confirmation.choice import Chosen, ModelSource, choose_model
+from dimred_core.analyses.confirmation.analysis import ModelTest
+from dimred_core.analyses.confirmation.choice import ModelSource
 from dimred_core.analyses.confirmation.confirmation import CfaSettings
 from dimred_core.analyses.confirmation.suggestion import scales_by_name
-from dimred_core.analyses.confirmation.syntax import EXAMPLE, write_model
-from dimred_core.analyses.names import axis_signatures
+from dimred_core.analyses.confirmation.syntax import EXAMPLE, parse_model, write_model
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.efa import EfaSettings
+from dimred_core.project.recipe import Recipe
 from pages._factors.items import number_columns
-from pages._ui import controls, jobs, state
+from pages._ui import controls, state
 
 STEPS = EXPLORE, CONFIRM, COMPARE = ("Explore", "Confirm", "Compare groups")
+_LINES = "factors.lines"
 
 
-def choose(prepared: Prepared, *, editable: bool) -> Chosen:
-    """Draw the model's controls, and return it. Ends the page while there is no model."""
-    choice, explored = state.settings("factors", ModelSource), state.settings("efa", EfaSettings)
+def choose(test: ModelTest, *, editable: bool) -> None:
+    """Draw the model's controls. Ends the page while there is no model."""
+    source, sources = test.source.model_from, ModelSource.parameters()["model_from"].choices
+    typed = state.recipe()[CfaSettings].model
     with st.sidebar:
-        controls.form("factors", ModelSource, ["source"])
-        if editable and not prepared.matrix:
-            controls.form(
-                "factors", ModelSource, ["split" if choice.source == "explored" else "held_out"]
-            )
-    settings = state.settings("cfa", CfaSettings)
-    names: tuple[str, ...] = ()
-    if choice.source == "explored":
-        names = tuple(state.names("efa", axis_signatures(jobs.fit(prepared, "efa", explored))))
-    else:
-        with st.expander("The model", expanded=editable or not settings.model):
-            if choice.source == "typed":
-                _typed(settings.model)
+        controls.choice(ModelSource, "model_from", source, sources or {})
+        if editable and not test.study.table.matrix:
+            controls.form(ModelSource, ["split" if test.is_explored else "held_out"])
+    if not test.is_explored:
+        with st.expander("The model", expanded=editable or not typed):
+            if source == "typed":
+                _typed(typed)
             else:
-                _assigned(prepared)
-    chosen = jobs.run(choose_model, prepared, choice, settings, explored, names, text="Modelling")
-    if not chosen.settings.model.strip():
+                _assigned(test.study.factors.prepared)
+    if not test.chosen.settings.model.strip():
         st.info("Give at least one factor its items, and the model is tested at once.")
         st.stop()
-    return chosen
 
 
-def offer_editing(chosen: Chosen) -> None:
+def offer_editing(test: ModelTest) -> None:
     """An edited model keeps its held-out rows, since the other half still suggested it."""
+    chosen = test.chosen
 
-    def edit() -> None:
-        state.choose("cfa", model=chosen.settings.model)
-        state.choose("factors", source="typed", held_out=chosen.within is not None)
+    def as_typed(recipe: Recipe) -> Recipe:
+        recipe = recipe.choose(CfaSettings, model=chosen.settings.model)
+        return recipe.choose(ModelSource, model_from="typed", held_out=chosen.within is not None)
 
     st.code(chosen.settings.model, language=None, wrap_lines=True)
-    if state.settings("factors", ModelSource).source != "typed":
+    if test.source.model_from != "typed":
+        edit = partial(state.edit_recipe, as_typed)
         st.button("Edit this model", on_click=edit, icon=":material/edit:")
 
 
@@ -62,7 +58,7 @@ def _typed(text: str) -> None:
         "Model syntax",
         "cfa-model",
         text,
-        lambda typed: state.choose("cfa", model=typed),
+        lambda typed: state.choose(CfaSettings, model=typed),
         placeholder=f"{EXAMPLE}\nq1 ~~ q2",
         help="One line for each factor. q1 ~~ q2 lets two residuals covary.",
         height="content",
@@ -71,18 +67,14 @@ def _typed(text: str) -> None:
 
 def _assigned(prepared: Prepared) -> None:
     """The lines are kept beside their syntax, which cannot hold a factor that has no items yet."""
-    saved = state.recipe().choices.get("factors", {}).get("lines")
-    lines = [*(scales_by_name(prepared).items() if saved is None else saved), ("", ())]
-    columns = number_columns()
+    lines, columns = [*_lines_in_force(prepared), ("", ())], number_columns()
 
     def save(at: int, part: int, value: str | list[str]) -> None:
         changed: list[list[Any]] = [list(line) for line in lines]
         changed[at][part] = value
         kept = tuple((name.strip(), tuple(items)) for name, items in changed if name or items)
-        factors: dict[str, list[str]] = {}
-        for number, (name, items) in enumerate(kept, start=1):
-            factors.setdefault(name or f"Factor {number}", []).extend(items)
-        state.choose("factors", lines=kept, assigned=write_model(factors))
+        state.look(_LINES, kept)
+        state.choose(ModelSource, assigned=_syntax(kept))
 
     for at, (name, items) in enumerate(lines):
         left, right = st.columns([1, 4])
@@ -105,3 +97,22 @@ def _assigned(prepared: Prepared) -> None:
             placeholder="Choose items to add a factor",
             label_visibility="collapsed",
         )
+
+
+def _lines_in_force(prepared: Prepared) -> Any:
+    """The editor's own lines, unless the model has since changed, as by an undo."""
+    assigned, lines = state.recipe()[ModelSource].assigned, state.seen(_LINES, ())
+    if assigned is None:
+        return scales_by_name(prepared).items()
+    if _syntax(lines) == assigned or not assigned.strip():
+        return lines if _syntax(lines) == assigned else ()
+    model = parse_model(assigned)
+    loadings = [term for term in model.terms if term.operator == "=~"]
+    return [(name, [x.right for x in loadings if x.left == name]) for name in model.factors]
+
+
+def _syntax(lines: Any) -> str:
+    factors: dict[str, list[str]] = {}
+    for number, (name, items) in enumerate(lines, start=1):
+        factors.setdefault(name or f"Factor {number}", []).extend(items)
+    return write_model(factors)

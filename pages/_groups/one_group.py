@@ -4,32 +4,31 @@ from functools import partial
 
 import streamlit as st
 
-from dimred_core.analyses.groups import profile
+from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import distributions_chart, effects_chart
-from dimred_core.analyses.groups.findings import group_finding, membership
+from dimred_core.analyses.groups.findings import group_finding
 from dimred_core.analyses.groups.profile_findings import profile_finding, profile_table
 from dimred_core.data.labelling import original_rows
-from pages._groups.view import View
 from pages._ui import controls, show, state
 
 
-def describe(view: View) -> None:
-    prepared, groups, titles = view.prepared, view.groups, view.titles
+def describe(grouping: Grouping) -> None:
+    prepared, groups, titles = grouping.prepared, grouping.judged, grouping.titles
     choice, naming = st.columns(2, gap="medium")
     with choice:
-        number = _chosen(view)
+        number = _chosen(grouping)
     with naming:
         controls.bound(
             st.text_input,
             "Name this group",
             "groups-name",
-            view.names[number - 1],
-            partial(state.rename, "groups", view.signatures, number - 1),
+            grouping.names[number - 1],
+            partial(state.rename, grouping, number - 1),
             placeholder="The name is used on every page and in the report",
             max_chars=60,
         )
     members = groups.labels == number
-    described = profile(prepared, members)
+    described = grouping.profile(members)
     group = groups.groups[number - 1]
     show.finding(group_finding(group, titles), lead=False)
     show.finding(profile_finding(described, group.verdict == "holds"), lead=False)
@@ -42,12 +41,12 @@ def describe(view: View) -> None:
         show.caption(note.text)
     with st.container(horizontal=True):
         show.download(
-            lambda: original_rows(prepared, members, membership(groups, view.names)[members]),
+            lambda: original_rows(prepared, members, grouping.membership[members]),
             f"group-{number}",
             "This group's members",
         )
         show.download(
-            lambda: original_rows(prepared, added=membership(groups, view.names)),
+            lambda: original_rows(prepared, added=grouping.membership),
             "groups",
             "Every row with its group",
         )
@@ -56,10 +55,12 @@ def describe(view: View) -> None:
         )
 
 
-def _chosen(view: View) -> int:
+def _chosen(grouping: Grouping) -> int:
     """Kept out of the project: looking at another group is not a change to the analysis."""
-    titles = view.titles
-    options = {f"{titles[one.number]} ({one.verdict})": one.number for one in view.groups.groups}
+    titles = grouping.titles
+    options = {
+        f"{titles[one.number]} ({one.verdict})": one.number for one in grouping.judged.groups
+    }
     number = min(state.scratch().get("group", 1), len(options))
 
     def save(option: str) -> None:

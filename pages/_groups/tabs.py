@@ -3,25 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import association_chart, scores_chart
 from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, VERDICT_MEANINGS
-from dimred_core.analyses.groups.outside import associations, mean_scores, outside_columns
+from dimred_core.analyses.groups.outside import outside_columns
 from dimred_core.analyses.groups.profile_findings import associations_finding
-from dimred_core.analyses.labels.check import check_labels
+from dimred_core.analyses.labels.analysis import LabelSettings
 from dimred_core.analyses.labels.figures import overlap_chart
 from dimred_core.analyses.labels.findings import label_finding, suspect_columns
-from dimred_core.analyses.maps.fidelity import metric_of
-from dimred_core.analyses.names import axis_signatures
 from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.table import Role
-from dimred_core.figures.scatter import axis_names
-from dimred_core.methods.fitting import fit_method, input_kind
-from pages._groups.view import View
-from pages._ui import controls, jobs, show, state
+from dimred_core.methods.fitting import input_kind
+from pages._ui import controls, show
 
 _MOST_CHARTS = 6
 _MOST_SUSPECTS_SHOWN = 1_000
@@ -33,30 +28,30 @@ _SUSPECT_HEADERS: dict[str, Any] = {
 }
 
 
-def available(view: View) -> dict[str, Callable[[View], None]]:
-    has_groups = bool(view.groups.groups)
+def available(groups: Grouping) -> dict[str, Callable[[Grouping], None]]:
+    has_groups = bool(groups.judged.groups)
     bodies = (
-        ("Labels, outcome and time", _outside, has_groups and outside_columns(view.prepared)),
+        ("Labels, outcome and time", _outside, has_groups and outside_columns(groups.prepared)),
         ("Label check", _label_check, True),
-        ("Components and factors", _scores, has_groups and input_kind(view.prepared) == "rows"),
+        ("Components and factors", _scores, has_groups and input_kind(groups.prepared) == "rows"),
         ("What the verdicts mean", _meanings, True),
     )
     return {title: body for title, body, applies in bodies if applies}
 
 
-def _outside(view: View) -> None:
-    found = jobs.run(associations, view.prepared, view.groups.labels, text="Comparing the groups")
+def _outside(groups: Grouping) -> None:
+    found = groups.associations()
     if not found:
         show.caption("No label, outcome or date has categories or amounts to compare by.")
         return
-    show.finding(associations_finding(found, view.titles), lead=False)
+    show.finding(associations_finding(found, groups.titles), lead=False)
     sides = st.columns(min(2, len(found)), gap="medium")
     for at, one in enumerate(found[:_MOST_CHARTS]):
         with sides[at % 2]:
-            show.chart(association_chart(one, view.titles), f"group-outside-{at}")
+            show.chart(association_chart(one, groups.titles), f"group-outside-{at}")
 
 
-def _scores(view: View) -> None:
+def _scores(groups: Grouping) -> None:
     kinds = {"pca": "components", "efa": "factors"}
     method = controls.pick(
         "groups",
@@ -68,32 +63,25 @@ def _scores(view: View) -> None:
         horizontal=True,
         label_visibility="collapsed",
     )
-    prepared, settings = state.prepared(method), state.recipe().method_settings(method)
-    if "k" not in state.recipe().choices.get(method, {}):
-        advised = jobs.run(advise, state.prepared(), text="Counting components").suggested_k
-        if not advised:
-            show.caption(f"These columns have no {kinds[method]} to score the groups on.")
-            return
-        settings = settings.pick({**settings.as_dict(), "k": advised})
-    result = jobs.run(fit_method, prepared, method, settings, text="Scoring the rows")
-    names = axis_names(result, state.names(method, axis_signatures(result)))
-    scores = pd.DataFrame(result.points, result.rows, names).reindex(view.prepared.rows)
-    means = mean_scores(scores, view.groups.labels)
-    show.chart(scores_chart(means, view.titles, kinds[method]), "group-scores")
+    if (means := groups.mean_scores(method)) is None:
+        show.caption(f"These columns have no {kinds[method]} to score the groups on.")
+        return
+    show.chart(scores_chart(means, groups.titles, kinds[method]), "group-scores")
 
 
-def _label_check(view: View) -> None:
-    # Every row, even where the map is of a sample.
-    prepared = state.prepared()
-    columns = prepared.named(Role.LABEL) + prepared.named(Role.TARGET)
+def _label_check(groups: Grouping) -> None:
+    labels = groups.study.labels
+    prepared, columns = labels.prepared, labels.candidates
     if not columns:
         show.caption("To look for wrong labels, give a column the role of label.")
         show.link("Data", "Choose a label column")
         return
-    default = prepared.preparation.label
-    column = controls.pick("groups", "label", "Label to check", columns, default=default, width=320)
-    metric = metric_of(view.result)
-    check = jobs.run(check_labels, prepared, column, metric, text="Checking the labels")
+    column = labels.column or columns[0]
+    titles = {name: name for name in [*columns, column]}
+    controls.choice(LabelSettings, "check_label", column, titles, width=320)
+    if labels.column is None:  # Until one is chosen, the first is only looked at.
+        labels = groups.study.replace(check_label=column).labels
+    check = labels.check
     show.finding(label_finding(check), lead=False)
     if len(check.suspects):
         positions, added = check.suspects_among(prepared), suspect_columns(check)
@@ -109,6 +97,6 @@ def _label_check(view: View) -> None:
             show.caption(note.text)
 
 
-def _meanings(view: View) -> None:
+def _meanings(groups: Grouping) -> None:
     st.markdown("\n".join(f"- **{verdict}**: {text}" for verdict, text in VERDICT_MEANINGS.items()))
     st.markdown(HOW_IT_IS_TESTED)

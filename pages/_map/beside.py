@@ -4,30 +4,31 @@ import html
 
 import streamlit as st
 
-from dimred_core.analyses.groups import profile
+from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import effects_chart
 from dimred_core.analyses.groups.profile_findings import profile_finding
 from dimred_core.analyses.maps import findings as maps
+from dimred_core.analyses.maps.analysis import Map
+from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.data.labelling import original_rows
 from dimred_core.notes import counted
-from pages._map.view import View
 from pages._ui import selection, show
 
 
-def scores(view: View) -> None:
-    if view.fidelity is None:
+def scores(mapped: Map, runs: SeedRuns | None) -> None:
+    if mapped.fidelity is None:
         return
     lines = "".join(
         f'<div><dt>{score.name}</dt><dd class="value">{score.value}</dd>'
         f'<dd class="meaning">{html.escape(score.meaning)} Chance: {score.chance}.</dd></div>'
-        for score in maps.scores(view.fidelity, view.runs)
+        for score in maps.scores(mapped.fidelity, runs)
     )
-    heading = maps.scores_heading(view.result.points.shape[1])
+    heading = maps.scores_heading(mapped.result.points.shape[1])
     st.html(f'<section class="dimred-scores"><h2>{heading}</h2><dl>{lines}</dl></section>')
 
 
-def selected_rows(view: View) -> None:
-    prepared = view.prepared
+def selected_rows(groups: Grouping) -> None:
+    prepared = groups.prepared
     selected = selection.current(prepared)
     if selected is None:
         return
@@ -37,7 +38,7 @@ def selected_rows(view: View) -> None:
             st.button("Clear", on_click=selection.clear, type="tertiary", icon=":material/close:")
         left, right = st.columns(2, gap="medium")
         if len(selected) < len(prepared.rows):
-            described = profile(prepared, selected)
+            described = groups.profile(selected)
             with left:
                 show.finding(profile_finding(described), lead=False)
                 show.chart(effects_chart(described), "selection-effects")

@@ -6,28 +6,41 @@ from typing import Any
 
 import numpy as np
 
-from dimred_core.analyses.groups.findings import twin_caption
+from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import main_map, passing_map, seed_panels, twin_map
-from dimred_core.analyses.maps.findings import map_caption, seeds_caption
-from dimred_core.analyses.maps.twin import fit_twin
+from dimred_core.analyses.maps.findings import map_caption, seeds_caption, twin_caption
+from dimred_core.analyses.maps.seeds import SeedRuns
+from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
-from dimred_core.methods.fitting import input_kind
 from dimred_core.notes import counted
-from pages._map.view import View
-from pages._ui import jobs, plot, selection, show
+from pages._ui import plot, selection, show
+
+BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
+
+
+def coloring(mapped: Map, color: str, panel: int = 0) -> Coloring | None:
+    if color == BY_GROUP:
+        groups = mapped.study.groups
+        return None if groups.obstacle else groups.coloring(panel)
+    if color == BY_FIDELITY:
+        by_row = mapped.fidelity.by_row if mapped.fidelity else None
+        return None if by_row is None else Coloring("Share of neighbours kept", by_row)
+    return column_coloring(mapped.prepared, color)
 
 
 def settling(method: str) -> Callable[[np.ndarray], None]:
     return lambda points: plot.frame(passing_map(points, method), "map")
 
 
-def main(view: View, key: str) -> None:
-    prepared, result = view.prepared, view.result
+def main(mapped: Map, color: str, key: str, is_settled: bool = True) -> None:
+    prepared, result = mapped.prepared, mapped.result
     selected = selection.current(prepared)
+    is_awaited = not is_settled and color in (BY_GROUP, BY_FIDELITY)
+    colors = None if is_awaited else coloring(mapped, color)
     if names := point_names(prepared):
-        chart = perceptual_map(prepared, result, names, view.coloring(), selected, width=640)
+        chart = perceptual_map(prepared, result, names, colors, selected, width=640)
     else:
-        chart = main_map(prepared, result, map_caption(result.method), view.coloring(), selected)
+        chart = main_map(prepared, result, map_caption(result.method), colors, selected)
     if selected is not None:  # Their description starts below the edge of a small screen.
         chart = replace(chart, title=f"{chart.title}: {counted(len(selected), 'row')} selected")
     on_lasso = None if prepared.matrix else selection.by_lasso(prepared, [result.points])
@@ -44,17 +57,15 @@ def arriving(place: Any, count: int) -> Callable[[tuple[np.ndarray, ...]], None]
     return draw
 
 
-def seeds(view: View) -> None:
-    if view.runs is None:
+def seeds(mapped: Map, runs: SeedRuns | None, color: str) -> None:
+    if runs is None:
         return
-    maps, caption = view.runs.aligned, seeds_caption(view.runs)
-    colorings = [view.coloring(panel) for panel in range(len(maps))]
-    selected = selection.current(view.prepared)
-    chart = seed_panels(maps, view.runs.seeds, caption, colorings, view.prepared, selected)
-    show.chart(chart, "seeds", on_lasso=selection.by_lasso(view.prepared, maps))
+    maps, prepared = runs.aligned, mapped.prepared
+    colorings = [coloring(mapped, color, panel) for panel in range(len(maps))]
+    selected = selection.current(prepared)
+    chart = seed_panels(maps, runs.seeds, seeds_caption(runs), colorings, prepared, selected)
+    show.chart(chart, "seeds", on_lasso=selection.by_lasso(prepared, maps))
 
 
-def twin(view: View) -> None:
-    prepared, result = view.prepared, view.result
-    points = jobs.run(fit_twin, prepared, result.method, result.requested, text="Drawing noise")
-    show.chart(twin_map(points, twin_caption(input_kind(prepared) == "sparse")), "twin")
+def twin(mapped: Map) -> None:
+    show.chart(twin_map(mapped.twin, twin_caption(mapped.study.table.sparse is not None)), "twin")

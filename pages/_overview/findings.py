@@ -2,85 +2,74 @@
 
 import streamlit as st
 
-from dimred_core.analyses.audit.checks import audit
-from dimred_core.analyses.audit.findings import data_finding
 from dimred_core.analyses.components.figures import scree_chart
 from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
-from dimred_core.analyses.components.how_many import advise
+from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import main_map
 from dimred_core.analyses.maps.findings import map_caption
-from dimred_core.data.prepare import Prepared
-from dimred_core.figures.coloring import column_coloring, default_color
+from dimred_core.figures.coloring import default_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
-from dimred_core.methods import pca
-from dimred_core.methods.examination import examine
-from dimred_core.methods.fitting import fit_method, input_kind
-from dimred_core.methods.registry import find_method
-from dimred_core.methods.result import Result
-from dimred_core.report.review.sections import all_sections, headline
-from pages._ui import jobs, reviewing, show, state
+from dimred_core.study import Study
+from pages._ui import show, state
 from pages._ui.text import markdown_safe
 
+REVIEW_ASKED = "review.asked"
 _HEIGHT = 350
 
 
-def first_look() -> None:
+def first_look(study: Study) -> None:
     """A finding and a picture that need no choice, and the way to the rest."""
-    prepared = state.prepared()
-    show.heading("A first look", prepared)
+    show.heading("A first look", study.prepared())
     lead, action = st.columns([4, 1], vertical_alignment="center")
     action.button(
         "Review everything",
         type="primary",
         width="stretch",
-        on_click=reviewing.ask,
+        on_click=state.look,
+        args=(REVIEW_ASKED, True),
         help="Audit, dimensions, factors, a map across seeds, verdicts on groups, and prediction.",
     )
-    if input_kind(prepared) in pca.METHOD.takes and prepared.matrix != "similarity":
-        advice = jobs.quick(advise, prepared, text="Counting components")
+    first = study.first_look
+    if isinstance(first, Map):
+        if finding := first.examination.finding:
+            with lead:
+                show.finding(finding)
+        show.chart(_picture(first), "first-picture")
+    else:
+        advice = study.components.advice
         with lead:
             show.finding(how_many_finding(advice))
         left, right = st.columns(2, gap="medium")
         with left:
             show.chart(scree_chart(advice).at_height(_HEIGHT), "first-scree")
         with right:
-            result = jobs.quick(fit_method, prepared, "pca", pca.PcaSettings(), text="Fitting")
-            show.chart(_picture(prepared, result), "first-picture")
+            show.chart(_picture(first), "first-picture")
         for caution in picture_cautions(advice):
             show.finding(caution, lead=False)
-    else:
-        method = "mds" if prepared.matrix else "svd"
-        result = jobs.run(
-            fit_method, prepared, method, find_method(method).settings(), text="Fitting"
-        )
-        if finding := jobs.run(examine, prepared, result, text="Checking the fit").finding:
-            with lead:
-                show.finding(finding)
-        show.chart(_picture(prepared, result), "first-picture")
-    checked = data_finding(jobs.run(audit, prepared, text="Checking the table"))
-    show.finding(checked, lead=False)
-    show.notes(result.notes)
+    show.finding(study.audit.findings[0], lead=False)
+    show.notes(first.result.notes)
     show.next_step("Data", "see how the table was read and prepared")
 
 
-def of_the_review() -> None:
-    show.heading("What did we find?", state.prepared())
-    reviewed = reviewing.run()
-    sections = [section for section in all_sections(reviewed) if section.finding.text]
-    sections.sort(key=lambda section: section.key != "data")
-    if verdict := headline(reviewed):
-        show.finding(verdict)
+def of_the_review(study: Study) -> None:
+    show.heading("What did we find?", study.prepared())
+    review = study.review
+    sections = sorted((one for _, one in review.sections), key=lambda one: one.key != "data")
+    if review.headline:
+        show.finding(review.headline)
     for section in sections:
         words, way = st.columns([11, 2], vertical_alignment="center")
         with words:
             show.finding(section.finding, lead=False)
         with way:
             show.link(section.page, section.page)
-    show.notes(reviewed.found.skipped)
-    if sections and sections[0].key == "data":
+    show.notes(review.skipped)
+    keys = [section.key for section in sections]
+    if "data" in keys:
         show.next_step("Data", "mend the data, since every other finding rests on it")
-    elif reviewed.found.profiles:
+    elif "profiles" in keys:
         show.next_step("Groups", "name the groups that hold")
     else:
         show.next_step("Report", "hand over the report")
@@ -104,10 +93,10 @@ def as_saved() -> None:
         show.next_step("Predict", "place new rows with the saved models")
 
 
-def _picture(prepared: Prepared, result: Result) -> Chart:
-    coloring = None if prepared.matrix else column_coloring(prepared, default_color(prepared))
+def _picture(analysis: MethodAnalysis) -> Chart:
+    prepared, result = analysis.prepared, analysis.result
+    coloring = default_coloring(prepared)
     if names := point_names(prepared):
-        return perceptual_map(
-            prepared, result, names, coloring, width=700 if prepared.matrix else 460
-        )
+        width = 700 if prepared.matrix else 460
+        return perceptual_map(prepared, result, names, coloring, width=width)
     return main_map(prepared, result, map_caption(result.method), coloring).at_height(_HEIGHT)

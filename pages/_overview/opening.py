@@ -8,12 +8,18 @@ from dimred_core.data.loading import Reading
 from dimred_core.data.reading.matrices import AmbiguousMatrix
 from dimred_core.data.samples import SAMPLES
 from dimred_core.errors import DimredError
+from dimred_core.notes import counted
 from dimred_core.project.autosave import KEEP_DAYS
-from dimred_core.project.opening import project_from_sample, project_from_upload
+from dimred_core.project.opening import (
+    is_its_data,
+    is_project_name,
+    on_other_data,
+    project_from,
+    with_its_data,
+)
+from dimred_core.project.source import Source
 from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
-
-_MOST_RECENT = 4
 
 
 def upload_box(label: str) -> None:
@@ -21,14 +27,37 @@ def upload_box(label: str) -> None:
 
 
 def _take_upload(name: str, content: bytes) -> None:
+    source = Source(name, content)
     try:
-        new = project_from_upload(name, content)
+        if not state.is_open() or state.has_data() or is_project_name(name):
+            state.try_to_open(project_from(source))
+        elif is_its_data(state.project(), source):
+            state.try_to_open(with_its_data(state.project(), source))
+        else:
+            st.session_state["other data"] = source
     except DimredError as error:
         st.session_state["unread"] = (name, None, error)
+
+
+def other_data() -> None:
+    """Ask what to do with a file that is not the one that the project was made from."""
+    if (source := st.session_state.get("other data")) is None:
         return
-    if state.is_open() and not state.has_data() and not name.lower().endswith(".dimred"):
-        new = replace(state.project(), source=new.source, data_name=new.data_name, findings=())
-    state.try_to_open(new)
+    project = state.project()
+    st.warning(
+        markdown_safe(
+            f"{source.name} is not the data that this project was made from. Its settings, names "
+            "and notes can be used on it, without the pinned charts and the edits to single rows."
+        ),
+        icon=":material/warning:",
+    )
+    with st.container(horizontal=True):
+        ways = {
+            "Use the recipe on this file": on_other_data(project, source),
+            "Start afresh with it": project_from(source),
+        }
+        for label, new in ways.items():
+            st.button(label, on_click=state.try_to_open, args=(new,))
 
 
 def unread_file() -> None:
@@ -38,7 +67,7 @@ def unread_file() -> None:
     name, pending, error = st.session_state["unread"]
 
     def retry(**values: object) -> None:
-        state.try_to_open(replace(pending, recipe=pending.recipe.choose("reading", **values)))
+        state.try_to_open(replace(pending, recipe=pending.recipe.choose(Reading, **values)))
 
     if isinstance(error, AmbiguousMatrix):
         st.info(markdown_safe(f"{name} is a matrix of pairs. What does a larger number mean?"))
@@ -52,7 +81,7 @@ def unread_file() -> None:
         return
     with st.expander("Say how to read it"), st.grid(min_column_width=200):
         for field in Reading.parameters():
-            controls.control("unread", pending.recipe.reading, field, retry)
+            controls.control("unread", pending.recipe[Reading], field, retry)
 
 
 def samples() -> None:
@@ -64,7 +93,7 @@ def samples() -> None:
                     key=f"sample-{sample.name}",
                     type="primary" if sample is SAMPLES[0] else "secondary",
                     on_click=state.try_to_open,
-                    args=(project_from_sample(sample.name),),
+                    args=(project_from(Source(sample.name)),),
                 )
                 show.caption(
                     f"{sample.teaches} {'Synthetic' if sample.synthetic else 'Real'} data."
@@ -72,13 +101,19 @@ def samples() -> None:
 
 
 def recent_projects() -> None:
-    others = {i: name for i, name in state.shelf().recent().items() if i != state.project_id()}
-    if others:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text("Go back to")
-            for saved_id, name in list(others.items())[:_MOST_RECENT]:
-                label = markdown_safe(name)
-                st.button(label, key=f"recent-{saved_id}", on_click=state.reopen, args=(saved_id,))
+    if not (recent := state.shelf().recent()):
+        return
+    st.subheader("Go back to", anchor=False)
+    with st.grid(3, min_column_width=220):
+        for saved in recent:
+            with st.container(border=True, height="stretch", gap="xsmall"):
+                st.button(
+                    markdown_safe(saved.choices.data_name),
+                    key=f"recent-{saved.project_id}",
+                    on_click=state.reopen,
+                    args=(saved.project_id,),
+                )
+                show.caption(saved.description)
 
 
 def forget_button() -> None:
@@ -87,5 +122,7 @@ def forget_button() -> None:
         "change, for this browser only."
     )
     with st.popover("Forget this data", icon=":material/delete:"):
-        st.text("This removes the data, settings, names and notes. It cannot be undone.")
+        copies = len(state.shelf().copies_of(state.project_id()))
+        too = f", and {counted(copies, 'other project')} of the same file" * bool(copies)
+        st.text(f"This removes the data, settings, names and notes{too}. It cannot be undone.")
         st.button("Forget it", type="primary", on_click=state.forget)

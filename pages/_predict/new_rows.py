@@ -2,29 +2,28 @@
 
 import streamlit as st
 
-from dimred_core.analyses.drift import NewRows, drift_baseline, place_new_rows
+from dimred_core.analyses.drift.analysis import Placement
 from dimred_core.analyses.drift.figures import new_rows_chart, shift_chart
 from dimred_core.analyses.drift.findings import (
     CHECKS_CAPTION,
     REMOTENESS_CAPTION,
     check_table,
     column_table,
-    drift_finding,
 )
-from dimred_core.analyses.drift.tables import describing_columns, placed_table
-from dimred_core.analyses.names import axis_signatures
 from dimred_core.data.loading import Reading
-from dimred_core.data.table import Table
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.notes import listing
-from dimred_core.project.project import Fitted, Source, read_source
+from dimred_core.project.source import Source, read_source
 from pages._ui import controls, jobs, show, state
+
+_READING = "new rows' reading"
 
 
 def draw() -> None:
     source: Source | None = state.scratch().get("new rows")
-    show.heading("Where do new rows fall?", state.prepared() if state.has_data() else None)
+    prepared = state.study().prepared() if state.has_data() else None
+    show.heading("Where do new rows fall?", prepared)
     with st.sidebar:
         method = _method_box()
     if source is None:
@@ -33,28 +32,32 @@ def draw() -> None:
             "without refitting, and checked for a shift."
         )
         controls.upload_box("New rows", "new-rows-upload", _take_upload)
-        held = state.prepared() if state.has_data() else state.project().model(method).result
+        held = prepared or state.project().model(method).result
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
+
+    reading = Reading(**state.scratch()[_READING])
     with st.sidebar:
         controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")
         with st.expander("How to read it"):
-            reading = controls.form("new-rows", Reading, list(Reading.parameters()))
-
-    table, fitted = read_source(source, reading), _fitted(method)
-    new = jobs.run(place_new_rows, fitted.result, fitted.baseline, table, text="Placing the rows")
-    show.finding(drift_finding(new.drift))
-    names = state.names(method, axis_signatures(fitted.result))
-    show.chart(new_rows_chart(fitted.result, new.placed, names), "new-rows")
-    show.notes(new.placed.notes)
-    _details(fitted, table, new)
+            for name in Reading.parameters():
+                controls.control("new-rows", reading, name, state.scratch()[_READING].update)
+    table = read_source(source, reading)
+    if state.has_data():
+        placement = state.study().placement(table, method)
+    else:
+        placement = state.project().place(table, method, jobs.runner())
+    show.finding(placement.findings[0])
+    show.chart(new_rows_chart(placement.result, placement.placed, placement.names), "new-rows")
+    show.notes(placement.notes)
+    _details(placement)
 
 
 def _method_box() -> str:
     if state.has_data():
-        names = list(methods_taking(input_kind(state.prepared())))
-        default = state.recipe().map_method(is_matrix=False)
+        names = list(methods_taking(input_kind(state.study().prepared())))
+        default = state.study().map.method
     else:
         default = state.project().model().result.method
         names = [fitted.result.method for fitted in state.project().models]
@@ -69,39 +72,26 @@ def _method_box() -> str:
     )
 
 
-def _fitted(method: str) -> Fitted:
-    if not state.has_data():
-        return state.project().model(method)
-    prepared, mapped_with, _, _ = state.map_setup()
-    if method != mapped_with:
-        prepared = state.prepared(method)
-    result = jobs.fit(prepared, method, state.recipe().method_settings(method))
-    return Fitted(result, jobs.run(drift_baseline, prepared, result, text="Measuring the old rows"))
-
-
 def _take_upload(name: str, content: bytes) -> None:
-    state.scratch()["new rows"] = Source(name, content)
-    state.choose("new-rows", **Reading().as_dict())
+    state.scratch().update({"new rows": Source(name, content), _READING: {}})
 
 
-def _details(fitted: Fitted, table: Table, new: NewRows) -> None:
-    described = table.frame[describing_columns(fitted.result, table)]
-    rows = placed_table(described, new.placed)
+def _details(placement: Placement) -> None:
+    rows, drift = placement.named_rows.reset_index(drop=True), placement.drift
     show.download(rows, "new-rows", "Download the new rows' coordinates")
-    if new.drift is None:
+    if drift is None:
         return
-    labels = ["Columns", *(["Unusual rows"] if new.drift.unusual_rows else []), "Checks"]
+    labels = ["Columns", *(["Unusual rows"] if drift.unusual_rows else []), "Checks"]
     match show.tabs("new-rows", labels):
         case "Columns":
-            show.chart(shift_chart(new.drift), "shifts")
+            show.chart(shift_chart(drift), "shifts")
             widths = {"Change": st.column_config.TextColumn(width=290)}
-            show.table(column_table(new.drift), "column-shifts", height=240, column_config=widths)
+            show.table(column_table(drift), "column-shifts", height=240, column_config=widths)
         case "Unusual rows":
             show.caption(REMOTENESS_CAPTION)
-            show.rows(
-                rows[new.placed.unusual].sort_values("remoteness", ascending=False), "unusual"
-            )
+            unusual = rows[placement.placed.unusual]
+            show.rows(unusual.sort_values("remoteness", ascending=False), "unusual")
         case "Checks":
             show.caption(CHECKS_CAPTION)
             p_value = st.column_config.NumberColumn(format="%.4f")
-            show.table(check_table(new.drift), "drift-checks", column_config={"p-value": p_value})
+            show.table(check_table(drift), "drift-checks", column_config={"p-value": p_value})

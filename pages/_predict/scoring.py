@@ -2,30 +2,26 @@
 
 import streamlit as st
 
-from dimred_core.analyses.prediction import (
-    Prediction,
-    PredictionSettings,
-    figures,
-    find_proxies,
-    findings,
-    score_by_k,
-)
+from dimred_core.analyses.prediction import Prediction, PredictionSettings, figures, findings
+from dimred_core.analyses.prediction.analysis import Predicting
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import methods_taking
-from dimred_core.parameters import Settings
-from pages._ui import controls, jobs, show, state
+from dimred_core.project.recipe import Recipe
+from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
 
-_SECTION = "prediction"
+_QUESTION = "Does reducing help or hurt a model?"
 _TITLES = {"pca": "Components", "efa": "Factor scores"}
 
 
-def draw() -> None:
-    prepared = state.prepared()
-    target = next(iter(prepared.named(Role.TARGET)), None)
-    show.heading("Does reducing help or hurt a model?", prepared)
+def draw(predicting: Predicting) -> None:
+    prepared, target = predicting.study.prepared(), predicting.target
+    heading = st.empty()
+    with heading:
+        show.heading(_QUESTION, None if target else prepared)
     if target is None:
         st.text(
             "Choose the outcome that you care about. Dimred tests how well it can be predicted "
@@ -35,37 +31,35 @@ def draw() -> None:
         return
     with st.sidebar:
         _target_box(prepared, target)
-        method, settings = _controls(prepared)
+        _controls(predicting, prepared)
 
-    if method == "umap":
-        jobs.await_umap()
-    question = (state.table(), state.recipe().preparation, settings, method, _settings_of(method))
-    prediction = jobs.run(score_by_k, *question, text="Testing models on held-out rows")
-    first, *others = findings.prediction_findings(prediction)
+    scores, (first, *others) = predicting.scores, predicting.findings
+    with heading:
+        show.heading(_QUESTION, prepared, used=scores.rows)
     show.finding(first)
-    if prediction.giveaways:
-        _offer_to_leave_out(prediction.giveaways)
+    if scores.giveaways:
+        _offer_to_leave_out(scores.giveaways)
     for finding in others:
         show.finding(finding, lead=False)
-    show.chart(figures.score_by_k_chart(prediction), "prediction")
-    show.notes(prediction.notes)
+    show.chart(figures.score_by_k_chart(scores), "prediction")
+    show.notes(predicting.notes)
 
     offered = {
-        "Weights": prediction.coefficients,
-        "Discarded signal": prediction.discarded,
+        "Weights": scores.coefficients,
+        "Discarded signal": scores.discarded,
         "Proxies": True,
         "Scores": True,
     }
     match show.tabs("prediction", [label for label, has in offered.items() if has]):
         case "Weights":
-            _weights(prediction)
+            _weights(scores)
         case "Discarded signal":
-            show.finding(findings.discarded_finding(prediction), lead=False)
-            show.chart(figures.discarded_chart(prediction), "discarded")
+            show.finding(findings.discarded_finding(scores), lead=False)
+            show.chart(figures.discarded_chart(scores), "discarded")
         case "Proxies":
-            _proxies(prepared, prediction)
+            _proxies(predicting, prepared)
         case "Scores":
-            show.table(findings.score_table(prediction), "prediction-scores")
+            show.table(findings.score_table(scores), "prediction-scores")
 
 
 def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
@@ -76,7 +70,7 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
         "Target",
         "predict-target",
         target,
-        lambda name: state.choose("preparation", target=name),
+        lambda name: state.edit_recipe(lambda recipe: _with_target(recipe, name)),
         options=likely + prepared.named(Role.INPUT, Role.IGNORED)[::-1],
         index=None,
         placeholder="Choose a column",
@@ -85,18 +79,19 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
     )
 
 
-def _controls(prepared: Prepared) -> tuple[str, PredictionSettings]:
+def _with_target(recipe: Recipe, name: str | None) -> Recipe:
+    """What was said of the old target does not carry over, and the new one has no other use."""
+    old = recipe[PredictionSettings]
+    freed = {use: None for use in ("time_column", "group_column") if getattr(old, use) == name}
+    plus = tuple(column for column in old.plus_columns if column != name)
+    recipe = recipe.choose(PredictionSettings, target_kind="auto", plus_columns=plus, **freed)
+    return recipe.choose(Preparation, target=name)
+
+
+def _controls(predicting: Predicting, prepared: Prepared) -> None:
     able = methods_taking(input_kind(prepared))
     titles = {name: _TITLES.get(name, title) for name, title in able.items()}
-    method = controls.pick(
-        "predict",
-        "method",
-        "Reduce to",
-        list(titles),
-        default="pca" if "pca" in titles else "svd",
-        format_func=titles.get,
-        help="What the model is given in place of the columns.",
-    )
+    controls.choice(PredictionSettings, "predict_with", predicting.method, titles)
     kinds = {column.name: column.kind for column in prepared.table.columns}
     others = prepared.named(Role.DATE, Role.LABEL, Role.IDENTIFIER, Role.IGNORED, Role.INPUT)
     others.sort(key=lambda name: prepared.roles[name] is Role.INPUT)
@@ -105,33 +100,28 @@ def _controls(prepared: Prepared) -> tuple[str, PredictionSettings]:
         "time_column": [name for name in others if kinds[name] != "text"],
         "group_column": others,
     }
-    return method, controls.form(_SECTION, PredictionSettings, options=options)
-
-
-def _settings_of(method: str) -> Settings | None:
-    # PCA is scored at every k, so its slider elsewhere should not cause a refit here.
-    return None if method == "pca" else state.recipe().method_settings(method)
+    controls.form(PredictionSettings, without=["predict_with"], options=options)
 
 
 def _offer_to_leave_out(names: tuple[str, ...]) -> None:
-    def leave_out() -> None:
-        plus = state.settings(_SECTION, PredictionSettings).plus_columns
-        state.choose(_SECTION, plus_columns=tuple(name for name in plus if name not in names))
-        state.choose("preparation", exclude=(*state.recipe().preparation.exclude, *names))
+    def left_out(recipe: Recipe) -> Recipe:
+        plus = tuple(name for name in recipe[PredictionSettings].plus_columns if name not in names)
+        recipe = recipe.choose(PredictionSettings, plus_columns=plus)
+        return recipe.choose(Preparation, exclude=(*recipe[Preparation].exclude, *names))
 
     label = f"Leave out {markdown_safe(names[0]) if len(names) == 1 else 'these columns'}"
-    st.button(label, on_click=leave_out, type="primary")
+    st.button(label, on_click=state.edit_recipe, args=(left_out,), type="primary")
 
 
-def _weights(prediction: Prediction) -> None:
-    assert prediction.coefficients is not None
-    show.finding(findings.coefficient_finding(prediction), lead=False)
-    show.chart(figures.coefficient_chart(prediction), "coefficients")
-    show.download(prediction.coefficients.table, "weights", "Download every weight", index=True)
+def _weights(scores: Prediction) -> None:
+    assert scores.coefficients is not None
+    show.finding(findings.coefficient_finding(scores), lead=False)
+    show.chart(figures.coefficient_chart(scores), "coefficients")
+    show.download(scores.coefficients.table, "weights", "Download every weight", index=True)
 
 
-def _proxies(prepared: Prepared, prediction: Prediction) -> None:
-    protected = prepared.named(Role.PROTECTED)
+def _proxies(predicting: Predicting, prepared: Prepared) -> None:
+    protected, scores = prepared.named(Role.PROTECTED), predicting.scores
     candidates = protected + prepared.named(Role.LABEL) + prepared.named(Role.INPUT, Role.IGNORED)
     with st.container(horizontal=True):
         attribute = controls.pick(
@@ -147,19 +137,15 @@ def _proxies(prepared: Prepared, prediction: Prediction) -> None:
             "predict",
             "proxy_k",
             "Dimensions kept",
-            list(prediction.by_k),
-            default=prediction.enough_k or prediction.best_k,
+            list(scores.by_k),
+            default=scores.enough_k or scores.best_k,
             width=160,
         )
     if not attribute:
         show.caption("Choose a column such as sex or age, to see if the dimensions give it away.")
         return
-    method = prediction.method
-    data = (state.table(), state.recipe().preparation, prediction.settings)
-    proxies = jobs.run(
-        find_proxies, *data, attribute, k, method, _settings_of(method), text="Looking for proxies"
-    )
-    show.finding(findings.proxy_finding(proxies), lead=False)
-    if proxies.recovered and proxies.through:
-        show.chart(figures.proxy_chart(proxies), "proxies")
-    show.notes(proxies.notes)
+    check = predicting.proxies(attribute, k)
+    show.finding(check.findings[0], lead=False)
+    if check.recovered and check.proxies.through:
+        show.chart(figures.proxy_chart(check.proxies), "proxies")
+    show.notes(check.notes)

@@ -6,16 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from dimred_core.report.review.document import MOST_RAW_ROWS
-from dimred_core.report.review.limits import limits
-from dimred_core.report.review.reviewed import Reviewed
-from dimred_core.report.review.sections import all_sections, kept_sections
+from dimred_core.project.project import WriteUp
+from dimred_core.report.document import MOST_RAW_ROWS, Report
 from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
 
 
 def _write(**changes: Any) -> None:
-    state.update(write_up=replace(state.project().write_up, **changes))
+    state.edit_write_up(lambda now: replace(now, **changes))
 
 
 def title_and_notes() -> None:
@@ -30,7 +28,8 @@ def title_and_notes() -> None:
         "raw_rows": (
             st.toggle,
             "Include raw rows",
-            f"Lists the first {MOST_RAW_ROWS:,} rows at the end, and quotes suspect cells.",
+            f"Lists the first {MOST_RAW_ROWS:,} rows at the end, quotes suspect cells, and draws "
+            "points and colours exactly.",
         ),
     }
     for name, (widget, label, help_text) in fields.items():
@@ -39,12 +38,16 @@ def title_and_notes() -> None:
         controls.bound(widget, label, f"report-{name}", value, save, help=help_text)
 
 
-def sections(reviewed: Reviewed) -> None:
-    listed, write_up = all_sections(reviewed), reviewed.project.write_up
+def sections(report: Report) -> None:
+    listed, write_up = report.all_sections, report.write_up
     keys = [section.key for section in listed]
 
     def keep(key: str, is_kept: bool) -> None:
-        _write(dropped=tuple(k for k in write_up.dropped if k != key) + (key,) * (not is_kept))
+        def change(now: WriteUp) -> WriteUp:
+            others = tuple(k for k in now.dropped if k != key)
+            return replace(now, dropped=others + (key,) * (not is_kept))
+
+        state.edit_write_up(change)
 
     def swap(at: int, other: int) -> None:
         order = keys.copy()
@@ -52,7 +55,9 @@ def sections(reviewed: Reviewed) -> None:
         _write(order=tuple(order))
 
     def unpin(key: str) -> None:
-        _write(pins=tuple(pin for pin in write_up.pins if pin.key != key))
+        state.edit_write_up(
+            lambda now: replace(now, pins=tuple(x for x in now.pins if x.key != key))
+        )
 
     with st.container(gap=None, width=640):
         for at, section in enumerate(listed):
@@ -78,11 +83,11 @@ def sections(reviewed: Reviewed) -> None:
     show.caption("To add any chart, press Pin above it, on any page.")
 
 
-def preview(reviewed: Reviewed) -> None:
-    for section in kept_sections(reviewed):
+def preview(report: Report) -> None:
+    for section in report.sections:
         st.subheader(markdown_safe(section.title), anchor=False)
         show.finding(section.finding, lead=False)
         if section.chart:
             show.chart(section.chart(), f"report-{section.key}", can_pin=False)
     st.subheader("What this cannot establish", anchor=False)
-    show.bullets(limits(reviewed))
+    show.bullets(report.limits)

@@ -4,15 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.base import Analysis
+from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.data.labelling import DESCRIBING
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.coloring import default_color
+from dimred_core.methods.registry import find_method
 from dimred_core.parameters import Settings
+from dimred_core.project.recipe import Additions, Recipe
+from dimred_core.stored import tag_of
 from pages._ui import state
 from pages._ui.text import markdown_safe
 
@@ -35,10 +40,10 @@ def bound(
 
 
 def form(
-    section: str,
     cls: type[S],
     only: Sequence[str] | None = None,
     *,
+    without: Sequence[str] = (),
     most: Mapping[str, float] | None = None,
     options: Mapping[str, Sequence[str]] | None = None,
 ) -> S:
@@ -47,11 +52,12 @@ def form(
     `most` shortens sliders to what the table allows. `options` lists what a text or tuple field
     can take, such as column names. With `only` left out, advanced fields are folded away.
     """
-    current, parameters = state.settings(section, cls), cls.parameters()
+    current = state.study().settings(cls)
+    parameters = {name: one for name, one in cls.parameters().items() if name not in without}
 
     def draw(name: str) -> None:
         limit, listed = (most or {}).get(name), (options or {}).get(name)
-        control(section, current, name, partial(state.choose, section), limit, listed)
+        control(tag_of(cls), current, name, partial(state.choose, cls), limit, listed)
 
     advanced = [name for name, parameter in parameters.items() if parameter.advanced]
     for name in only if only is not None else [n for n in parameters if n not in advanced]:
@@ -63,10 +69,58 @@ def form(
     return current
 
 
+def choice(
+    cls: type[Settings],
+    name: str,
+    in_force: Any,
+    titles: Mapping[str, str],
+    widget: Callable[..., Any] | None = None,
+    **more: Any,
+) -> None:
+    """A setting whose values, and the one that is in force, depend on the table."""
+    parameter = cls.parameters()[name]
+    bound(
+        widget or st.selectbox,
+        parameter.label,
+        f"{tag_of(cls)}-{name}",
+        in_force,
+        lambda chosen: state.choose(cls, **{name: chosen}),
+        options=list(titles),
+        format_func=titles.get,
+        **{"help": parameter.help} | more,
+    )
+
+
 def scaling() -> None:
     """The one preparation control that belongs beside every picture."""
     if state.table().matrix is None and state.table().sparse is None:
-        form("preparation", Preparation, ["scaling"])
+        form(Preparation, ["scaling"])
+
+
+def map_with(method: str, values: Mapping[str, Any]) -> None:
+    """Make a method, under these settings, the Map page's."""
+    cls = find_method(method).settings
+    state.edit_recipe(lambda now: now.choose(cls, **values).choose(MapChoices, map_method=method))
+
+
+def in_the_report(analysis: Analysis, shown: Mapping[type[Settings], Any] | None = None) -> None:
+    """A switch for an analysis that a review has only on request. `shown` is what it then keeps."""
+
+    def switched(recipe: Recipe, is_on: bool) -> Recipe:
+        others = [name for name in analysis.study.added if name != analysis.name]
+        for cls, values in (shown or {}).items() if is_on else ():
+            recipe = recipe.choose(cls, **values)
+        return recipe.choose(Additions, also=others + [analysis.name] * is_on)
+
+    is_kept = all(state.recipe() == state.recipe().choose(c, **x) for c, x in (shown or {}).items())
+    bound(
+        st.toggle,
+        "Include in the report",
+        f"include-{analysis.name}",
+        analysis.is_included and is_kept,
+        lambda is_on: state.edit_recipe(lambda recipe: switched(recipe, is_on)),
+        disabled=analysis.is_asked and is_kept,
+    )
 
 
 def pick(
@@ -79,16 +133,20 @@ def pick(
     widget: Callable[..., Any] | None = None,
     **more: Any,
 ) -> Any:
-    """A saved choice of view, such as a colour column, that no settings class declares."""
-    value = state.recipe().choices.get(section, {}).get(name, default)
+    """A choice of view, such as a colour column."""
+    value = state.seen(f"{section}.{name}", default)
     if value not in choices:
         value = default if default in choices else choices[0]
-
-    def save(chosen: Any) -> None:
-        state.choose(section, **{name: chosen})
-
+    save = partial(state.look, f"{section}.{name}")
     bound(widget or st.selectbox, label, f"{section}-{name}", value, save, options=choices, **more)
     return value
+
+
+def switch(key: str, label: str, default: bool, **more: Any) -> bool:
+    """A choice of view that is on or off."""
+    is_on = bool(state.seen(key, default))
+    bound(st.toggle, label, key.replace(".", "-"), is_on, partial(state.look, key), **more)
+    return is_on
 
 
 def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> str:
@@ -108,9 +166,9 @@ def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> st
     )
 
 
-def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> None:
-    """A text box for as many of the first columns of `signatures` as there are `defaults`."""
-    names = state.names(kind, signatures)
+def name_boxes(analysis: MethodAnalysis, defaults: Sequence[str]) -> None:
+    """A text box for as many of the first axes as there are `defaults`."""
+    kind, names = analysis.name_kind, analysis.names
     with st.grid(min_column_width=170):
         for position, default in enumerate(defaults):
             bound(
@@ -118,7 +176,7 @@ def name_boxes(kind: str, signatures: pd.DataFrame, defaults: Sequence[str]) -> 
                 f"Name for {markdown_safe(default)}",
                 f"name-{kind}-{position}",
                 names[position],
-                partial(state.rename, kind, signatures, position),
+                partial(state.rename, analysis, position),
                 placeholder=default,
                 max_chars=60,
             )

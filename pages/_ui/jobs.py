@@ -1,26 +1,25 @@
 """Run slow work in a worker while the page shows its progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dimred_core.analyses.base import Runner, Task
 from dimred_core.cache import STORE, call_key
-from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import fit_method
-from dimred_core.methods.result import Result
-from dimred_core.parameters import Settings
 from dimred_core.workers.pool import Job
-from pages._ui import server, state
+from pages._ui import server, session
 from pages._ui.text import markdown_safe
 
 T = TypeVar("T")
 
 _SECONDS_BEFORE_PROGRESS_SHOWS = 0.1
 _SECONDS_BETWEEN_FRAMES = 0.15
-_QUICK_CELLS = 400_000
 _ABSENT: Any = object()
 _ENDINGS = {
     "stopped": "Stopped. Your data and settings are as they were.",
@@ -38,63 +37,87 @@ class _Current:
     page: str
 
 
-def run(
-    function: Callable[..., T], *args: Any, text: str, preview: Callable[[Any], None] | None = None
-) -> T:
-    """Return `function(*args)` from the cache or a worker. Asking for it stops the job before.
+class _NotReady(Exception):
+    pass
 
-    `preview` draws what the work has to show so far, in the place of the result.
-    """
-    key = call_key(function, *args)
-    value = _cached(function, key)
-    # One slot in every case, so that what follows keeps its place on the page.
-    slot = st.empty()
-    if value is _ABSENT:
-        job = _start_or_rejoin(key, function, args)
-        _watch(job, key, slot, text, preview)
-        value = _outcome(job)
-        STORE.put(key, value)
+
+_preview: ContextVar[Callable[[Any], None] | None] = ContextVar("preview", default=None)
+_only_looking = ContextVar("only looking", default=False)
+
+
+def runner() -> Runner:
+    """How this visitor's study gets its slow work done."""
+    visitor = session.visitor()
     # The latest of each kind is held here too, since it may not fit in the shared cache.
-    state.scratch().setdefault("latest", {})[function.__qualname__] = (key, value)
-    return value
+    latest = session.scratch().setdefault("latest", {})
+
+    def run(task: Task[T]) -> T:
+        if task.is_light:
+            return task.function(*task.args)
+        key, kind = call_key(task.function, *task.args), task.function.__qualname__
+        held_key, value = latest.get(kind, ("", None))
+        value = value if held_key == key else STORE.get(key, _ABSENT)
+        if _only_looking.get():
+            if value is _ABSENT:
+                raise _NotReady
+            return value
+        # A download is built after the page's script has ended.
+        has_page = get_script_run_ctx(suppress_warning=True) is not None
+        # One slot in every case, so that what follows keeps its place on the page.
+        slot = st.empty() if has_page else None
+        if value is _ABSENT:
+            value = _watched(task, key, slot) if has_page else _unwatched(task, visitor)
+            value = STORE.put(key, value)
+        latest[kind] = (key, value)
+        return value
+
+    return run
 
 
-def quick(function: Callable[..., T], prepared: Prepared, *args: Any, text: str) -> T:
-    """For a cached stage on numpy alone. A small table is done here, while workers warm up."""
-    if prepared.values.size <= _QUICK_CELLS:
-        return function(prepared, *args)
-    return run(function, prepared, *args, text=text)
+def previewing(draw: Callable[[Any], None]) -> AbstractContextManager[None]:
+    """Within this, `draw` shows what the work has so far, in the place of the result."""
+    return _setting(_preview, draw)
 
 
-def is_ready(function: Callable[..., Any], *args: Any) -> bool:
-    return _cached(function, call_key(function, *args)) is not _ABSENT
+def is_ready(part: Callable[[], object]) -> bool:
+    """Whether a part of an outcome can be had without waiting."""
+    try:
+        with _setting(_only_looking, True):
+            part()
+    except _NotReady:
+        return False
+    return True
 
 
-def _cached(function: Callable[..., Any], key: str) -> Any:
-    held_key, value = state.scratch().get("latest", {}).get(function.__qualname__, ("", None))
-    return value if held_key == key else STORE.get(key, _ABSENT)
+@contextmanager
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
-def fit(
-    prepared: Prepared,
-    method: str,
-    settings: Settings,
-    preview: Callable[[Any], None] | None = None,
-) -> Result:
-    """Fit a method, and remember it as one that the saved project should hold."""
-    if method == "umap":
-        await_umap()
-    elif method == "pca" and getattr(settings, "rotation", "") == "none":
-        quick(fit_method, prepared, method, settings, text="Fitting")
-    result = run(fit_method, prepared, method, settings, text="Fitting", preview=preview)
-    if state.recipe().methods[:1] != (method,):
-        state.update(recipe=state.recipe().using(method))
-    return result
+def _watched(task: Task[T], key: str, slot: Any) -> T:
+    """Asking for a job stops the one before."""
+    if "umap" in task.methods:
+        _await_umap(slot)
+    job = _start_or_rejoin(key, task.function, task.args)
+    _watch(job, key, slot, task.text, _preview.get())
+    return _outcome(job)
 
 
-def await_umap() -> None:
+def _unwatched(task: Task[T], visitor: str) -> T:
+    job = server.POOL.submit(visitor, task.function, *task.args)
+    job.finished.wait()
+    if job.status != "done":
+        raise DimredError(job.value if job.status == "refused" else _ENDINGS[job.status])
+    return job.value
+
+
+def _await_umap(slot: Any) -> None:
     """Wait for UMAP's first compile without taking up a worker."""
-    ready, slot = server.warming().umap_ready, st.empty()
+    ready = server.warming().umap_ready
     while not ready.wait(0.3):
         with slot.container():
             st.info(
@@ -116,15 +139,19 @@ def drop_unwanted() -> None:
     """A page that ends without the job that it started has moved on, to a cached result say."""
     current = st.session_state.get("job")
     if current and current.page == st.session_state["page"]:
-        stop()
-        del st.session_state["job"]
+        drop()
+
+
+def drop() -> None:
+    stop()
+    st.session_state.pop("job", None)
 
 
 def _start_or_rejoin(key: str, function: Callable[..., Any], args: tuple[Any, ...]) -> Job:
     current = st.session_state.get("job")
     if current is None or current.key != key:
         stop()
-        job = server.POOL.submit(state.visitor(), function, *args)
+        job = server.POOL.submit(session.visitor(), function, *args)
         current = _Current(key, job, st.session_state["page"])
         st.session_state["job"] = current
     return current.job

@@ -1,14 +1,13 @@
 """What surrounds every page: the look, the open project, presenting, and errors."""
 
 import logging
-import time
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from dimred_core.errors import DimredError
-from pages._ui import jobs, plot, show, state
+from pages._ui import frame, jobs, show, state
 from pages._ui.text import markdown_safe
 
 _HERE = Path(__file__).parent
@@ -26,16 +25,16 @@ def run(page: Any) -> None:
     st.html(_HERE / "style.css")
     st.session_state["page"] = page.title
     try:
-        state.restore()
-        _frame()
-        if complaint := st.session_state.pop("complaint", None):
-            st.error(markdown_safe(complaint), icon=":material/error:")
+        state.begin_run()
+        frame.draw()
+        _say_what_happened()
         _require_data(page.title)
         page.run()
         jobs.drop_unwanted()
     except DimredError as error:
         st.warning(markdown_safe(error), icon=":material/warning:")
-        if page.title != "Data" and state.has_data():
+        frame.undo_button()
+        if page.title != "Data" and _is_unprepared():
             show.link("Data", "Check the columns and their preparation")
     except Exception:
         logging.exception("A page failed")
@@ -45,14 +44,29 @@ def run(page: Any) -> None:
         )
 
 
-def _frame() -> None:
-    with st.container(key="frame"):
-        plot.preload()
-        if state.is_open():
-            st.toggle("Present", key="presenting", help="Hide the controls and the detail.")
-        # The run's time lets a script that drives the app tell when its action has taken effect.
-        mode = "dimred-presenting" if state.presenting() else ""
-        st.html(f'<span class="{mode}" data-run="{time.time():.4f}"></span>')
+def _say_what_happened() -> None:
+    with st.container(key="happened"):
+        if complaint := st.session_state.pop("complaint", None):
+            st.error(markdown_safe(complaint), icon=":material/error:")
+        if notice := st.session_state.pop("notice", None):
+            st.info(notice, icon=":material/info:")
+        if state.is_open() and (trouble := state.desk().trouble):
+            st.warning(
+                markdown_safe(
+                    f"Your work is not being saved ({trouble}). Download the project from the "
+                    "Report page before you leave, or set DIMRED_STATE_DIR to a folder that can "
+                    "be written."
+                ),
+                icon=":material/warning:",
+            )
+
+
+def _is_unprepared() -> bool:
+    """Whether the fault is one that the Data page can mend."""
+    try:
+        return state.has_data() and not state.study().prepared()
+    except DimredError:
+        return True
 
 
 def _require_data(title: str) -> None:

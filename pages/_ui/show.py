@@ -1,42 +1,32 @@
 """Put findings, notes, charts and tables on a page, with users' text kept as text."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.base import Analysis, row_count
 from dimred_core.cache import digest
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.style import Chart
-from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, Note, counted
-from dimred_core.project.project import Pin
-from dimred_core.report.exports import csv_bytes
-from dimred_core.report.findings.record import describe_choices, row_count
-from dimred_core.report.reproduce import command_line, python_lines
+from dimred_core.project.project import Pin, WriteUp
+from dimred_core.report.exports import csv_bytes, names_its_lines
+from dimred_core.report.record import describe_choices
+from dimred_core.study import Study
 from pages._ui import plot, state
 from pages._ui.text import markdown_safe
 
-PAGES = (
-    "Overview",
-    "Data",
-    "Components",
-    "Factors",
-    "Map",
-    "Compare",
-    "Groups",
-    "Predict",
-    "Report",
-)
 _MOST_ROWS_LISTED, _MOST_COLUMNS_LISTED = 1_000, 80
 
 
-def heading(question: str, prepared: Prepared | None = None) -> None:
+def heading(question: str, prepared: Prepared | None = None, used: int | None = None) -> None:
     """The page's question, and the rows that its answer rests on."""
-    count = html.escape(row_count(prepared)) if prepared else ""
+    count = html.escape(row_count(prepared, used)) if prepared else ""
     st.html(f'<div class="dimred-heading"><h1>{html.escape(question)}</h1><p>{count}</p></div>')
 
 
@@ -82,29 +72,28 @@ def chart(
     `key` is unique in the app. Keys that differ only after a colon take turns in one plot.
     """
     figure = drawn.figure.to_json()
-    pins = state.project().write_up.pins
-    is_pinned = any(pin.figure == figure for pin in pins)
+    is_pinned = any(pin.figure == figure for pin in state.project().write_up.pins)
+    recipe = state.recipe()
 
-    def toggle_pin() -> None:
-        choices = describe_choices(state.recipe())
-        new = Pin(drawn.title, drawn.caption, figure, choices, f"pin-{digest(figure)[:12]}")
-        kept = tuple(pin for pin in pins if pin.figure != figure) if is_pinned else (*pins, new)
-        state.update(write_up=replace(state.project().write_up, pins=kept))
+    def toggled(write_up: WriteUp) -> WriteUp:
+        made_with, pin_key = describe_choices(recipe), f"pin-{digest(figure)[:12]}"
+        new = Pin(drawn.title, drawn.caption, figure, made_with, pin_key, drawn.quotes)
+        others = tuple(pin for pin in write_up.pins if pin.figure != figure)
+        return replace(write_up, pins=others if is_pinned else (*others, new))
 
     plot.draw(
         drawn,
         figure,
         key,
         pinned=is_pinned if can_pin else None,
-        on_pin=toggle_pin,
+        on_pin=lambda: state.edit_write_up(toggled),
         on_lasso=on_lasso,
     )
 
 
 def table(frame: pd.DataFrame, name: str, *, styled: Any = None, **options: Any) -> Any:
     """A sortable table (`styled`, if given, is shown) and its download as `name`.csv."""
-    has_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
-    options.setdefault("hide_index", not has_index)
+    options.setdefault("hide_index", not names_its_lines(frame))
     options["column_config"] = date_formats(frame) | options.get("column_config", {})
     event = st.dataframe(frame if styled is None else styled, alt=name, **options)
     download(frame, name, index=not options["hide_index"])
@@ -152,14 +141,20 @@ def file(label: str, content: Callable[[], str | bytes], name: str, primary: boo
     """A button that builds a file when it is clicked. `content` may not use `state`."""
     kind: Any = "primary" if primary else "secondary"
     st.download_button(
-        label, content, name, on_click="ignore", icon=":material/download:", type=kind
+        label,
+        content,
+        name,
+        key=f"download-{name}",
+        on_click="ignore",
+        icon=":material/download:",
+        type=kind,
     )
 
 
-def reproduction(result: Result, seeds: int = 1) -> None:
-    """The command, and the Python lines, that give this result again."""
-    st.code(command_line(state.project(), result, seeds), "bash", wrap_lines=True)
-    st.code(python_lines(state.project(), result), "python", wrap_lines=True)
+def reproduction(subject: Analysis | Study) -> None:
+    """The command, and the Python lines, that give it again."""
+    for lines, language in zip(subject.reproduce(), ("bash", "python"), strict=True):
+        st.code(lines, language, wrap_lines=True)
 
 
 def tabs(key: str, labels: Sequence[str]) -> str | None:
@@ -179,11 +174,22 @@ def tabs(key: str, labels: Sequence[str]) -> str | None:
 
 def link(page: str, label: str) -> None:
     st.page_link(
-        f"pages/{PAGES.index(page)}_{page}.py",
+        _script_of(page),
         label=markdown_safe(label),
         icon=":material/arrow_forward:",
         icon_position="right",
     )
+
+
+def link_with_view(page: str, label: str, view: Mapping[str, str]) -> None:
+    """As `link`, to a page that is to open with some choices of view."""
+    arrow: dict[str, Any] = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+    if st.button(label, on_click=state.look_at, args=(view,), type="tertiary", **arrow):
+        st.switch_page(_script_of(page))
+
+
+def _script_of(page: str) -> str:
+    return f"pages/{next(Path(__file__).parents[1].glob(f'[0-9]*_{page}.py')).name}"
 
 
 def next_step(page: str, label: str) -> None:
@@ -191,11 +197,12 @@ def next_step(page: str, label: str) -> None:
         link(page, f"Next: {label}")
 
 
-def next_view(label: str, section: str, **choice: str) -> None:
+def next_view(label: str, view: Mapping[str, str]) -> None:
     """As `next_step`, for a step that is a choice on the same page."""
     st.container(key="next-step").button(
         f"Next: {label}",
-        on_click=lambda: state.choose(section, **choice),
+        on_click=state.look_at,
+        args=(view,),
         type="tertiary",
         icon=":material/arrow_forward:",
         icon_position="right",

@@ -1,171 +1,207 @@
 """The open project: what pages read their choices from, and write them to.
 
-Every change is saved at once, so a refresh or a restart brings it back.
+Each change is made to the project as it then is, and saved at once. Looking saves nothing.
 """
 
 import os
 import secrets
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from dimred_core.analyses.names import names_for, renamed
+from dimred_core.analyses.names import renamed
 from dimred_core.cache import STORE
-from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import prepare_for
 from dimred_core.parameters import Settings
 from dimred_core.project.autosave import Shelf
+from dimred_core.project.desk import Desk
 from dimred_core.project.opening import project_at
-from dimred_core.project.project import Project, read_source
-from dimred_core.project.recipe import Recipe, map_setup_of
-from pages._ui.server import POOL, VISITOR_COOKIE
-
-S = TypeVar("S", bound=Settings)
+from dimred_core.project.project import Project, WriteUp
+from dimred_core.project.recipe import Recipe
+from dimred_core.study import Study
+from pages._ui import jobs, session
+from pages._ui.server import POOL
 
 _ADDRESS_KEY = "project"
 _given_the_start_file: set[str] = set()  # visitors who have had `dimred app FILE`'s file
 
 
-def visitor() -> str:
-    """This browser's secret. Without cookies it lasts as long as the connection."""
-    cookie = st.context.cookies.get(VISITOR_COOKIE)
-    usable = isinstance(cookie, str) and len(cookie) >= 32
-    return str(st.session_state.setdefault("visitor", cookie if usable else secrets.token_hex(32)))
-
-
 def shelf() -> Shelf:
-    return Shelf(visitor())
+    return Shelf(session.visitor())
 
 
-def restore() -> None:
-    """On a new connection, reopen the project in the address, or else the latest one."""
-    if "project" not in st.session_state:
-        st.session_state["project"] = None
-        wanted = st.query_params.get(_ADDRESS_KEY, "")
-        if shelf().has(wanted):
-            reopen(wanted)
-        elif (file := os.environ.get("DIMRED_OPEN")) and visitor() not in _given_the_start_file:
-            _given_the_start_file.add(visitor())
-            try_to_open(project_at(file))
-        elif latest := next(iter(shelf().recent()), None):
-            reopen(latest)
+def begin_run() -> None:
+    """Take the project as it now is. A new tab opens the one in its address, or the latest."""
+    if "desk" not in st.session_state:
+        st.session_state["desk"] = None
+        _restore()
+    if is_open() and desk().is_forgotten:
+        st.session_state["notice"] = "This data was forgotten in another tab."
+        close()
+    _take_latest()
     if project_id() and st.query_params.get(_ADDRESS_KEY) != project_id():
         st.query_params[_ADDRESS_KEY] = project_id()
 
 
+def _take_latest() -> None:
+    """A whole page is drawn from one state, whatever another tab does meanwhile."""
+    st.session_state.update(held=is_open() and desk().held, study=None)
+
+
+def _restore() -> None:
+    reopen(st.query_params.get(_ADDRESS_KEY, ""))
+    if is_open():
+        return
+    if (file := os.environ.get("DIMRED_OPEN")) and session.visitor() not in _given_the_start_file:
+        _given_the_start_file.add(session.visitor())
+        try_to_open(project_at(file))
+    elif recent := shelf().recent():
+        reopen(recent[0].project_id)
+
+
 def is_open() -> bool:
-    return st.session_state.get("project") is not None
+    return st.session_state.get("desk") is not None
 
 
 def has_data() -> bool:
     return is_open() and project().source is not None
 
 
+def desk() -> Desk:
+    return st.session_state["desk"]
+
+
 def project() -> Project:
-    return st.session_state["project"]
+    return st.session_state["held"][0]
 
 
 def project_id() -> str:
-    return st.session_state.get("project_id", "")
-
-
-def try_to_open(new: Project) -> None:
-    """Make this the open project. If it cannot be read, the old one stays and "unread" says why."""
-    try:
-        if new.source is not None:
-            read_source(new.source, new.recipe.reading)
-    except DimredError as error:
-        st.session_state["unread"] = (new.data_name, new, error)
-    else:
-        _switch_to(shelf().add(new), new)
-
-
-def reopen(saved_id: str) -> None:
-    _switch_to(saved_id, shelf().get(saved_id))
-
-
-def close() -> None:
-    """Put the open project back on the shelf."""
-    _switch_to("", None)
-    st.query_params.clear()
-
-
-def forget() -> None:
-    """Remove the open project from the disk and from every cache."""
-    shelf().forget(project_id())
-    close()
-    STORE.clear()
-    POOL.forget()
-
-
-def _switch_to(new_id: str, new: Project | None) -> None:
-    st.session_state.update(project=new, project_id=new_id, scratch={})
-    st.session_state.pop("unread", None)
-
-
-def scratch() -> dict[str, Any]:
-    """Page state that survives a page switch, and is dropped with the project. Not saved."""
-    return st.session_state.setdefault("scratch", {})
-
-
-def update(**changes: Any) -> None:
-    st.session_state["project"] = replace(project(), **changes)
-    shelf().update(project_id(), project())
+    return desk().project_id if is_open() else ""
 
 
 def recipe() -> Recipe:
     return project().recipe
 
 
-def settings(section: str, cls: type[S]) -> S:
-    return recipe().settings(section, cls)
-
-
-def choose(section: str, **values: Any) -> None:
-    """Record choices. A way of reading that fails is refused, and the old one stays."""
-    chosen = recipe().choose(section, **values)
-    source = project().source
-    if section == "reading" and source is not None:
-        try:
-            read_source(source, chosen.reading)
-        except DimredError as error:
-            st.session_state["complaint"] = str(error)
-            return
-    update(recipe=chosen)
-
-
 def table() -> Table:
-    source = project().source
-    if source is None:
-        raise DimredError("This project was saved without its data. Add it on the Overview page.")
-    # Held here too, since a large table may not fit in the shared cache.
-    held = scratch().get("table")
-    if held is None or held[0] != recipe().reading:
-        held = scratch()["table"] = (recipe().reading, read_source(source, recipe().reading))
-    return held[1]
+    return study().table
 
 
-def prepared(method: str = "pca") -> Prepared:
-    """The table under the user's preparation, as this method needs it."""
-    return prepare_for(method, table(), recipe().preparation)
+def study() -> Study:
+    if st.session_state["study"] is None:
+        held, cells = st.session_state["held"]
+        if held.source is None:
+            raise DimredError("This project was saved without its data. Add it on the Overview.")
+        st.session_state["study"] = Study.resumed(cells, held.recipe, held.source, jobs.runner())
+    return st.session_state["study"]
 
 
-def map_setup() -> tuple[Prepared, str, Settings, int]:
-    """The Map page's data, method, settings and number of seeds."""
-    return map_setup_of(table(), recipe())
+def try_to_open(new: Project) -> None:
+    """Make this the open project. If it cannot be read, the old one stays and "unread" says why."""
+    try:
+        _switch_to(Desk.for_new(shelf(), new))
+    except DimredError as error:
+        st.session_state["unread"] = (new.data_name, new, error)
 
 
-def names(kind: str, signatures: pd.DataFrame) -> list[str]:
-    """The user's name, or "", for each column of `signatures`; see `project.names`."""
-    return names_for(project().names, kind, signatures)
+def reopen(saved_id: str) -> None:
+    try:
+        found = Desk.find(shelf(), saved_id)
+    except DimredError as error:
+        found, st.session_state["complaint"] = None, str(error)
+    if found:
+        _switch_to(found)
 
 
-def rename(kind: str, signatures: pd.DataFrame, position: int, text: str) -> None:
-    update(names=renamed(project().names, kind, signatures, position, text))
+def close() -> None:
+    """Put the open project back on the shelf."""
+    _switch_to(None)
+    st.query_params.clear()
+
+
+def forget() -> None:
+    """Remove the open project's data from the disk, from every tab and from every cache."""
+    desk().forget()
+    close()
+    st.session_state["forgot"] = secrets.token_hex(4)
+    STORE.clear()
+    POOL.forget()
+
+
+def _switch_to(new: Desk | None) -> None:
+    jobs.drop()
+    st.session_state.update(desk=new, scratch={})
+    _take_latest()
+    for unfinished in ("unread", "other data"):
+        st.session_state.pop(unfinished, None)
+
+
+def edit(change: Callable[[Project], Project]) -> None:
+    """For a widget's callback. A change that is refused, such as a bad separator, is not made."""
+    _at_the_desk(lambda desk: desk.change(change))
+
+
+def undo() -> None:
+    _at_the_desk(Desk.undo)
+
+
+def redo() -> None:
+    _at_the_desk(Desk.redo)
+
+
+def _at_the_desk(act: Callable[[Desk], None]) -> None:
+    try:
+        if is_open():
+            act(desk())
+    except DimredError as error:
+        st.session_state["complaint"] = str(error)
+    _take_latest()
+
+
+def edit_recipe(change: Callable[[Recipe], Recipe]) -> None:
+    edit(lambda now: replace(now, recipe=change(now.recipe)))
+
+
+def edit_write_up(change: Callable[[WriteUp], WriteUp]) -> None:
+    edit(lambda now: replace(now, write_up=change(now.write_up)))
+
+
+def choose(cls: type[Settings], /, **values: Any) -> None:
+    edit_recipe(lambda now: now.choose(cls, **values))
+
+
+def extend(cls: type[Settings], name: str, items: tuple[str, ...]) -> None:
+    """Add to a setting that is a list."""
+    edit_recipe(lambda now: now.choose(cls, **{name: (*getattr(now[cls], name), *items)}))
+
+
+def rename(subject: Any, position: int, text: str) -> None:
+    """Name one of an analysis's components, factors or groups."""
+    kind, signatures = subject.name_kind, subject.signatures
+    edit_recipe(
+        lambda now: replace(now, names=renamed(now.names, kind, signatures, position, text))
+    )
+
+
+def seen(key: str, default: Any = None) -> Any:
+    """A choice of view, such as a colour. It changes no result."""
+    return project().view.get(key, default)
+
+
+def look(key: str, value: Any) -> None:
+    look_at({key: value})
+
+
+def look_at(view: Mapping[str, Any]) -> None:
+    edit(lambda now: replace(now, view={**now.view, **view}))
+
+
+def scratch() -> dict[str, Any]:
+    """Page state that survives a page switch, and is dropped with the project. Not saved."""
+    return session.scratch()
 
 
 def presenting() -> bool:

@@ -9,9 +9,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from pages._ui.show import PAGES
 from scripts.driver import ROOT, Server, Visitor
-from tests.support import REFERENCE_DATA
+from tests.support import PAGES, REFERENCE_DATA
 
 ARRESTS = REFERENCE_DATA / "usarrests.csv"
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pages._ui.show import PAGES
+from tests.support import PAGES
 
 
 def test_no_page_claims_a_finding(app, tmp_path):

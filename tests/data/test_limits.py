@@ -86,6 +86,18 @@ def test_records_within_the_limits_may_differ_in_their_fields(tmp_path, monkeypa
     assert [dr.load(path).frame.shape for path in tmp_path.iterdir()] == [(10, 5)] * 2
 
 
+@pytest.mark.parametrize(
+    "shape", [list, lambda x: dict(enumerate(x)), lambda x: [*map(pd.Series, x)]]
+)
+def test_records_in_memory_are_counted_before_a_frame_is_made(shape, monkeypatch):
+    data = shape([{f"k{at}": 1.5} for at in range(30)])
+    assert dr.load(data, input="rows").frame.shape == (30, 30)
+    monkeypatch.setattr(limits, "CELLS", 899)
+    monkeypatch.setattr(pd.DataFrame, "__init__", lambda *_: pytest.fail("A frame was made."))
+    with pytest.raises(dr.DimredError, match="899 cells"):
+        dr.load(data)
+
+
 def test_vectors_count_together(monkeypatch):
     frame = pd.DataFrame({name: [[1.0, 2.0, 3.0], *[None] * 9] for name in "abc"})
     monkeypatch.setattr(limits, "CELLS", 80)

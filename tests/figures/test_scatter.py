@@ -6,9 +6,9 @@ import pandas as pd
 import dimred_core as dr
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import prepare
+from dimred_core.figures.anonymous import anonymous_figure
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.scatter import MOST_DRAWN, Panel, map_chart
-from dimred_core.figures.style import without_row_details
 
 POINTS = np.random.default_rng(0).normal(size=(100, 2))
 
@@ -44,5 +44,6 @@ def test_hover_text_is_escaped_and_can_be_taken_out():
     frame = pd.DataFrame(POINTS, columns=["x", "y"]).assign(note="<b>%{x}</b>")
     chart = map_chart([Panel(POINTS)], "Map", prepared=prepare(dr.load(frame), Preparation()))
     assert chart.figure.data[0].hovertext[0] == "<br>note: &lt;b&gt;%&#123;x}&lt;/b&gt;"
-    bare = json.loads(without_row_details(chart.figure.to_json()))["data"][0]
+    rules = {"names_rows": False, "names_categories": True, "exact": False}
+    bare = anonymous_figure(json.loads(chart.figure.to_json()), **rules)["data"][0]
     assert not {"hovertext", "customdata"} & set(bare)

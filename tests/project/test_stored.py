@@ -1,25 +1,34 @@
 """What a release saved must open, whole, in every later one. Never replace these files."""
 
+import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import dimred_core as dr
+from dimred_core.analyses.compare.analysis import CompareSettings
 from dimred_core.analyses.drift import place_new_rows
+from dimred_core.cli import main
+from dimred_core.data.loading import Reading
+from dimred_core.data.table import Role
 from dimred_core.project.archive import FORMAT_VERSION, open_project
-from dimred_core.project.project import read_source
-from dimred_core.report.review.document import report_html
-from dimred_core.report.review.reviewed import Reviewed
-from dimred_core.report.review.workflow import review
+from dimred_core.project.autosave import Shelf
+from dimred_core.project.desk import Desk
+from dimred_core.project.source import read_source
+from dimred_core.report.document import Report
 
 STORED = Path(__file__).with_name("stored")
-pytestmark = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 
 
 def opened(version):
     project = open_project(STORED / f"format-{version}.dimred")
-    return project, read_source(project.source, project.recipe.reading)
+    return project, read_source(project.source, project.recipe[Reading])
 
 
+@every_format
 def test_every_model_still_places_its_rows_where_it_did(version):
     project, table = opened(version)
     assert len({fitted.result.method for fitted in project.fitted}) >= 11
@@ -30,20 +39,62 @@ def test_every_model_still_places_its_rows_where_it_did(version):
         assert not place_new_rows(result, fitted.baseline, table).drift.shifted
 
 
+@every_format
 def test_choices_names_notes_and_pins_reach_the_report(version):
-    project, table = opened(version)
-    html = report_html(Reviewed(table, project, review(table, project.recipe)))
+    project, _ = opened(version)
+    study = dr.open(STORED / f"format-{version}.dimred").study()
+    html = Report(study.review, project.write_up).html()
     kept = ("A title", "A note", "My scree plot", "Größe", "robust", "perplexity 8")
     assert [words for words in kept if words not in html[: html.index("<script>")]] == []
+    assert "is left out" not in html[: html.index("<script>")]
 
 
+@every_format
 def test_one_without_its_data_keeps_its_results_and_linear_models(version):
-    bare, (_, table) = (
-        open_project(STORED / f"format-{version}-without-data.dimred"),
-        opened(version),
-    )
+    bare = open_project(STORED / f"format-{version}-without-data.dimred")
+    whole, table = opened(version)
     assert bare.source is None
-    assert [fitted.result.points.shape for fitted in bare.fitted] == [(50, 2)] * 3
+    assert [fitted.result.method for fitted in bare.fitted] == ["pca", "efa", "tsne"]
     assert [fitted.result.method for fitted in bare.models] == ["pca", "efa"]
-    result = bare.model().result
-    assert result.transform(table).to_numpy() == pytest.approx(result.points)
+    placed = bare.place(table).rows[["dim1", "dim2"]]
+    assert placed.to_numpy() == pytest.approx(whole.model().result.points)
+    if version == 1:  # It kept the coordinates, which later formats do not.
+        assert [fitted.result.points.shape for fitted in bare.fitted] == [(50, 2)] * 3
+
+
+@every_format
+def test_a_project_keeps_its_inputs_when_they_would_now_be_guessed_otherwise(version):
+    project, table = opened(version)
+    swapped = {"x0": Role.LABEL, "side": Role.INPUT}
+    columns = tuple(replace(one, role=swapped.get(one.name, one.role)) for one in table.columns)
+    reguessed = replace(table, columns=columns)
+    assert "x0" not in dr.Study(reguessed, project.recipe).prepared().columns
+    study = dr.Study(reguessed, project.recipe_for(reguessed))
+    assert study.prepared().columns == project.model().result.columns
+    assert project.recipe_for(table) == project.recipe
+
+
+def test_a_project_from_the_first_releases_command_replays(tmp_path):
+    """From: dimred run sample:wine --method svd --k 3 --target cultivar --folds 4"""
+    saved = STORED / "format-1-command.dimred"
+    assert main(["replay", str(saved), "sample:wine", "--out", str(tmp_path)]) == 0
+    assert json.loads((tmp_path / "result.json").read_text())["prediction"]["enough_k"] == 3
+
+
+def test_an_autosave_of_the_first_release_keeps_every_choice(tmp_path, monkeypatch):
+    monkeypatch.setenv("DIMRED_STATE_DIR", str(tmp_path))
+    shelf = Shelf("ann")
+    shutil.copytree(STORED / "format-1-autosave", tmp_path / "visitors" / shelf.owner / ("a" * 12))
+    project = Desk.find(shelf, "a" * 12).project
+    study = dr.Study(project.source, project.recipe)
+    assert (study.map.method, study.map.choices.seeds) == ("umap", 3)
+    assert (study.prediction.method, study.prediction.settings.folds) == ("efa", 4)
+    assert (study.labels.column, study.components.model.k) == ("mode", 4)
+    assert study.confirmation.is_included and study.confirmation.is_explored
+    assert study.confirmation.chosen.settings.group == "mode"
+    assert study.settings(CompareSettings) == CompareSettings(
+        "setting", ("pca", "mds"), "tsne", ("perplexity=7, 9",)
+    )
+    assert study.factors.names[0] == "Trust"
+    assert (project.view["map.color"], project.view["map.twin"]) == ("mode", False)
+    assert project.write_up.notes == "Ask about paper"

@@ -29,12 +29,6 @@ _CRITERIA = {
 }
 
 
-def component_findings(advice: Advice, meaning: Meaning | None = None) -> list[Finding]:
-    """The count, any caution about the picture, and what each advised component follows."""
-    meanings = meaning_findings(meaning, advice)[: advice.suggested_k] if meaning else []
-    return [how_many_finding(advice), *picture_cautions(advice), *meanings]
-
-
 def how_many_finding(advice: Advice) -> Finding:
     k, columns = advice.suggested_k, counted(advice.columns, "column")
     if advice.columns == 1:
@@ -264,4 +258,14 @@ def reconstruction_finding(lost: Reconstruction, advice: Advice) -> Finding:
         text,
         f"More than half is lost of {listing(kept.index[kept < 0.5])}.",
         "caution",
+    )
+
+
+def dimensions_sentence(advice: Advice) -> str:
+    k, columns = advice.suggested_k, counted(advice.columns, "column")
+    if not k:
+        return f"There is nothing to reduce: no summary of the {columns} does better than chance."
+    return (
+        f"The {columns} come down to {counted(k, 'underlying dimension')}, which "
+        f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation."
     )

@@ -15,16 +15,19 @@ from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import fit_method
 from dimred_core.notes import Note, info, listing
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 Origin = Literal["theory", "other rows", "same rows"]  # what suggested a model
 
 
+@stored("model-source")
 @dataclass(frozen=True)
 class ModelSource(Settings):
-    source: str = setting(
-        "explored",
+    model_from: str | None = setting(
+        None,
         label="Model",
-        help="A model from theory can be tested on every row. One from the data cannot.",
+        help="A model from theory can be tested on every row. One from the data cannot. By default "
+        "it is the typed model, or else the explored one.",
         choices={"explored": "As explored", "assigned": "Assign items", "typed": "lavaan syntax"},
     )
     split: bool = setting(
@@ -59,7 +62,7 @@ def choose_model(
     names: tuple[str, ...] = (),
 ) -> Chosen:
     """`settings.model` is the typed model, and `names` are those of the explored factors."""
-    if choice.source == "explored":
+    if choice.model_from == "explored":
         found = suggest_model(prepared, explored, choice.split)
         model = found.model(FactorTables.of(fit_method(prepared, "efa", explored), names).names)
         unused = info(
@@ -71,7 +74,7 @@ def choose_model(
             "same rows" if found.held_out is None else "other rows",
             (unused,) if found.unused else (),
         )
-    if choice.source == "assigned":
+    if choice.model_from == "assigned":
         by_name = choice.assigned is None
         model = write_model(scales_by_name(prepared)) if by_name else str(choice.assigned)
         settings = replace(settings, model=model)

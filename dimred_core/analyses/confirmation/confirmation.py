@@ -18,8 +18,10 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, listing, warning
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 
+@stored("cfa")
 @dataclass(frozen=True)
 class CfaSettings(Settings):
     model: str = setting("", label="Model", help=f"One line for each factor, such as {EXAMPLE}")

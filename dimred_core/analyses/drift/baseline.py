@@ -5,6 +5,7 @@ is then as much a stranger as a fresh row is, which is what keeps false alarms r
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -69,8 +70,11 @@ class Baseline:
 
 
 @stage
-def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
-    """The baseline, or None for a matrix or a handful of rows."""
+def drift_baseline(prepared: Prepared, result: Result, anonymous: bool = False) -> Baseline | None:
+    """The baseline, or None for a matrix or a handful of rows.
+
+    An `anonymous` one holds no row, and no cell of one.
+    """
     if prepared.matrix or len(prepared.rows) < _FEWEST_ROWS:
         return None
     rng, table, preparer = np.random.default_rng(0), prepared.table, result.preparer
@@ -92,7 +96,8 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
     )
     held_out = sample[half : 2 * half]
     strays, fitted = geometry.measure(held_out), geometry.project(sample[:half])[1]
-    return Baseline(
+    quantiles = partial(reference_quantiles, anonymous=anonymous)
+    baseline = Baseline(
         tuple(result.columns[position] for position in positions),
         positions,
         complete_only,
@@ -101,15 +106,16 @@ def drift_baseline(prepared: Prepared, result: Result) -> Baseline | None:
         gaps=gaps.sum(axis=0),
         gap_rows=len(gaps),
         lone_levels=_lone_levels(preparer, sample),
-        values=reference_quantiles(sample),
+        values=quantiles(sample),
         geometry=geometry,
         # Rows spread wider on axes that were fitted to them, and the training file must pass too.
-        scores=reference_quantiles(strays.scores, fitted[:, : strays.scores.shape[1]]),
-        error=reference_quantiles(strays.error),
-        surprise=reference_quantiles(strays.surprise),
+        scores=quantiles(strays.scores, fitted[:, : strays.scores.shape[1]]),
+        error=quantiles(strays.error),
+        surprise=quantiles(strays.surprise),
         from_rows=_remoteness(strays.distance),
         from_center=_remoteness(_centered(geometry).measure(held_out).distance),
     )
+    return baseline.without_rows() if anonymous else baseline
 
 
 def unfilled(preparer: Preparer, table: Table, rows: np.ndarray | None = None) -> Any:

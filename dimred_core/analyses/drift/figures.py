@@ -64,6 +64,7 @@ def _within_sight(placed: Placed, old: np.ndarray) -> np.ndarray:
     """One wild row must not shrink the map to a dot."""
     new = placed.points[:, :2]
     usual = np.vstack([new[~placed.unusual], old[:, :2]])
+    usual = usual if len(usual) else new  # A project without its data has no old points.
     low, high = usual.min(axis=0), usual.max(axis=0)
     margin = (high - low).max() / 2
     return np.clip(new, low - margin, high + margin)

@@ -12,6 +12,7 @@ from dimred_core.stored import stored
 
 _LEVELS = np.array([0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 1])
 _ROUNDING = 1e-6  # of a measure's range: values this close to a cut are ties
+_ROWS_BEYOND_A_CUT, _ROUND_STEPS = 4, 128
 
 
 @stored("reference-quantiles")
@@ -39,13 +40,22 @@ class ReferenceQuantiles:
 
 
 def reference_quantiles(
-    reference: np.ndarray, second: np.ndarray | None = None
+    reference: np.ndarray, second: np.ndarray | None = None, *, anonymous: bool = False
 ) -> ReferenceQuantiles:
-    """With a `second` reference of the same size, any mixture of the two passes as unchanged."""
+    """With a `second` reference of the same size, any mixture of the two passes as unchanged.
+
+    A quantile is some row's value. If `anonymous`, the cuts are round numbers near them instead.
+    """
     ordered = np.sort(reference, axis=0)  # gaps go last
     rows = np.count_nonzero(~np.isnan(ordered), axis=0)
     positions = np.round(_LEVELS[:, None] * np.maximum(rows - 1, 0)).astype(int)
+    if anonymous:
+        outermost = np.minimum(_ROWS_BEYOND_A_CUT, rows // 2)
+        positions = np.clip(positions, outermost, np.maximum(rows - 1 - outermost, outermost))
     quantiles = np.nan_to_num(np.take_along_axis(ordered, positions, axis=0)).astype(float)
+    if anonymous:
+        step = 2.0 ** np.frexp(np.ptp(quantiles, axis=0) / _ROUND_STEPS)[1]
+        quantiles = np.ceil(quantiles / step) * step
     slack = _ROUNDING * (quantiles[-2] - quantiles[1]) + 1e-12 * np.abs(quantiles).max(axis=0)
     slack += np.finfo(float).tiny
     cuts = np.vstack([quantiles[0] - slack, quantiles + slack])

@@ -6,7 +6,7 @@ from dimred_core.analyses.drift import Placed
 from dimred_core.data.labelling import DESCRIBING, with_identity
 from dimred_core.data.names import Names
 from dimred_core.data.steps.new_rows import matched_names
-from dimred_core.data.table import Table
+from dimred_core.data.table import Role, Table
 from dimred_core.methods.result import Result, coordinate_frame
 
 
@@ -20,14 +20,16 @@ def describing_columns(result: Result, table: Table) -> list[str]:
         column.name
         for column in table.columns
         if (column.role in DESCRIBING or column.name in named)
-        and column.name not in inputs | barred
+        and column.name not in inputs
+        and (column.name not in barred or column.role is Role.IDENTIFIER)
     ]
 
 
 def placed_table(described: pd.DataFrame, placed: Placed, first_row: int = 0) -> pd.DataFrame:
-    """`row`, the describing columns, how unusual each row is, then its coordinates."""
+    """`row`, the describing columns, any group, how unusual each row is, then its coordinates."""
     rows = pd.RangeIndex(first_row, first_row + len(described))
     added = coordinate_frame(placed.points, rows)
     added.insert(0, "unusual", placed.unusual)
     added.insert(1, "remoteness", placed.remoteness.round(3))
+    added = pd.concat([*(labels.set_axis(rows) for labels in placed.labels), added], axis=1)
     return with_identity(rows.to_numpy(), described, added)

@@ -203,3 +203,14 @@ def paper_note(result: Result, cutoff: float) -> str:
     parts.append(f"Pattern loadings below {cutoff:.2f} are left out." if cutoff else "")
     parts.append("(R) is reverse-keyed." if scales.reverse_keyed(model.loadings).any() else "")
     return " ".join(filter(None, parts))
+
+
+def factors_sentence(tables: FactorTables, user_names: list[str]) -> str:
+    strongest = np.abs(tables.model.loadings).argmax(axis=0)
+    factors = [
+        name or f"one led by {tables.items[at]}"
+        for name, at in zip(user_names, strongest, strict=True)
+    ]
+    return f"Behind the columns {'lies' if len(factors) == 1 else 'lie'} " + (
+        f"{counted(len(factors), 'shared factor')}: {listing(factors)}."
+    )

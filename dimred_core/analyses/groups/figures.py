@@ -99,13 +99,17 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
     title, table = f"Groups by {found.column}", found.table.head(MOST_LINES).rename(index=names)
     if not found.is_measure:
         figure = shaded_grid(table, "%{z:.0%}", colorscale=SHARES, zmin=0, zmax=1)
-        return Chart(title, "The share of each group's rows in each category.", figure)
+        return Chart(
+            title, "The share of each group's rows in each category.", figure, (found.column,)
+        )
     low, middle, high = table.to_numpy().T
     spread = {"array": high - middle, "arrayminus": middle - low}
     points = go.Scatter(x=middle, error_x=spread, mode="markers", marker_size=10, hoverinfo="x")
     figure = new_figure([points], x=found.column, height=grid_height(table))
     figure.update_yaxes(named_axis(table.index, NAME_LETTERS, downwards=True))
-    return Chart(title, "Each group's median, and the range of its middle half.", figure)
+    return Chart(
+        title, "Each group's median, and the range of its middle half.", figure, (found.column,)
+    )
 
 
 def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:

@@ -178,17 +178,6 @@ def verdict_table(groups: Groups, names: Sequence[str] = ()) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=[*headers, "In words"])
 
 
-def twin_caption(is_sparse: bool = False) -> str:
-    kept = (
-        "shuffled apart from the other columns" if is_sparse else "and about the same correlations"
-    )
-    return (
-        f"The noise twin has the same values in each column, {kept}, but its rows are dealt at "
-        "random. It is what this method draws when there is nothing to find. A column with a gap "
-        "of its own, such as a yes-or-no column, splits the twin too."
-    )
-
-
 def _tally(groups: Groups, verdict: Verdict) -> str:
     found = groups.having(verdict)
     columns = dict.fromkeys(name for group in found for name in group.columns)
@@ -213,3 +202,21 @@ def _pieces(group: Group) -> str:
         f"only {listing(group.columns)} divides" if group.columns else "no gap can be shown between"
     )
     return f" The map draws it as {group.islands} islands, but {cause} them."
+
+
+def groups_sentence(groups: Groups, user_names: list[str]) -> str:
+    holding = groups.having("holds")
+    if not holding:
+        if groups.too_few_rows:
+            return "There are too few rows to tell whether they form groups."
+        if not groups.groups:
+            return "The rows form one continuous cloud, with no separate groups."
+        return f"A map of the rows seems to show {len(groups.groups)} groups, but none is real."
+    names = [user_names[group.number - 1] for group in holding]
+    called = f" ({listing(names)})" if all(names) else ""
+    others = len(groups.groups) - len(holding)
+    return (
+        f"The rows form {counted(len(holding), 'real group')}{called}, with gaps that are in the "
+        "data and not just in the picture"
+        + (f"; {counted(others, 'other')} on the map did not pass the tests." if others else ".")
+    )

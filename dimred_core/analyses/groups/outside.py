@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.identity import identifying_columns
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.strata import MOST_STRATA, strata
 from dimred_core.data.table import Role
@@ -22,7 +23,9 @@ class Association:
 
 
 def outside_columns(prepared: Prepared) -> list[str]:
-    return prepared.named(Role.TARGET) + prepared.named(Role.LABEL, Role.DATE, Role.PROTECTED)
+    names = prepared.named(Role.TARGET) + prepared.named(Role.LABEL, Role.DATE, Role.PROTECTED)
+    identifying = identifying_columns(prepared)
+    return [name for name in names if name not in identifying]
 
 
 def associations(prepared: Prepared, labels: np.ndarray) -> tuple[Association, ...]:

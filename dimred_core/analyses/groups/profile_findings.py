@@ -15,6 +15,7 @@ _NOTABLE = 0.5  # standard deviations
 _MOST_NAMED = 3
 _USEFUL_RULE = 0.7  # balanced accuracy
 _DRIVING = 0.2
+_COINCIDING = 0.85  # Cramér's V
 
 
 def profile_finding(
@@ -128,3 +129,9 @@ def _condition(condition: Condition, is_flag: bool) -> str:
         return f"{condition.column} is {'yes' if condition.above else 'no'}"
     side = "at least" if condition.above else "under"
     return f"{condition.column} is {side} {condition.limit:,.15g}"
+
+
+def association_sentence(strongest: Association, names: dict[int, str]) -> str:
+    if not strongest.is_measure and strongest.strength >= _COINCIDING:
+        return f"The groups largely coincide with {strongest.column}, which the map never saw."
+    return widest_contrast(strongest, names)

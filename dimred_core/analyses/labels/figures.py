@@ -17,4 +17,4 @@ def overlap_chart(check: LabelCheck) -> Chart:
     caption = "Each line shows the labels of a category's neighbours. Off the diagonal is overlap."
     if len(kept) < len(check.overlap):
         caption += f" The {len(kept)} largest of {len(check.overlap):,} categories are shown."
-    return Chart("Which categories overlap", caption, figure)
+    return Chart("Which categories overlap", caption, figure, quotes=(check.column,))

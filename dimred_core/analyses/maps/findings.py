@@ -111,3 +111,14 @@ def first_look_sentence(prepared: Prepared) -> str:
         f"This is a first look at a random {len(prepared.rows):,} of the "
         f"{len(prepared.table.frame):,} rows."
     )
+
+
+def twin_caption(is_sparse: bool = False) -> str:
+    kept = (
+        "shuffled apart from the other columns" if is_sparse else "and about the same correlations"
+    )
+    return (
+        f"The noise twin has the same values in each column, {kept}, but its rows are dealt at "
+        "random. It is what this method draws when there is nothing to find. A column with a gap "
+        "of its own, such as a yes-or-no column, splits the twin too."
+    )

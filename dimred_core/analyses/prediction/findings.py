@@ -58,11 +58,11 @@ def prediction_finding(prediction: Prediction) -> Finding:
         )
         return Finding("reducing-matches", text, detail)
     if enough:
-        cost = f"It takes {_kept(prediction, enough)} to match the {full:.3f} of {everything}"
-        text = f"Reducing hurts here. {cost} ({metric} for {target})."
+        cost = f"it takes {_kept(prediction, enough)} to match the {full:.3f} of {everything}"
+        text = f"Reducing hurts here: {cost} ({metric} for {target})."
     else:
         text = (
-            f"Reducing hurts here. {metric} for {target} is {full:.3f} with {everything}, and at "
+            f"Reducing hurts here: {metric} for {target} is {full:.3f} with {everything}, and at "
             f"best {prediction.by_k[best]:.3f}, with {_kept(prediction, best)}."
         )
     return Finding("reducing-hurts", text, detail, "caution")

@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
+from dimred_core.analyses.method_choice import method_setting
 from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
 
 
+@stored("prediction")
 @dataclass(frozen=True)
 class PredictionSettings(Settings):
+    predict_with: str | None = method_setting(
+        "Reduce to", "What the model is given in place of the columns: by default, components."
+    )
     predictor: str = setting(
         "linear",
         label="Model",

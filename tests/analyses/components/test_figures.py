@@ -59,7 +59,9 @@ def test_every_view_of_an_odd_table_is_finite_and_keeps_text_as_text(rows, colum
     ):
         assert np.isfinite(table.select_dtypes("number")).all(axis=None)
     said = [
-        *findings.component_findings(advice, meaning),
+        findings.how_many_finding(advice),
+        *findings.picture_cautions(advice),
+        *findings.meaning_findings(meaning, advice),
         findings.intervals_finding(intervals, meaning.names, advice),
         findings.across_finding(across, meaning.names, advice),
         findings.reconstruction_finding(lost, advice),

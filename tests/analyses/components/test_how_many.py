@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 
 import dimred_core as dr
 from dimred_core.analyses.components.findings import (
-    component_findings,
     criteria_finding,
     how_many_finding,
     picture_cautions,
@@ -91,7 +90,11 @@ def test_on_noise_only_the_rules_of_thumb_find_components():
     evidence = how_many(prepared(np.random.default_rng(0).normal(size=(2_000, 24))))
     assert {c.count for c in evidence.criteria if not c.rough} == {0}
     assert counts(evidence)["kaiser"] > 8
-    findings = [*component_findings(evidence.advice), criteria_finding(evidence)]
+    findings = [
+        how_many_finding(evidence.advice),
+        *picture_cautions(evidence.advice),
+        criteria_finding(evidence),
+    ]
     assert "found" not in {finding.tone for finding in findings}
     assert "too little for a 2D view" in findings[1].text
 

@@ -141,9 +141,12 @@ def test_only_a_model_from_theory_is_tested_on_every_row():
 
     data = prepared("sample:survey")
     assert (chosen().origin, chosen(split=False).origin) == ("other rows", "same rows")
-    assert (chosen(source="typed").within, chosen(source="typed").origin) == (None, "theory")
-    assert_allclose(chosen(source="typed", held_out=True).within, chosen().within)
-    assert chosen(source="assigned").settings.model.startswith("trust =~ trust1 + ")
+    assert (chosen(model_from="typed").within, chosen(model_from="typed").origin) == (
+        None,
+        "theory",
+    )
+    assert_allclose(chosen(model_from="typed", held_out=True).within, chosen().within)
+    assert chosen(model_from="assigned").settings.model.startswith("trust =~ trust1 + ")
 
 
 def test_scales_are_read_from_names_with_a_plainly_keyed_item_first():

@@ -40,7 +40,7 @@ def across_chart(across: AcrossGroups, names: list[str]) -> Chart:
         f"How well each group's own components match those of all rows; from {SAME} they read "
         "alike. ✕ is worse than a random set of as many rows, and ? has too few rows to tell."
     )
-    return Chart("Components within each group", caption, figure)
+    return Chart("Components within each group", caption, figure, (across.column,))
 
 
 def kept_by_column_chart(lost: Reconstruction) -> Chart:

@@ -1,0 +1,117 @@
+"""The label check, as an analysis."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from dimred_core.analyses.base import Analysis, Drawing, Section, once
+from dimred_core.analyses.labels.check import LabelCheck, check_labels
+from dimred_core.analyses.labels.findings import label_finding, suspect_columns
+from dimred_core.analyses.maps.fidelity import metric_of
+from dimred_core.data.identity import identifying_columns
+from dimred_core.data.labelling import original_rows
+from dimred_core.data.names import Names
+from dimred_core.data.table import Role
+from dimred_core.notes import Finding, Note
+from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
+
+
+@stored("labels")
+@dataclass(frozen=True)
+class LabelSettings(Settings):
+    check_label: str | None = setting(
+        None,
+        label="Label to check",
+        help="The column in which to look for wrong labels: by default, the table's label.",
+    )
+
+
+class Labels(Analysis):
+    """Which rows have a label that disagrees with their neighbours'?"""
+
+    title, page = "Whether the labels fit", "Groups"
+    declares = (LabelSettings,)
+    is_nested = False
+
+    @property
+    def candidates(self) -> list[str]:
+        return self.prepared.named(Role.LABEL) + self.prepared.named(Role.TARGET)
+
+    @property
+    def column(self) -> str | None:
+        """The column that the user named, or else the table's only label."""
+        if named := self._named:
+            return Names(self.study.table.by_name).one(named)
+        identifying = identifying_columns(self.prepared)
+        labels = [name for name in self.prepared.named(Role.LABEL) if name not in identifying]
+        return labels[0] if len(labels) == 1 else None
+
+    @property
+    def obstacle(self) -> str:
+        if self.study.table.matrix:
+            return "Labels are checked against the rows of a table, and a matrix has none."
+        return "" if self.column else "To look for wrong labels, name a label column."
+
+    @property
+    def is_asked(self) -> bool:
+        return bool(self._named) and not self.study.table.matrix
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return self.study.map.methods
+
+    @property
+    def quoted_columns(self) -> tuple[str, ...]:
+        return (self.check.column,)
+
+    @property
+    @once
+    def check(self) -> LabelCheck:
+        """Of every row, even where the map is of a sample, under the map's distance."""
+        self.require()
+        metric = metric_of(self.study.map.result)
+        return self.run(check_labels, self.prepared, self.column, metric, text="Checking labels")
+
+    @property
+    def suspects(self) -> pd.DataFrame:
+        """The rows whose label looks wrong, the surest first."""
+        positions = self.check.suspects_among(self.prepared)
+        return original_rows(self.prepared, positions, suspect_columns(self.check))
+
+    def sections(self) -> Iterator[Section]:
+        if self.check.checked and self.check.related:
+            chart = next(self._charts())
+            yield Section(self.name, self.title, self.page, self.findings[0], chart, weight=60)
+
+    def limits(self) -> Iterator[str]:
+        if len(self.check.suspects):
+            yield f"That a flagged {self.column} is wrong. It only disagrees with similar rows."
+
+    @property
+    def _named(self) -> str | None:
+        return self.study.settings(LabelSettings).check_label or self.prepared.preparation.label
+
+    def record(self) -> Iterator[tuple[str, str]]:
+        yield "Label checked", self.check.column
+
+    def _findings(self) -> Iterator[Finding]:
+        yield label_finding(self.check)
+
+    def _notes(self) -> Iterator[Note]:
+        yield from self.check.notes
+
+    def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        if len(self.check.suspects):
+            yield "Suspect labels", self.suspects
+
+    def _charts(self) -> Iterator[Drawing]:
+        from dimred_core.analyses.labels.figures import overlap_chart
+
+        if self.check.checked:
+            yield lambda: overlap_chart(self.check)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"suspect_rows": self.check.suspect_rows}

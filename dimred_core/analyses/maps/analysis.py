@@ -1,0 +1,180 @@
+"""The map, as an analysis."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.base import Drawing, Section, once
+from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.maps import findings as words
+from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity, true_neighbors
+from dimred_core.analyses.maps.seeds import SeedRuns, across_seeds
+from dimred_core.analyses.maps.settings import FIRST_LOOK_ABOVE, FIRST_LOOK_ROWS, MapChoices
+from dimred_core.analyses.maps.twin import fit_twin
+from dimred_core.data.labelling import original_rows
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.methods.base import Examination
+from dimred_core.methods.examination import examine
+from dimred_core.methods.registry import find_method
+from dimred_core.notes import Finding, Note, info
+from dimred_core.parameters import Settings
+
+if TYPE_CHECKING:
+    from dimred_core.figures.coloring import Coloring
+    from dimred_core.figures.style import Chart
+
+_SCORES = ("neighbors_kept", "trustworthiness", "continuity", "distances_kept")
+
+
+class Map(MethodAnalysis):
+    """What do the rows look like, and how faithful is the picture?"""
+
+    title, page = "What is close to what", "Map"
+    declares = (MapChoices,)
+
+    @property
+    def choices(self) -> MapChoices:
+        return self.study.settings(MapChoices)
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The usual method stands in for one that cannot use the file as it is now read."""
+        table, chosen = self.study.table, self.choices.map_method
+        kind = table.matrix or ("rows" if table.sparse is None else "sparse")
+        if chosen and kind in find_method(chosen).takes:
+            return (chosen,)
+        return ("mds" if table.matrix else "tsne",)
+
+    @property
+    def method_settings(self) -> Settings:
+        return self.study.method_settings(self.method)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.study.table.frame) > FIRST_LOOK_ABOVE
+
+    @property
+    def is_first_look(self) -> bool:
+        """Whether a large table is mapped from a sample that the user did not ask for."""
+        is_sampled = self.study.settings(Preparation).sample is not None
+        return self.is_large and not self.choices.all_rows and not is_sampled
+
+    @property
+    def preparation(self) -> Preparation:
+        asked = self.study.settings(Preparation)
+        return replace(asked, sample=FIRST_LOOK_ROWS) if self.is_first_look else asked
+
+    @property
+    def prepared(self) -> Prepared:
+        return self.study.prepared(self.method, self.preparation)
+
+    @property
+    def seed_count(self) -> int:
+        return self.choices.seeds if find_method(self.method).varies_by_seed else 1
+
+    @property
+    def question(self) -> tuple[Prepared, str, Settings, int]:
+        return self.prepared, self.method, self.method_settings, self.seed_count
+
+    @property
+    @once
+    def fidelity(self) -> Fidelity | None:
+        """None for a matrix, or a handful of rows."""
+        return self.run(measure_fidelity, self.prepared, self.result, text="Checking the picture")
+
+    @property
+    @once
+    def examination(self) -> Examination:
+        """The method's own account of how well it fitted."""
+        return self.run(examine, self.prepared, self.result, text="Checking the fit")
+
+    @property
+    @once
+    def seeds(self) -> SeedRuns | None:
+        """The same map from other random starts, if there are any."""
+        if self.seed_count == 1:
+            return None
+        return self.run(across_seeds, *self.question, text="Trying other seeds")
+
+    @property
+    @once
+    def twin(self) -> np.ndarray:
+        """What the method draws of a copy of the table that has no groups."""
+        return self.run(fit_twin, *self.question[:3], text="Drawing noise")
+
+    def neighbors_of(self, position: int) -> np.ndarray:
+        """The rows nearest to one in the table itself. All are positions among the mapped rows."""
+        return self.run(true_neighbors, self.prepared, self.result, position, text="Searching")
+
+    def chart(self, coloring: "Coloring | None", twin: np.ndarray | None = None) -> "Chart":
+        from dimred_core.analyses.maps.figures import map_with_twin
+        from dimred_core.figures.perceptual_map import perceptual_map
+
+        prepared, caption = self.prepared, words.map_caption(self.method)
+        if prepared.matrix:
+            return perceptual_map(prepared, self.result, list(prepared.columns))
+        if twin is not None:
+            caption += " " + words.twin_caption(prepared.table.sparse is not None)
+        return map_with_twin(prepared, self.result, twin, caption, coloring)
+
+    def sections(self) -> Iterator[Section]:
+        """Where groups are judged, the map is in their section."""
+        if self.study.groups.obstacle and (found := self.findings):
+            chart = partial(self.chart, None)
+            yield Section("map", self.title, self.page, found[0], chart, found[1:], weight=90)
+
+    def limits(self) -> Iterator[str]:
+        if self.is_first_look:
+            yield f"Very small groups. The map uses a random {len(self.prepared.rows):,} rows."
+        if not (method := find_method(self.method)).axis:
+            yield (
+                f"How large or how far apart groups are. {method.title} stretches and shrinks "
+                "regions freely, and other settings draw another picture."
+            )
+
+    def record(self) -> Iterator[tuple[str, str]]:
+        yield from super().record()
+        if hasattr(settings := self.result.settings, "seed"):
+            yield "Seeds", ", ".join(map(str, self.seeds.seeds if self.seeds else [settings.seed]))
+        if self.fidelity:
+            scores = words.scores(self.fidelity, self.seeds)
+            measured = (f"{one.name.lower()} {one.value} (chance {one.chance})" for one in scores)
+            yield "Map validation", "; ".join(measured)
+
+    def _findings(self) -> Iterator[Finding]:
+        if own := self.examination.finding:
+            yield own
+        if self.fidelity:
+            yield words.fidelity_finding(self.fidelity)
+
+    def _notes(self) -> Iterator[Note]:
+        if (chosen := self.choices.map_method) not in (None, self.method):
+            titles = find_method(str(chosen)).title, find_method(self.method).title
+            yield info(
+                "method-replaced", "{} cannot use this file, so {} is drawn.".format(*titles)
+            )
+        yield from super()._notes()
+        yield from words.fidelity_notes(self.fidelity) if self.fidelity else ()
+
+    def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        yield "Coordinates", original_rows(self.prepared, added=self.coordinates)
+
+    def _charts(self) -> Iterator[Drawing]:
+        from dimred_core.analyses.maps.figures import seed_panels
+        from dimred_core.figures.coloring import default_coloring
+        from dimred_core.figures.details import detail_chart
+
+        yield lambda: self.chart(default_coloring(self.prepared))
+        if runs := self.seeds:
+            yield lambda: seed_panels(runs.aligned, runs.seeds, words.seeds_caption(runs))
+        for detail in self.examination.details:
+            yield partial(detail_chart, detail)
+
+    def _summary(self) -> dict[str, Any]:
+        scores = {name: getattr(self.fidelity, name) for name in _SCORES} if self.fidelity else {}
+        return super()._summary() | scores

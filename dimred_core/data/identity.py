@@ -1,0 +1,46 @@
+"""Which columns say who a row is, whatever their role. Their values are not handed over unasked."""
+
+from dimred_core.cache import stage
+from dimred_core.data.prepared import Prepared
+from dimred_core.data.reading.naming import is_named_as_code, name_words
+from dimred_core.data.table import Column, Role, Table
+
+# Past this many values, text more often names people or things than kinds of them.
+MOST_CATEGORIES = 25
+_ROWS_TO_A_CATEGORY = 3
+_PERSONAL = {"surname", "firstname", "lastname", "fullname", "username", "email", "mail",
+             "phone", "telephone", "mobile", "address", "iban", "passport"}  # fmt: skip
+_PEOPLE = {"patient", "customer", "client", "employee", "student", "person", "user", "subject",
+           "participant", "respondent", "member", "owner", "author", "manager", "name", "first",
+           "last", "full", "given"}  # fmt: skip
+
+
+def identifying_columns(prepared: Prepared) -> list[str]:
+    """In the table's order. A column that the user has made an input is not one."""
+    suspected = _suspected(prepared.table)
+    return [
+        name
+        for name, role in prepared.roles.items()
+        if role is Role.IDENTIFIER or (name in suspected and role is not Role.INPUT)
+    ]
+
+
+@stage
+def _suspected(table: Table) -> frozenset[str]:
+    return frozenset(column.name for column in table.columns if _identifies(table, column))
+
+
+def _identifies(table: Table, column: Column) -> bool:
+    if column.role is Role.IDENTIFIER:
+        return True
+    if column.kind == "date" or (column.kind == "number" and column.role is Role.INPUT):
+        return False
+    words = set(name_words(column.name))
+    if is_named_as_code(column.name) or words & _PERSONAL or (words and words <= _PEOPLE):
+        return True
+    if column.kind == "number":
+        return False
+    cells = table.frame[column.name].dropna()
+    values = cells.drop_duplicates()
+    is_category = len(values) <= min(MOST_CATEGORIES, len(cells) / _ROWS_TO_A_CATEGORY)
+    return not is_category or bool(values.str.contains("@", regex=False).any())

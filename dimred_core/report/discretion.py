@@ -1,0 +1,91 @@
+"""What may be handed over. Everything here lists what is allowed, so what is new stays in."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from dimred_core.data.identity import identifying_columns
+from dimred_core.data.names import Names
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.steps.row_filter import matching_rows
+from dimred_core.data.table import Role
+from dimred_core.figures.anonymous import anonymous_figure
+from dimred_core.notes import Note, counted, info, listing
+
+# Notes on reading and preparing that give only counts, settings and the names of columns.
+_QUOTING_NO_CELL = frozenset({
+    "answers-scored", "array-chosen", "booleans-read", "bytes-skipped", "categories-unbalanced",
+    "categories-weighted", "cells-set-aside", "constant-columns", "covariances-rescaled",
+    "declared-missing", "descriptions-read", "encoding-guessed", "errors-as-missing",
+    "filler-skipped", "headers-numbered", "log-taken", "matrix-averaged", "matrix-gaps",
+    "matrix-mirrored", "matrix-read", "missing-cells", "missing-codes", "more-remarks",
+    "mostly-missing", "never-an-input", "no-header", "not-analysed", "power-transformed",
+    "row-names", "rows-flattened", "rows-set-aside", "scaled-uncentred", "sheet-chosen",
+    "short-lines", "summary-line-skipped", "unit-removed", "vectors-as-text", "vectors-expanded",
+    "winsorised",
+})  # fmt: skip
+
+
+class Discretion:
+    """The rules for one table, given what the user has chosen to include."""
+
+    def __init__(self, prepared: Prepared, identifiers: bool = False, cells: bool = False) -> None:
+        self._prepared, self._identifiers, self._cells = prepared, identifiers, cells
+        # A matrix's items are its column names, and a map of them is nothing without those.
+        self._names_rows = identifiers or prepared.matrix is not None
+        self._withheld = set() if self._names_rows else set(identifying_columns(prepared))
+
+    def allows(self, columns: Iterable[str]) -> bool:
+        """Whether the values of these columns may be printed."""
+        return self._withheld.isdisjoint(columns)
+
+    def table_notes(self, notes: Iterable[Note]) -> Iterator[Note]:
+        """Of the notes on reading and preparing."""
+        left_out = []
+        for note in notes:
+            may_quote = self._cells and (self._identifiers or note.subject)
+            if note.code in _QUOTING_NO_CELL or (may_quote and self.allows([note.subject])):
+                yield note
+            else:
+                left_out.append(note.code.replace("-", " "))
+        if left_out:
+            kinds = listing(dict.fromkeys(left_out), most=12)
+            text = f"Left out, since they may quote the file: {counted(len(left_out), 'note')}"
+            yield info("notes-withheld", f"{text} ({kinds}).")
+
+    def filter_columns(self, preparation: Preparation) -> list[str]:
+        """The columns that the row filter names."""
+        table, named = self._prepared.table, []
+
+        def cells(name: str) -> pd.Series:
+            named.append(name)
+            column = table.frame[name].copy(deep=False)
+            column.attrs = {"words": table.by_name[name].words}
+            return column
+
+        if preparation.where:
+            matching_rows(preparation.where, Names(table.by_name), cells)
+        return list(dict.fromkeys(named))
+
+    def preparation(self, preparation: Preparation) -> Preparation:
+        """Without a row filter that picks rows by who they are."""
+        is_allowed = self.allows(self.filter_columns(preparation))
+        return preparation if is_allowed else replace(preparation, where=None)
+
+    def figure(self, figure_json: str, quotes: tuple[str, ...] | None) -> dict[str, Any] | None:
+        """None if it is nothing without the values that it prints. `quotes` may be unknown."""
+        if quotes is None:  # An identifier never gets a line of its own, but a label may.
+            table = self._prepared.table
+            quotes = tuple(
+                x for x in self._withheld if table.by_name[x].role is not Role.IDENTIFIER
+            )
+        return anonymous_figure(
+            json.loads(figure_json),
+            names_rows=self._names_rows,
+            names_categories=self.allows(quotes),
+            exact=self._cells,
+        )

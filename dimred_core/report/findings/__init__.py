@@ -1,1 +1,0 @@
-"""Every sentence about a result, one topic a file."""

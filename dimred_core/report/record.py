@@ -1,0 +1,91 @@
+"""The record at the end of a report: enough to know exactly what was done."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from dimred_core.analyses.base import Analysis
+from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
+from dimred_core.methods.fitting import library_versions
+from dimred_core.methods.registry import all_methods, find_method
+from dimred_core.notes import counted, listing
+from dimred_core.project.recipe import Recipe
+from dimred_core.report.discretion import Discretion
+
+if TYPE_CHECKING:
+    from dimred_core.study import Study
+
+MOST_COLUMNS_LISTED = 150
+
+
+def record(study: "Study", analyses: Sequence[Analysis], discretion: Discretion) -> dict[str, str]:
+    lines = [*_table(study.prepared())]
+    if not study.table.matrix:
+        lines += _preparation(study, analyses, discretion)
+    lines += (line for analysis in analyses for line in analysis.record())
+    versions = ", ".join(f"{name} {version}" for name, version in library_versions().items())
+    return dict([*lines, ("Versions", versions)])
+
+
+def column_definitions(prepared: Prepared) -> pd.DataFrame:
+    """Every column that is not an input, and as many inputs as can be read."""
+    roles = prepared.roles
+    columns = sorted(prepared.table.columns, key=lambda column: roles[column.name] is Role.INPUT)
+    lines = [
+        (column.name, roles[column.name].value, column.kind, column.description or column.unit)
+        for column in columns[:MOST_COLUMNS_LISTED]
+    ]
+    return pd.DataFrame(lines, columns=["name", "role", "kind", "definition"])
+
+
+def describe_choices(recipe: Recipe) -> str:
+    """The choices behind a pinned chart, which may since have changed."""
+    preparation = recipe[Preparation]
+    parts = [f"{preparation.scaling} scaling"]
+    parts += [f"missing cells by {preparation.missing}"] * bool(preparation.missing)
+    parts += ["a row filter"] * bool(preparation.where)
+    for method in all_methods():
+        if changed := recipe[method.settings].describe(recipe.chosen(method.settings)):
+            parts.append(f"{method.name} with {changed}")
+    return "; ".join(parts)
+
+
+def _table(prepared: Prepared) -> Iterator[tuple[str, str]]:
+    table = prepared.table
+    yield "File", table.name + (f", sheet {table.sheet}" if table.sheet else "")
+    yield "Digest (SHA-256)", table.digest
+    dates = [name for name in prepared.named(Role.DATE) if table.by_name[name].kind == "date"]
+    periods = [
+        f"{cells.min():%Y-%m-%d} to {cells.max():%Y-%m-%d} ({name})"
+        for name in dates
+        if len(cells := prepared.frame[name].dropna())
+    ]
+    yield "Data period", "; ".join(periods) or "Not stated: the table has no date column."
+    reasons = "".join(f"; {count:,} {reason}" for reason, count in prepared.set_aside.items())
+    read, used = len(table.frame), len(prepared.rows)
+    yield "Rows", f"{read:,} read, {used:,} used, {read - used:,} set aside{reasons}"
+    yield "Columns analysed", f"{len(prepared.columns):,}"
+
+
+def _preparation(
+    study: "Study", analyses: Sequence[Analysis], discretion: Discretion
+) -> Iterator[tuple[str, str]]:
+    asked = study.prepared().preparation
+    yield "Scaling", asked.scaling
+    treatments = {
+        find_method(one.method).title: one.prepared.preparation.missing
+        for one in analyses
+        if isinstance(one, MethodAnalysis)
+    }
+    how = ", ".join(f"{treatment} for {title}" for title, treatment in treatments.items())
+    yield "Missing data", f"{counted(study.audit.checked.missing_cells, 'cell')}; {how}"
+    shown = discretion.preparation(asked)
+    if others := shown.describe(x for x in shown.changed() if x not in ("scaling", "missing")):
+        yield "Other preparation", others
+    if shown != asked:
+        columns = listing(discretion.filter_columns(asked))
+        yield "Row filter", f"On {columns}. It is not quoted, since it names identifiers."

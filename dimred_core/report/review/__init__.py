@@ -1,1 +1,0 @@
-"""The one-click review: its workflow, and the report that is written from it."""
