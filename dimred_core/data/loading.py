@@ -38,7 +38,8 @@ def load(source: Any, **options: Any) -> Table:
     reading = Reading(**options)
     if isinstance(source, Table):
         table = (read_edited(source) if source.is_edited else source).copy()
-        return _read_again(table, reading) if reading.input or reading.n else table
+        is_restated = reading.input or reading.n or reading.reshapes
+        return _read_again(table, reading) if is_restated else table
     if isinstance(source, str) and source.startswith("sample:"):
         return _sample(source.removeprefix("sample:"), reading)
     if isinstance(source, str | os.PathLike):
@@ -64,7 +65,9 @@ def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
         return table
     if reading.input not in (None, "rows"):
         raise DimredError(f"A sparse matrix is read as rows. Save a {reading.input} matrix dense.")
-    return found
+    if reading.long and not reading.keeps_lines:
+        raise DimredError("A sparse matrix is wide already. Leave long out.")
+    return sparse_table(found.sparse.T, name) if reading.transpose else found
 
 
 def _in_memory(data: Any) -> Cells | Table:
@@ -106,6 +109,8 @@ def _sample(name: str, reading: Reading) -> Table:
 
 def _read_again(table: Table, reading: Reading) -> Table:
     """A loaded table, under the user's word on what it holds."""
-    if (reading.input or "correlation") == (table.matrix or "rows"):
+    if table.sparse is not None:
+        return _table(table, table.name, reading)
+    if not reading.reshapes and (reading.input or "correlation") == (table.matrix or "rows"):
         return replace(table, observations=reading.n or table.observations)
     return assemble(frame_cells(table.frame, table.name), table.name, reading)

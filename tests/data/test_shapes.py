@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import dimred_core as dr
 from dimred_core.data.chunks import read_chunks
@@ -114,6 +115,41 @@ def test_transposing():
     )
     with pytest.raises(dr.DimredError, match="no column of numbers"):
         read("a,b\nx,y\nz,w\n", transpose=True)
+
+
+def test_a_loaded_table_and_a_sparse_matrix_can_be_reshaped():
+    assert dr.load(dr.load(LONG), long="person,question,answer").digest == dr.load(WIDE).digest
+    matrix = sparse.csr_array(GENES.to_numpy())
+    for source in (matrix, dr.load(matrix)):
+        np.testing.assert_array_equal(dr.load(source, transpose=True).sparse.toarray(), GENES.T)
+    with pytest.raises(dr.DimredError, match="wide already"):
+        dr.load(matrix, long="0,1,2")
+
+
+@settings(max_examples=150, derandomize=True)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                ["", "1", "2", ".5*", "<1", "a", "b", "M", "a Total", "0:01:00", "2024-01-05"]
+            ),
+            min_size=3,
+            max_size=3,
+        ),
+        min_size=1,
+        max_size=8,
+    ),
+    st.sampled_from(["id,item,value", "V,1,2", "year,M,customer"]),
+    st.sampled_from([None, "transpose", "long"]),
+)
+def test_any_small_table_is_reshaped_or_refused_with_a_reason(rows, header, option):
+    options = {option: header if option == "long" else True} if option else {}
+    try:
+        table = read("\n".join([header, *map(",".join, rows)]), **options)
+    except dr.DimredError as error:
+        assert "damaged" not in str(error)
+    else:
+        assert table.frame.columns.is_unique and len(table.frame)
 
 
 def test_a_line_of_words_becomes_a_label():

@@ -10,7 +10,7 @@ from itertools import dropwhile
 import numpy as np
 import pyarrow.compute as pc
 
-from dimred_core.data.reading import reshaping, roles
+from dimred_core.data.reading import long_tables, roles
 from dimred_core.data.reading.codes import Codes, find_codes
 from dimred_core.data.reading.dates import are_spreadsheet_days, dates_from_numbers
 from dimred_core.data.reading.frames import table_of, whole_if_so
@@ -23,6 +23,7 @@ from dimred_core.data.reading.options import MARKS, Reading, Rule, to_undo
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.squares import clear_crossed_diagonal
 from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
+from dimred_core.data.reading.transposing import transposed, transposing_hint
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.table import Column, MatrixKind, Role, Table
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -45,19 +46,19 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
 
     long = None
     if reading.long and not reading.keeps_lines:
-        long = reshaping.named_long(reading.long, typed)
-    elif not reading.long and not reading.transpose and (found := reshaping.find_long(typed)):
+        long = long_tables.named_long(reading.long, typed)
+    elif not reading.long and not reading.transpose and (found := long_tables.find_long(typed)):
         # A caller who hands over a DataFrame expects its rows back.
         if found[1] and cells.index is None:
             long = found[0]
         else:
-            notes.append(reshaping.long_hint(found[0], typed))
+            notes.append(long_tables.long_hint(found[0], typed))
     if not (long or reading.transpose):
-        return _table(typed, cells, name, notes + reshaping.transposing_hint(typed), reading.n)
+        return _table(typed, cells, name, notes + transposing_hint(typed), reading.n)
     if long:
-        wide = reshaping.widened(cells, typed, long, name)
+        wide = long_tables.widened(cells, typed, long, name)
         return assemble(wide, name, replace(reading, long=("none",)))
-    turned = reshaping.transposed(replace(cells, notes=notes), typed, name)
+    turned = transposed(replace(cells, notes=notes), typed, name)
     return assemble(turned, name, replace(reading, long=("none",), transpose=False))
 
 

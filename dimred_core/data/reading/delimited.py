@@ -20,6 +20,7 @@ from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import fan_out, progress, threads, work_context
 
 _MOST_BLOCKS_AT_ONCE = 8
+_LONG_LINE_BYTES = 2**13
 _NUMBERS = (pa.null(), pa.int64(), pa.float64())
 
 
@@ -32,7 +33,9 @@ def delimited_chunks(
 ) -> Iterator[Cells]:
     """Parts of at least `chunk_cells` cells, or with None the whole table, held to the limits."""
     encoding, lines = decoding.survey(source, reading.encoding, in_memory=chunk_cells is None)
-    size = min(decoding.BLOCK_BYTES, max(2**17, 4 * (chunk_cells or limits.CELLS)))
+    # Each block costs some time for each column, so it should hold a few hundred lines.
+    size = decoding.BLOCK_BYTES * min(1 + source.size // (lines + 1) // _LONG_LINE_BYTES, 8)
+    size = min(size, max(2**17, 4 * (chunk_cells or limits.CELLS)))
     blocks = decoding.record_blocks(source, encoding, size)
     first = next(blocks, b"")
     while decoding.count_lines(first) < 5 + (reading.header or 0) and (more := next(blocks, b"")):

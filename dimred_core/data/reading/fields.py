@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
@@ -21,13 +22,19 @@ def unpadded(text: bytes, separator: str) -> tuple[bytes, str]:
         return re.sub(rb"[ \t]{2,}", b"\t", _LINE_EDGES.sub(b"", text)), "\t"
     if separator == " ":
         text = text.replace(b"\t", b" ")
-        if not (text.strip(b" ") != text or re.search(rb" [ \r\n]|[\r\n] ", text)):
+        if not _has_spare_spaces(text):
             return text, separator
         text = _LINE_EDGES.sub(b"", text)
     elif b'"' not in text or f'{separator} "'.encode() not in text:
         return text, separator
     padding = _field_start(separator) + rb'(?: *+(%s"?)| +)' % _OPENED
     return re.sub(padding, rb"\1", text), separator
+
+
+def _has_spare_spaces(text: bytes) -> bool:
+    """Beside another space or a line's end. A pattern would take longer than the parsing."""
+    codes = np.frombuffer(b"\n%s\n" % text, np.uint8)
+    return bool((np.maximum(codes[1:], codes[:-1]) == ord(" ")).any())
 
 
 def _field_start(delimiter: str) -> bytes:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -47,6 +48,12 @@ class Typed:
     errors: int = 0  # infinities and spreadsheet errors, now missing
     bounds: int = 0  # cells such as <0.05
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def series(self) -> pd.Series:
+        return pd.Series(
+            pd.array(self.values, "str") if self.column.kind == "text" else self.values
+        )
 
 
 def type_text(column: Column, cells: Text, conventions: Conventions) -> Typed:

@@ -1,6 +1,5 @@
-"""Tables whose lines are not the things to be placed: turned on their side, or made wide."""
+"""Tables with a line for each measurement, made wide."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -13,31 +12,20 @@ import pyarrow as pa
 
 from dimred_core.data.names import Names
 from dimred_core.data.reading import limits
-from dimred_core.data.reading.header import is_value
 from dimred_core.data.reading.naming import name_words
-from dimred_core.data.reading.numbers import is_missing
-from dimred_core.data.reading.objects import cell_text, text_cells
+from dimred_core.data.reading.objects import cell_text
 from dimred_core.data.reading.source import Cells, RawColumn
-from dimred_core.data.reading.text_columns import Typed, probe
+from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
 
-_FEATURES = {"gene", "genes", "geneid", "ensembl", "probe", "probeset", "transcript", "protein",
-             "peptide", "metabolite", "otu", "asv", "taxon", "mirna", "snp", "feature", "variable",
-             "analyte", "wavelength", "wavenumber"}  # fmt: skip
-_SAMPLE = re.compile(
-    r"(?i)(sample|patient|subject|donor|mouse|participant|respondent|ctrl|control|treated|tumou?r"
-    r"|wt|ko|gsm|[sed]rr|.*[\W_]rep)[\W_]*\d+"
-)
 _NAMES = {"question", "item", "variable", "measure", "measurement", "metric", "indicator", "key",
           "parameter", "analyte", "attribute", "feature", "gene", "test", "trait"}  # fmt: skip
 _VALUES = {"value", "val", "answer", "response", "score", "result", "rating", "reading", "count",
            "amount", "concentration", "expression", "wert"}  # fmt: skip
 _FEWEST_NAMES = 3
 _MOST_LONG_COLUMNS = 12
-_FEWEST_TO_RANK = 10
-_ROWS_JUDGED = 2_000
 
 
 class Long(NamedTuple):
@@ -49,89 +37,6 @@ class Long(NamedTuple):
 
     def spelled(self, typed: Sequence[Typed]) -> str:
         return ",".join(typed[at].column.name for at in (*self.ids, self.name, self.value))
-
-
-def transposed(cells: Cells, typed: Sequence[Typed], name: str) -> Cells:
-    """`typed` is `cells`, column by column. The first column that is no input names the rows."""
-    holds_values = [_holds_values(item) for item in typed]
-    things = [at for at, holds in enumerate(holds_values) if holds]
-    others = [item for item, holds in zip(typed, holds_values, strict=True) if not holds]
-    if not things:
-        raise DimredError(f"{name} has no column of numbers to make a row of. Do not transpose it.")
-    limits.check_shape(name, len(things), cells.rows)
-    if others:
-        headers = _as_text(others[0].values).to_pylist()
-    else:
-        headers = [*map(str, range(cells.rows) if cells.index is None else cells.index)]
-    block, has_words = np.full((cells.rows, len(things)), np.nan), np.zeros(cells.rows, bool)
-    for place, at in enumerate(things):
-        if typed[at].column.kind == "number":
-            block[:, place] = typed[at].values
-        if not isinstance(written := cells.columns[at].cells, np.ndarray):
-            has_words |= np.isnan(block[:, place]) & ~is_missing(written)
-    columns = [RawColumn("", pa.array([typed[at].column.name for at in things]), role=Role.LABEL)]
-    for row, header in enumerate(headers):
-        line = block[row]
-        if has_words[row]:  # such as each sample's group
-            line = text_cells(_cell(cells.columns[at].cells, row) for at in things)
-        columns.append(RawColumn(header or "", line))
-    text = f"Transposed: {counted(len(things), 'column')} became the rows."
-    text += f" Left out: {listing(x.column.name for x in others[1:])}." if others[1:] else ""
-    notes = [*cells.notes, info("transposed", text)]
-    return replace(cells, columns=columns, notes=notes, index=None, has_header=True)
-
-
-def _holds_values(item: Typed) -> bool:
-    if item.column.doubt:
-        raise DimredError(item.column.doubt)
-    if item.column.kind == "text":
-        levels = probe(item.values)
-        return (
-            sum(map(is_value, levels)) >= len(levels) / 2
-            and item.column.role is not Role.IDENTIFIER
-        )
-    return (
-        item.column.kind == "number"
-        and item.column.role is Role.INPUT
-        and not _names_features(item)
-    )
-
-
-def _cell(cells: Any, row: int) -> Any:
-    return cells[row] if isinstance(cells, np.ndarray) else cells[row].as_py()
-
-
-def _as_text(values: Any) -> Any:
-    return text_cells(pd.Series(values)) if isinstance(values, np.ndarray) else values
-
-
-def _names_features(item: Typed) -> bool:
-    words = name_words(item.column.name)
-    return (
-        bool(words) and words[0] in _FEATURES and set(words[1:]) <= {"id", "name", "symbol", "nm"}
-    )
-
-
-def transposing_hint(typed: Sequence[Typed]) -> list[Note]:
-    """Rows that are genes may be meant to be mapped, so this is never done unasked."""
-    inputs = [x for x in typed[1:] if x.column.kind == "number" and x.column.role is Role.INPUT]
-    if len(inputs) < 4 or (typed[0].column.kind != "text" and not _names_features(typed[0])):
-        return []
-    some = inputs[:: 1 + len(inputs) // 50]
-    if sum(bool(_SAMPLE.fullmatch(x.column.name)) for x in some) < 0.8 * len(some):
-        if not _names_features(typed[0]) or len(typed[0].values) < _FEWEST_TO_RANK:
-            return []
-        # Features differ in level, so samples agree on their order. A gene's properties do not.
-        ranks = pd.DataFrame({at: x.values[:_ROWS_JUDGED] for at, x in enumerate(some)}).rank()
-        if not ranks.corr().median().median() > 0.5:
-            return []
-    if not _series(typed[0]).is_unique:
-        return []
-    text = (
-        f"The columns ({listing((x.column.name for x in inputs), most=3)}) look like samples, and "
-        "the rows like their measurements. To place the columns, set transpose (--transpose)."
-    )
-    return [warning("looks-transposed", text)]
 
 
 def named_long(entries: Sequence[str], typed: Sequence[Typed]) -> Long:
@@ -185,7 +90,7 @@ def long_hint(long: Long, typed: Sequence[Typed]) -> Note:
 def widened(cells: Cells, typed: Sequence[Typed], long: Long, name: str) -> Cells:
     """Other columns are kept if they are the same on all of a row's lines."""
     for at in (*long.ids, long.name):
-        if gaps := int(_series(typed[at]).isna().sum()):
+        if gaps := int(typed[at].series.isna().sum()):
             raise DimredError(
                 f"{typed[at].column.name} is empty in {counted(gaps, 'line')}, which then have "
                 "no place in a wide table. Fill them in, or delete them."
@@ -196,7 +101,7 @@ def widened(cells: Cells, typed: Sequence[Typed], long: Long, name: str) -> Cell
     lines[column, row] = np.arange(len(row))
     if len(repeated := np.flatnonzero(lines[column, row] != np.arange(len(row)))):
         keys = (typed[at] for at in (*long.ids, long.name))
-        which = listing(f"{x.column.name} {cell_text(_cell(x.values, repeated[0]))}" for x in keys)
+        which = listing(f"{x.column.name} {cell_text(x.series.iloc[repeated[0]])}" for x in keys)
         raise DimredError(
             f"Several lines have {which}, and a wide table has one cell for them. Name the column "
             "that tells them apart too, as ID,ID,NAME,VALUE, or keep one of them."
@@ -225,7 +130,7 @@ def widened(cells: Cells, typed: Sequence[Typed], long: Long, name: str) -> Cell
 
 
 def _headers(names: Typed) -> list[str]:
-    levels, column = _series(names).unique(), names.column
+    levels, column = names.series.unique(), names.column
     if column.kind == "text":
         return list(levels)
     return [column.word_by_number.get(x, f"{column.name}_{cell_text(x)}") for x in levels]
@@ -238,15 +143,9 @@ def _taken(cells: Any, lines: np.ndarray) -> Any:
     return cells.take(pa.array(lines, mask=lines < 0))
 
 
-def _series(item: Typed) -> pd.Series:
-    return pd.Series(
-        item.values if isinstance(item.values, np.ndarray) else pd.array(item.values, "str")
-    )
-
-
 def _codes(item: Typed) -> np.ndarray:
     """Each cell's place among the column's values, in the order in which they first come."""
-    return pd.factorize(_series(item), use_na_sentinel=False)[0]
+    return pd.factorize(item.series, use_na_sentinel=False)[0]
 
 
 def _combined(codes: Sequence[np.ndarray]) -> np.ndarray:
