@@ -1,5 +1,8 @@
 """Which columns say who a row is, whatever their role. Their values are not handed over unasked."""
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from dimred_core.cache import stage
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.reading.naming import is_named_as_code, name_words
@@ -8,11 +11,20 @@ from dimred_core.data.table import Column, Role, Table
 # Past this many values, text more often names people or things than kinds of them.
 MOST_CATEGORIES = 25
 _ROWS_TO_A_CATEGORY = 3
-_PERSONAL = {"surname", "firstname", "lastname", "fullname", "username", "email", "mail",
-             "phone", "telephone", "mobile", "address", "iban", "passport"}  # fmt: skip
+_PERSONAL = {"name", "names", "surname", "firstname", "lastname", "fullname", "username", "email",
+             "mail", "phone", "telephone", "mobile", "address", "iban", "passport"}  # fmt: skip
 _PEOPLE = {"patient", "customer", "client", "employee", "student", "person", "user", "subject",
-           "participant", "respondent", "member", "owner", "author", "manager", "name", "first",
-           "last", "full", "given"}  # fmt: skip
+           "participant", "respondent", "member", "owner", "author", "manager", "doctor", "agent",
+           "teacher", "interviewer"}  # fmt: skip
+# With one of these, a header is about kinds: "category name", "phone service", "address type".
+_KINDS = {"category", "class", "type", "kind", "group", "segment", "species", "plan", "service",
+          "region", "label", "cluster", "has"}  # fmt: skip
+# How cells look that name someone, and from how many different ones that is no accident.
+_LOOKS = {
+    r".*@.*": 1,
+    r"\p{Lu}\S*(?:,? \p{Lu}\S*){1,2}": 8,  # Ada Byron
+    r"\pL{1,4}[-_ #]?\d{2,}": 8,  # P-017
+}
 
 
 def identifying_columns(prepared: Prepared) -> list[str]:
@@ -36,11 +48,14 @@ def _identifies(table: Table, column: Column) -> bool:
     if column.kind == "date" or (column.kind == "number" and column.role is Role.INPUT):
         return False
     words = set(name_words(column.name))
-    if is_named_as_code(column.name) or words & _PERSONAL or (words and words <= _PEOPLE):
+    is_personal = words & _PERSONAL or (words and words <= _PEOPLE)
+    if is_named_as_code(column.name) or (is_personal and not words & _KINDS):
         return True
     if column.kind == "number":
         return False
     cells = table.frame[column.name].dropna()
-    values = cells.drop_duplicates()
-    is_category = len(values) <= min(MOST_CATEGORIES, len(cells) / _ROWS_TO_A_CATEGORY)
-    return not is_category or bool(values.str.contains("@", regex=False).any())
+    values = pa.array(cells.drop_duplicates(), pa.string())
+    if len(values) > min(MOST_CATEGORIES, len(cells) / _ROWS_TO_A_CATEGORY):
+        return True
+    alike = {look: pc.match_substring_regex(values, f"^{look}$").true_count for look in _LOOKS}
+    return any(alike[look] >= max(least, 0.8 * len(values)) for look, least in _LOOKS.items())

@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from dimred_core.errors import DimredError
 from dimred_core.project import format_1
 from dimred_core.project.codec import Encoder, decode
+from dimred_core.project.integrity import seal_of, try_out
 from dimred_core.project.project import Project
 
 FORMAT_VERSION = 2
@@ -49,7 +50,13 @@ def project_bytes(project: Project) -> bytes:
 
 def write_archive(project: Project, file: IO[bytes]) -> None:
     encoder = Encoder()
-    manifest = {"format": "dimred", "version": FORMAT_VERSION, "project": encoder.encode(project)}
+    stored = encoder.encode(project)
+    manifest = {
+        "format": "dimred",
+        "version": FORMAT_VERSION,
+        "seal": seal_of(stored),
+        "project": stored,
+    }
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=1, allow_nan=False))
         for name, content in encoder.members.items():
@@ -84,10 +91,15 @@ def _read(archive: ZipFile) -> Project:
             f"up to {FORMAT_VERSION}). Upgrade Dimred to open it."
         )
     stored = manifest["project"]
+    is_sealed = manifest["version"] > 1
     try:
+        if is_sealed and manifest["seal"] != seal_of(stored):
+            raise DimredError("Its fitted models are not as they were saved.")
         for version in range(manifest["version"], FORMAT_VERSION):
             stored = _UPGRADES[version](stored)
         project = decode(stored, archive.read)
+        for fitted in () if is_sealed else project.fitted:
+            try_out(fitted)
     except DimredError as error:
         raise DimredError(
             f"This project was damaged, or changed outside Dimred. {error} "

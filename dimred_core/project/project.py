@@ -62,17 +62,6 @@ class Fitted:
     summary: Mapping[str, Any] = field(default_factory=dict)  # as in result.json
     analyses: tuple[str, ...] = ()  # those whose numbers are in the summary, the method's own first
 
-    def __post_init__(self) -> None:
-        """A file may have been edited, and its parts must still belong together."""
-        result, method = self.result, find_method(self.result.method)
-        kinds = {type(result.requested), type(result.settings)}
-        if kinds != {method.settings} or method.name != result.method:
-            raise DimredError(f"Its {result.method} result has another method's settings.")
-        width = len(result.preparer.columns)
-        sizes = {len(result.points), len(result.rows), len(result.index)}
-        if result.points.ndim != 2 or len(sizes) > 1 or width not in (0, len(result.columns)):
-            raise DimredError(f"The parts of its {result.method} result differ in size.")
-
     @property
     def holds_rows(self) -> bool:
         """Whether its model is made of the training rows."""

@@ -1,0 +1,59 @@
+"""The page, the command, Python and the report give the same numbers for the same recipe."""
+
+import json
+import shlex
+from html import unescape
+
+import dimred_core as dr
+from dimred_core.cli import main
+from dimred_core.plain import plain_values
+from dimred_core.project.archive import open_project
+from tests.support import EVERY_CHOICE, customers
+
+
+def test_every_analysis_is_the_same_everywhere(app, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    customers().to_csv("customers.csv", index=False)
+    study = dr.Study("customers.csv", **EVERY_CHOICE)
+    assert study.review.analyses == tuple(study.analyses)
+    study.save("recipe.dimred")
+
+    app.upload("recipe.dimred")
+    on_pages = app.text()
+    for title in ("Data", "Components", "Factors"):
+        app.go(title)
+        on_pages += app.text()
+    for step in ("Next: test this model", "Next: compare groups"):
+        app.click(step)
+        on_pages += app.text()
+    for title in ("Map", "Compare", "Predict", "Groups"):
+        app.go(title)
+        on_pages += app.text()
+    app.tab("Label check")
+    on_pages += app.text()
+    app.go("Report")
+    from_the_page = app.download("Download the report").decode()
+    app.tab("Reproduce")
+    command = app.page.locator("code").first.inner_text()
+    app.tab("Save the project")
+    saved = open_project(app.download("Download the project"))
+
+    assert main(shlex.split(command)[1:]) == 0
+    study.report("report.html")
+    result = json.loads((tmp_path / "results" / "result.json").read_text())
+    del result["files"]
+    assert result == study.review.summary()
+    assert {one.result.method: plain_values(one.summary) for one in saved.fitted} == result[
+        "results"
+    ]
+
+    files = (tmp_path / "report.html", tmp_path / "results" / "report.html")
+    reports = [from_the_page, *(file.read_text() for file in files)]
+    (words,) = {unescape(html[: html.index("<script>")]) for html in reports}
+    for analysis in study.analyses:
+        # The Map page gives its fidelity as scores, under the verdict on groups.
+        said = analysis.findings[0].text
+        assert (
+            f"{study.map.fidelity.neighbors_kept:.0%}" if analysis.name == "map" else said
+        ) in on_pages
+        assert said in words or analysis.name == "audit"
