@@ -53,7 +53,8 @@ class SavedStudy:
 
     def drift(self, new_rows: Any, method: str | None = None, **reading: Any) -> "Placement":
         """Where new rows fall under a saved model, and whether they have shifted."""
-        return self._project.place(load(new_rows, **reading), method)
+        chosen = self._project.recipe[Reading].for_new_rows(**reading)
+        return self._project.place(load(new_rows, **chosen.changed()), method)
 
     def place(self, new_rows: Any, method: str | None = None, **reading: Any) -> pd.DataFrame:
         """What `dimred apply` writes for these rows."""

@@ -104,7 +104,8 @@ class Study(Analyses):
 
     def drift(self, new_rows: Any, method: str = "pca", **reading: Any) -> Placement:
         """Where new rows fall under a method, and whether they have shifted."""
-        return self.placement(load(new_rows, **reading), method)
+        chosen = self.recipe[Reading].for_new_rows(**reading)
+        return self.placement(load(new_rows, **chosen.changed()), method)
 
     def place(self, new_rows: Any, method: str = "pca", **reading: Any) -> pd.DataFrame:
         """What `dimred apply` writes for these rows."""

@@ -37,7 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
     fitted = project.model(arguments.method)
     result, placer = fitted.result, Placer(fitted.result, fitted.baseline, project.labelers)
     with output.working(arguments, ("coordinates.csv",)) as folder:
-        chunks = read_chunks(arguments.file, flags.given(arguments, Reading))
+        chunks = read_chunks(
+            arguments.file, project.recipe[Reading].for_new_rows(**flags.options(arguments))
+        )
         with folder.open("coordinates.csv") as file:
             log = _place_all(chunks, result, placer, file)
         drift = placer.drift()

@@ -12,7 +12,7 @@ from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.errors import DimredError
 from dimred_core.methods.registry import NAMES, all_methods
-from dimred_core.parameters import Parameter, Settings, flag
+from dimred_core.parameters import Parameter, flag
 from dimred_core.project.options import qualified
 from dimred_core.project.recipe import Additions
 from dimred_core.report.saving import Holding
@@ -89,10 +89,6 @@ def options(arguments: argparse.Namespace) -> dict[str, Any]:
     given = vars(arguments).items()
     found = {key.removeprefix(_OPTION): x for key, x in given if key.startswith(_OPTION)}
     return found | ({"model": _model_text(found["model"])} if "model" in found else {})
-
-
-def given(arguments: argparse.Namespace, cls: type[Settings]) -> Any:
-    return cls.pick(options(arguments))
 
 
 def inputs(arguments: argparse.Namespace) -> list[Any]:

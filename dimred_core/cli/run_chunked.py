@@ -79,7 +79,7 @@ def _spilled_file(
     try:
         with TemporaryDirectory(dir=beside) as folder:
             with portion(0, 0.45):
-                spill = Spill(map(_only_rows, read_chunks(file, reading)), Path(folder))
+                spill = Spill(map(_only_rows, read_chunks(file, reading)), Path(folder), reading)
             with portion(0.45, 0.6):
                 spilled = prepare_spilled(
                     spill, replace(preparation, missing=preparation.missing or "median")

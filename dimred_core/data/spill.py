@@ -11,6 +11,7 @@ import pandas as pd
 from dimred_core.cache import digest
 from dimred_core.data.reading import roles
 from dimred_core.data.reading.codes import Codes, find_codes
+from dimred_core.data.reading.options import Reading
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.notes import Note
 from dimred_core.work import progress
@@ -19,7 +20,7 @@ from dimred_core.work import progress
 class Spill:
     """Stands in for a table's frame where only `len` and single columns are asked of it."""
 
-    def __init__(self, chunks: Iterable[Table], folder: Path) -> None:
+    def __init__(self, chunks: Iterable[Table], folder: Path, reading: Reading) -> None:
         self._folder, self._starts = folder, [0]
         self._fractional: set[str] = set()
         notes: list[Note] = []
@@ -36,7 +37,7 @@ class Spill:
             digest=digest(digests),
             notes=tuple(dict.fromkeys(notes))[:30],
         )
-        self.table = replace(self.table, columns=self._judged_on_every_row())
+        self.table = replace(self.table, columns=self._judged_on_every_row(reading))
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -85,7 +86,7 @@ class Spill:
         absent = {name: self._last.frame[name].dtype for name in names if name not in stored}
         return stored.reindex(index=rows, columns=names).astype(absent)
 
-    def _judged_on_every_row(self) -> tuple[Column, ...]:
+    def _judged_on_every_row(self, reading: Reading) -> tuple[Column, ...]:
         """The first chunk may show a counter that later breaks, or miss a code that comes late."""
         columns, found = [], []
         for at, column in enumerate(self._last.columns):
@@ -98,7 +99,7 @@ class Spill:
                 column = replace(column, missing_codes=(), possible_codes=(), is_item=False)
                 if column.role is Role.INPUT or column.reason in roles.REASONS_FROM_VALUES:
                     column = replace(column, role=Role.INPUT, reason="")
-                    column = roles.number_role(column, values, low, high)
+                    column = roles.number_role(column, values, low, high, reading)
             columns.append(column)
             found.append(codes)
         return tuple(roles.with_missing_codes(columns, found))

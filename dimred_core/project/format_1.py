@@ -3,6 +3,7 @@
 That named each class by its module, and its recipe held the state of the view among the choices.
 """
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -84,6 +85,8 @@ _MOVED = {
     "compare.swept": ("compare", "sweep_method"),
 }
 _ANALYSIS_BY_KEY = {"groups": "groups", "suspect_rows": "labels", "prediction": "prediction"}
+_READ_AS_THEN = {"rules_off": ["all"], "long": ["none"]}  # Every such rule came later.
+_ENCODING = re.compile(r"Read as (\S+) text\.")
 _FIRST_LOOK_ABOVE = 20_000
 
 Choices = dict[str, dict[str, Any]]
@@ -95,6 +98,8 @@ def upgrade(manifest: Any) -> Any:
     choices, view = _apart(_as_dict(project["recipe"]["choices"]))
     for fitted in reversed(project["fitted"]):  # The first has the last word.
         _as_fitted(choices, fitted)
+    if not (project["source"] and project["source"]["content"] is None):  # A sample is in no file.
+        choices["reading"] |= _READ_AS_THEN
     if project["fitted"]:
         result = project["fitted"][0]["result"]
         project |= {"data_digest": result["data_digest"], "roles": _roles(result["preparer"])}
@@ -151,6 +156,10 @@ def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
         choices["map"]["seeds"] = seeds
     if "prediction" in others:
         choices["prediction"]["predict_with"] = method
+        if _as_dict(summary["prediction"])["metric"] == "auc":
+            choices["prediction"]["target_kind"] = "classes"
+    for found in filter(None, (_ENCODING.match(note["text"]) for note in result["notes"])):
+        choices["reading"]["encoding"] = found[1]
     is_whole = result["preparation"]["sample"] is None and result["rows_read"] > _FIRST_LOOK_ABOVE
     if is_whole and (lead == "map" or "groups" in others):
         choices["map"]["all_rows"] = True

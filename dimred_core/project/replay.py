@@ -11,7 +11,7 @@ from dimred_core.notes import Finding, listing
 from dimred_core.project.project import Fitted
 
 _TOLERANCE = 1e-6  # relative
-_NOT_RESULTS = ("notes", "findings", "versions", "data_digest")
+_NOT_RESULTS = ("settings", "notes", "findings", "versions", "data_digest")
 
 
 @dataclass(frozen=True)

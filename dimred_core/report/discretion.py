@@ -18,14 +18,16 @@ from dimred_core.notes import Note, counted, info, listing
 
 # Notes on reading and preparing that give only counts, settings and the names of columns.
 _QUOTING_NO_CELL = frozenset({
-    "answers-scored", "array-chosen", "booleans-read", "bytes-skipped", "categories-unbalanced",
-    "categories-weighted", "cells-set-aside", "constant-columns", "covariances-rescaled",
-    "declared-missing", "descriptions-read", "encoding-guessed", "errors-as-missing",
-    "filler-skipped", "headers-numbered", "log-taken", "matrix-averaged", "matrix-gaps",
-    "matrix-mirrored", "matrix-read", "missing-cells", "missing-codes", "more-remarks",
-    "mostly-missing", "never-an-input", "no-header", "not-analysed", "power-transformed",
-    "row-names", "rows-flattened", "rows-set-aside", "scaled-uncentred", "sheet-chosen",
-    "short-lines", "summary-line-skipped", "unit-removed", "vectors-as-text", "vectors-expanded",
+    "answers-scored", "array-chosen", "booleans-read", "bounds-read", "bytes-skipped",
+    "categories-unbalanced", "categories-weighted", "cells-set-aside", "constant-columns",
+    "covariances-rescaled", "dates-out-of-range", "declared-missing", "descriptions-read",
+    "durations-read", "encoding-guessed", "errors-as-missing", "filler-skipped", "headers-numbered",
+    "labels-scored", "log-taken", "looks-long", "looks-transposed", "made-wide", "matrix-averaged",
+    "matrix-gaps", "matrix-mirrored", "matrix-read", "missing-cells", "missing-codes",
+    "more-remarks", "mostly-missing", "n-read", "never-an-input", "no-header", "not-analysed",
+    "power-transformed", "row-names", "rows-flattened", "rows-set-aside", "scaled-uncentred",
+    "sheet-chosen", "short-lines", "statistics-skipped", "summary-line-skipped", "title-skipped",
+    "transposed", "unit-removed", "vectors-as-text", "vectors-cut", "vectors-expanded",
     "winsorised",
 })  # fmt: skip
 

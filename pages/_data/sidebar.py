@@ -7,6 +7,7 @@ from dimred_core.analyses.audit.relations import describe_gaps
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.reading.options import Rule
 from dimred_core.data.steps.categories import MOST_LEVELS
 from dimred_core.data.table import Table
 from dimred_core.project.opening import on_sheet
@@ -42,7 +43,8 @@ def draw(table: Table, prepared: Prepared | None) -> None:
     if source and source.content is not None and table.sparse is None:
         with st.expander("Reading the file"):
             elsewhere = ("sheet", "n", "input") if table.matrix else ("sheet", "n")
-            controls.form(Reading, [name for name in Reading.parameters() if name not in elsewhere])
+            listed = [name for name in Reading.parameters() if name not in elsewhere]
+            controls.form(Reading, listed, options={"rules_off": [*map(str, Rule), "all"]})
     if prepared and state.recipe()[Preparation] != Preparation():
         st.button(
             "Reset preparation",

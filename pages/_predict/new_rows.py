@@ -36,7 +36,7 @@ def draw() -> None:
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
 
-    reading = Reading(**state.scratch()[_READING])
+    reading = state.recipe()[Reading].for_new_rows(**state.scratch()[_READING])
     with st.sidebar:
         controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")

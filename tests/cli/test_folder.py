@@ -147,7 +147,7 @@ def test_a_chunked_run_that_is_ended_leaves_no_copy_of_the_data(ending, tmp_path
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as process:
-        while not any(tmp_path.rglob("column-*")) and process.poll() is None:
+        while not any(tmp_path.glob("out/.dimred-*/*/column-*")) and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(getattr(signal, ending))
     assert process.returncode == 128 + getattr(signal, ending)

@@ -74,6 +74,14 @@ def test_a_project_keeps_its_inputs_when_they_would_now_be_guessed_otherwise(ver
     assert project.recipe_for(table) == project.recipe
 
 
+def test_a_file_is_read_as_it_was_though_the_rules_for_reading_have_grown():
+    """An autosave of 40 rows and an Average line, with a year among its columns."""
+    study = dr.open(STORED / "format-1-unfitted.dimred").study()
+    assert (len(study.table.frame), study.prepared().columns) == (41, ("year", "a", "b"))
+    afresh = study.replace(dr.Recipe())
+    assert (len(afresh.table.frame), afresh.prepared().columns) == (40, ("a", "b"))
+
+
 def test_a_project_from_the_first_releases_command_replays(tmp_path):
     """From: dimred run sample:wine --method svd --k 3 --target cultivar --folds 4"""
     saved = STORED / "format-1-command.dimred"

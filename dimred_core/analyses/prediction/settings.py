@@ -44,7 +44,7 @@ class PredictionSettings(Settings):
     target_kind: str = setting(
         "auto",
         label="The target holds",
-        help="By default, text and up to ten different whole numbers are classes.",
+        help="By default, text and up to ten whole numbers are classes, unless they are a score.",
         choices={"auto": "Decide from the data", "classes": "Classes", "number": "An amount"},
         advanced=True,
     )

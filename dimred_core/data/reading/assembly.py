@@ -238,8 +238,8 @@ def _guess_role(pair: tuple[Typed, RawColumn], reading: Reading) -> Codes:
         else:
             codes = find_codes(item.values, low, high)
             if source.role is None:
-                item.column = roles.number_role(item.column, item.values, low, high)
-            if source.is_nominal:
+                item.column = roles.number_role(item.column, item.values, low, high, reading)
+            if source.is_nominal and reading.follows(Rule.NAMED_NUMBERS):
                 item.column = roles.nominal_role(item.column, item.values)
     item.column = roles.role_by_kind(item.column)
     return codes

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from dimred_core.errors import DimredError
-from dimred_core.parameters import Settings, setting
+from dimred_core.parameters import Settings, refuse_unknown, setting
 from dimred_core.stored import stored
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
@@ -12,13 +13,14 @@ MARKS = {"point": ".", "comma": ","}
 
 
 class Rule(StrEnum):
-    """A way of reading that changes rows or cells, and that the user can turn off."""
+    """A way of reading that changes rows, cells or roles, and that the user can turn off."""
 
     BOUNDS = "bounds"
     HEADER_LINES = "header-lines"
     JOURNAL = "journal"
     LABEL_ORDER = "label-order"
     LARGEST_SHEET = "largest-sheet"
+    NAMED_NUMBERS = "named-numbers"
     SPELLINGS = "spellings"
     TIMES = "times"
     TOTALS = "totals"
@@ -99,7 +101,7 @@ class Reading(Settings):
     rules_off: tuple[str, ...] = setting(
         (),
         label="Rules turned off",
-        help=f"Ways of reading that do not suit this file: {', '.join(Rule)}.",
+        help=f"Ways of reading that do not suit this file: {', '.join(Rule)}, or all.",
         advanced=True,
     )
 
@@ -111,14 +113,20 @@ class Reading(Settings):
         rules = [
             x.strip().lower() for entry in self.rules_off for x in entry.split(",") if x.strip()
         ]
-        if unknown := [rule for rule in rules if rule not in list(Rule)]:
+        if unknown := [rule for rule in rules if rule not in (*Rule, "all")]:
             raise DimredError(
                 f"There is no rule called {unknown[0]!r}. The rules are {', '.join(Rule)}."
             )
         object.__setattr__(self, "rules_off", tuple(dict.fromkeys(rules)))
 
+    def for_new_rows(self, **given: Any) -> "Reading":
+        """New rows are given the meaning that these had. How their file is written is their own."""
+        meaning = {"transpose": self.transpose, "long": self.long, "rules_off": self.rules_off}
+        refuse_unknown(given, self.parameters())
+        return self.pick(meaning | given)
+
     def follows(self, rule: Rule) -> bool:
-        return rule not in self.rules_off
+        return {rule, "all"}.isdisjoint(self.rules_off)
 
     @property
     def keeps_lines(self) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from dimred_core.data.reading import naming
 from dimred_core.data.reading.codes import ENOUGH_ITEMS, Codes
 from dimred_core.data.reading.naming import IDENTIFYING, name_words
+from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.table import Column, Role
 
 ROW_NAMES = "row name"
@@ -39,9 +40,12 @@ REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
 )
 
 
-def number_role(column: Column, values: np.ndarray, low: float, high: float) -> Column:
+def number_role(
+    column: Column, values: np.ndarray, low: float, high: float, reading: Reading
+) -> Column:
     """Distinct whole numbers alone do not make an identifier: a population is a measure."""
-    if low < high and _holds_periods(column.name, values):
+    by_name = reading.follows(Rule.NAMED_NUMBERS)
+    if by_name and low < high and _holds_periods(column.name, values):
         return replace(column, role=Role.DATE, reason=_PERIOD)
     if not (low < high and low.is_integer() and high.is_integer()):
         return column
@@ -50,7 +54,8 @@ def number_role(column: Column, values: np.ndarray, low: float, high: float) -> 
         return replace(column, role=Role.IDENTIFIER, reason=_COUNTER)
     name = " ".join(name_words(column.name))
     coded = naming.is_named_as_code(column.name) or name in _NAMING
-    coded = coded or (naming.is_named_as_registered(column.name) and _are_serial_numbers(values))
+    is_registered = by_name and naming.is_named_as_registered(column.name)
+    coded = coded or (is_registered and _are_serial_numbers(values))
     if (coded or name in _COUNTING) and not (values % 1 > 0).any():
         if len(np.unique(values)) == len(values):
             return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
