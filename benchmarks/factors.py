@@ -10,9 +10,9 @@ import pandas as pd
 
 import dimred_core as dr
 from benchmarks.harness import Measurement, timed, timed_r, unless_missing
-from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
-from dimred_core.analyses.confirmation.constraints import LEVELS
+from dimred_core.analyses.confirmation.confirmation import confirm
 from dimred_core.analyses.confirmation.invariance import check_invariance
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.suggestion import scales_by_name
 from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.data.preparation import Preparation
@@ -93,7 +93,10 @@ def _invariance(file: str, model: str, group: str) -> Measurement:
         setup=f'library(lavaan); x <- read.csv("{path.as_posix()}")',
     )
     levels = ours.value.summary()["invariance"]
-    gap = np.abs(np.array([levels[x]["chisq"] for x in ("configural", *LEVELS)]) - theirs.value)
+    gap = np.abs(
+        np.array([levels[x]["chisq"] for x in ("configural", "metric", "scalar", "strict")])
+        - theirs.value
+    )
     work, quality = f"Four invariance models, {path.stem}", f"chi-square differs by {gap.max():.0e}"
     return Measurement(work, ours, "lavaan::cfa", theirs, 4, None, quality, gap.max() < 0.01)
 

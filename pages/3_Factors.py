@@ -14,13 +14,10 @@ with st.sidebar:
     step = controls.pick("factors", "step", "Step", model.STEPS, widget=st.radio)
     items.controls_for_items()
 
-prepared = study.factors.prepared
 if step == model.EXPLORE:
-    show.heading(METHOD.purpose, prepared)
+    show.heading(METHOD.purpose, study.factors.prepared)
     explore.draw(study.factors)
 elif step == model.CONFIRM:
-    show.heading("Does the model hold?", prepared)
     confirm.draw(study)
 else:
-    show.heading("Do the items mean the same in every group?", prepared)
     invariance.draw(study)

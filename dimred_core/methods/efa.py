@@ -12,9 +12,10 @@ from dimred_core.methods.factors import fit_statistics, scores
 from dimred_core.methods.factors.correlations import KINDS, correlations_of
 from dimred_core.methods.factors.diagnosis import diagnose
 from dimred_core.methods.factors.extraction import EXTRACTIONS, extract
+from dimred_core.methods.factors.keying import keyed_signs, reverse_setting, stated_items
 from dimred_core.methods.factors.model import EfaModel
 from dimred_core.methods.factors.rotation import ROTATIONS, STARTS, Rotated, rotate
-from dimred_core.methods.factors.scales import scales_of
+from dimred_core.methods.factors.scales import own_loadings, reverse_keyed, scales_of
 from dimred_core.methods.factors.screening import Screening, find_questionnaire, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -22,16 +23,22 @@ from dimred_core.parameters import Settings, seed_setting, setting
 from dimred_core.stored import stored
 from dimred_core.work import portion
 
+_NO_OBLIMAX = warning(
+    "rotation-withdrawn",
+    "Oblimax is not offered, since it can merge two factors into one. Quartimax was used, which "
+    "is its form for uncorrelated factors.",
+)
+
 
 @stored("efa")
 @dataclass(frozen=True)
 class EfaSettings(Settings):
-    k: int | None = k_setting(None, "Factors (k)", "By default, parallel analysis decides.")
+    k: int | None = k_setting(None, "Factors (k)", "By default, tests of the eigenvalues decide.")
     rotation: str = setting(
         "oblimin",
         label="Rotation",
         help="Turns the factors so that each item loads on few. It does not change the fit.",
-        choices=ROTATIONS,
+        choices=ROTATIONS | {"oblimax": "Oblimax (withdrawn: runs quartimax)"},
     )
     extraction: str = setting(
         "minres",
@@ -62,6 +69,7 @@ class EfaSettings(Settings):
         advanced=True,
     )
     seed: int = seed_setting()
+    reverse: tuple[str, ...] = reverse_setting()
 
 
 def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
@@ -70,16 +78,22 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
     with portion(0, 0.4):
         screening = screen(prepared, settings.correlation, settings.seed)
     k, notes = _how_many(settings.k, screening)
+    if settings.rotation == "oblimax":
+        settings, notes = replace(settings, rotation="quartimax"), (*notes, _NO_OBLIMAX)
+    stated = stated_items(prepared.table, settings.reverse, prepared.columns)
     matrix, observations = screening.correlations.matrix, screening.correlations.observations
     with portion(0.4, 0.5):
         extracted = extract(matrix, k, settings.extraction)
     with portion(0.5, 1):
         rotated = rotate(extracted.loadings, settings.rotation, settings.seed, settings.starts)
+    signs = keyed_signs(own_loadings(rotated.pattern), stated)
+    rotated = rotated.turned(np.where(signs, signs, 1.0))
     weights = scores.score_weights(matrix, rotated.pattern, rotated.phi, settings.scores)
     plain = correlations_of(prepared, "pearson").matrix
     mean, deviations = (None, None) if prepared.matrix else moments(prepared.values.T)
     with portion(1, 1):
-        scales = scales_of(rotated.pattern, plain, _original_units(prepared, deviations))
+        against = reverse_keyed(rotated.pattern, stated)
+        scales = scales_of(rotated.pattern, against, plain, _original_units(prepared, deviations))
     model = EfaModel(
         screening=screening,
         loadings=rotated.pattern,
@@ -92,6 +106,7 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
         converged=extracted.converged,
         mean=mean,
         deviations=deviations,
+        stated_reverse=tuple(np.flatnonzero(stated).tolist()),
     )
     notes += screening.correlations.notes + diagnose(model, prepared.columns)
     notes += _rotation_notes(rotated) + _input_notes(prepared)
@@ -121,13 +136,21 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
             "shuffled ones. To extract some all the same, set k."
         )
     k, notes = lowered("k", screening.suggested_k, most, f"{columns} columns identify no more")
-    return k, (
-        info(
-            "factors-counted",
-            f"Parallel analysis found {counted(screening.suggested_k, 'factor')}.",
-        ),
-        *notes,
-    )
+    return k, (info("factors-counted", count_sentence(screening)), *notes)
+
+
+def count_sentence(screening: Screening) -> str:
+    found, horn = screening.counted, screening.parallel
+    text = f"Parallel analysis found {counted(horn.count if horn else 0, 'factor')}."
+    if found and horn and found.count != horn.count:
+        reason = "factors that correlate" if found.count > horn.count else "unlike difficulties"
+        text = (
+            f"The next eigenvalue test found {counted(found.count, 'factor')}. Parallel analysis, "
+            f"which does not allow for {reason}, finds {horn.count}."
+        )
+    if found and found.has_minor_factor:
+        text += " One more stands above chance, but would leave a factor with under three items."
+    return text
 
 
 def _original_units(prepared: Prepared, deviations: np.ndarray | None) -> np.ndarray:

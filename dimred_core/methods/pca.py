@@ -157,7 +157,9 @@ def keep_components(
     k, notes = lowered_to_rank(settings.k, most)
     model = full.first(k)
     if settings.rotation != "none":
-        model = replace(model, rotation=rotate(model.loadings, settings.rotation).transform)
+        # psych's principal() takes its promax from stats, unlike its fa().
+        method = "promax_stats" if settings.rotation == "promax" else settings.rotation
+        model = replace(model, rotation=rotate(model.loadings, method).transform)
     return model, replace(settings, k=k), notes
 
 

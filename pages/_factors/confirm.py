@@ -3,33 +3,49 @@
 import streamlit as st
 
 from dimred_core.analyses.confirmation import findings
-from dimred_core.analyses.confirmation.confirmation import CfaSettings
-from dimred_core.analyses.factors.figures import path_diagram
+from dimred_core.analyses.confirmation.analysis import ModelTest
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.study import Study
 from pages._factors import display, model
 from pages._ui import controls, show
 
+_QUESTION = "Does the model hold?"
+_TABS = ["Validity", "Estimates", "Modification indices", "Syntax", "For a paper", "In lavaan"]
+
 
 def draw(study: Study) -> None:
+    with (heading := st.empty()):
+        show.heading(_QUESTION)
     # The groups have a step of their own, and a fault there must not stop this one.
     test = study.replace(group=None).confirmation
     model.choose(test, editable=True)
     with st.sidebar:
         controls.form(CfaSettings, ["identification"])
         controls.in_the_report(test)
-    tested = test.tested
+    model.offer_estimator(test)
+    rows = test.tested.rows
+    with heading:
+        show.heading(_QUESTION, test.prepared, None if study.table.matrix else rows)
     show.finding(test.findings[0])
-    show.chart(path_diagram(tested.loadings, tested.correlations), "cfa-paths")
-    show.notes(test.notes)
+    show.chart(test.path_diagram(), "cfa-paths")
+    show.notes(note for note in test.notes if note.code != "estimator-recommended")
+    _details(test)
+    if study.table.matrix:
+        show.next_step("Report", "write it up")
+    else:
+        show.next_view("compare groups", {"factors.step": model.COMPARE})
 
-    tables = findings.confirmation_tables(tested)
-    match show.tabs("cfa", ["Validity", "Estimates", "Modification indices", "Syntax"]):
+
+def _details(test: ModelTest) -> None:
+    tables = test.tables
+    match show.tabs("cfa", _TABS):
         case "Validity":
-            show.finding(findings.validity_finding(tested), lead=False)
-            display.table(tables["Validity"], "validity")
-            display.table(tables["HTMT"], "htmt", "HTMT")
+            for finding in test.findings[1:]:
+                show.finding(finding, lead=False)
+            for title in ("Subscales", "Validity", "HTMT"):
+                if title in tables:
+                    display.table(tables[title], title.lower(), title * (title != "Validity"))
         case "Estimates":
-            display.workbook(tables, "confirmatory")
             display.table(tables["Fit"], "cfa-fit")
             display.table(tables["Estimates"], "estimates")
         case "Modification indices":
@@ -37,7 +53,7 @@ def draw(study: Study) -> None:
             display.table(tables["Modification indices"].head(15), "modification-indices")
         case "Syntax":
             model.offer_editing(test)
-    if study.table.matrix:
-        show.next_step("Report", "write it up")
-    else:
-        show.next_view("compare groups", {"factors.step": model.COMPARE})
+        case "For a paper":
+            display.confirmatory_paper(test)
+        case "In lavaan":
+            display.lavaan_lines(test)

@@ -7,16 +7,19 @@ import streamlit as st
 
 from dimred_core.analyses.factors import findings
 from dimred_core.analyses.factors.analysis import Factors
-from dimred_core.analyses.factors.figures import loadings_chart, parallel_chart, path_diagram
+from dimred_core.analyses.factors.figures import loadings_chart, parallel_chart
+from dimred_core.analyses.factors.path_diagram import path_diagram
+from dimred_core.analyses.factors.reporting import exploratory_paper, paper_note, paper_table
 from dimred_core.data.labelling import original_rows
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors.fit_statistics import most_factors
+from dimred_core.methods.factors.rotation import ROTATIONS
 from dimred_core.methods.factors.scales import SALIENT
 from dimred_core.methods.factors.tables import FactorTables, fit_table
 from dimred_core.methods.result import Result
 from dimred_core.parameters import Settings, setting
-from pages._factors import display, items, model
+from pages._factors import direction, display, items, model
 from pages._ui import controls, show, state
 
 
@@ -36,14 +39,15 @@ def draw(factors: Factors) -> None:
     prepared = factors.prepared
     with st.sidebar:
         first = ["k", "rotation"]
-        controls.form(EfaSettings, first, most={"k": most_factors(len(prepared.columns))})
+        most = {"k": most_factors(len(prepared.columns))}
+        controls.form(EfaSettings, first, most=most, options={"rotation": list(ROTATIONS)})
         view = FactorView(state.seen("factors.cutoff", SALIENT))
         controls.control(
             "factors", view, "cutoff", lambda cutoff: state.look("factors.cutoff", cutoff)
         )
         with st.expander("More settings"):
             unused = [*first, "correlation", "scores"] if prepared.matrix else first
-            rest = [name for name in EfaSettings.parameters() if name not in unused]
+            rest = [name for name in EfaSettings.parameters() if name not in (*unused, "reverse")]
             controls.form(EfaSettings, rest)
 
     with st.container():
@@ -51,7 +55,7 @@ def draw(factors: Factors) -> None:
     screening, cutoff = factors.screening, view.cutoff
     if screening.parallel and factors.has_none:
         show.finding(factors.findings[0])
-        show.chart(parallel_chart(screening.parallel), "factors-parallel")
+        show.chart(parallel_chart(screening), "factors-parallel")
         show.caption(findings.WHEN_TO_USE)
         show.next_step("Map", "see whether the rows form groups")
         return
@@ -61,8 +65,9 @@ def draw(factors: Factors) -> None:
     show.chart(loadings_chart(result, names, cutoff), "factors-loadings")
     if not state.presenting():
         controls.name_boxes(factors, FactorTables.of(result).names)
+        direction.controls_for(factors)
         show.caption(findings.WHEN_TO_USE)
-    show.notes(result.notes)
+    show.notes(x for x in result.notes if state.presenting() or x.code != "direction-undecided")
     _details(prepared, result, tables, cutoff)
     show.next_view("test this model", {"factors.step": model.CONFIRM})
 
@@ -80,8 +85,8 @@ def _details(prepared: Prepared, result: Result, tables: FactorTables, cutoff: f
             pattern = tables.by_item(tables.model.loadings)
             show.chart(path_diagram(pattern, tables.correlations(), cutoff), "factors-paths")
         case "How many":
-            if parallel := tables.model.screening.parallel:
-                show.chart(parallel_chart(parallel), "factors-parallel")
+            if tables.model.screening.parallel:
+                show.chart(parallel_chart(tables.model.screening), "factors-parallel")
             display.table(tables.factors(), "factors")
         case "Fit":
             display.table(fit_table(tables.model.fit), "factor-fit")
@@ -120,9 +125,7 @@ def _scores(prepared: Prepared, result: Result, tables: FactorTables) -> None:
 
 
 def _for_a_paper(result: Result, tables: FactorTables, cutoff: float) -> None:
-    table = findings.paper_table(tables, cutoff)
-    note = findings.paper_note(result, cutoff)
+    table, note = paper_table(tables, cutoff), paper_note(result, cutoff)
     sheets = {"Table": table.reset_index(), "Note": pd.DataFrame({"Note": [note]})}
-    display.workbook(sheets | {part.title: part.frame for part in tables.details()}, "factors")
-    display.table(table, "factor-table")
-    show.caption(f"Note. {note}")
+    sheets |= {part.title: part.frame for part in tables.details()}
+    display.paper(exploratory_paper(result, tables, cutoff), sheets, "factors")

@@ -1,21 +1,24 @@
 """The third step: whether the model is the same in every group."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from dimred_core.analyses.confirmation import findings
-from dimred_core.analyses.confirmation.confirmation import CfaSettings
-from dimred_core.analyses.confirmation.sample import grouping_columns
-from dimred_core.analyses.factors.figures import means_chart
+from dimred_core.analyses.confirmation import invariance_findings as findings
+from dimred_core.analyses.confirmation.analysis import ModelTest
+from dimred_core.analyses.confirmation.invariance import Invariance
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.study import Study
 from pages._factors import display, model
 from pages._ui import controls, show
 
+_QUESTION = "Do the items mean the same in every group?"
+
 
 def draw(study: Study) -> None:
-    columns = grouping_columns(study.factors.prepared)
-    if not columns:
+    with (heading := st.empty()):
+        show.heading(_QUESTION)
+    ungrouped, group_box = study.replace(group=None).confirmation, st.sidebar.container()
+    model.choose(ungrouped, editable=False)
+    if not (columns := ungrouped.possible_groups):
         show.not_applicable(
             "Comparing groups needs a column that is not an item, such as a region or a date.",
             "Data",
@@ -23,23 +26,34 @@ def draw(study: Study) -> None:
         )
     chosen = study.settings(CfaSettings).group
     group = chosen if chosen in columns else columns[0]
-    with st.sidebar:
-        controls.choice(CfaSettings, "group", group, {name: name for name in columns})
     test = study.replace(group=group).confirmation
-    model.choose(test, editable=False)
+    with group_box:
+        controls.choice(CfaSettings, "group", group, {name: name for name in columns})
     with st.sidebar:
         controls.in_the_report(test, {CfaSettings: {"group": group}})
+    model.offer_estimator(test)
     tested = test.invariance
     assert tested is not None
 
+    with heading:
+        show.heading(_QUESTION, test.prepared, tested.answers.rows)
     show.finding(findings.invariance_finding(tested))
     display.table(findings.invariance_table(tested), "invariance")
-    show.caption(f"{findings.group_sizes(tested)} {findings.INVARIANCE_RULE}")
-    related = tested.steps[0].fit.items_related
-    if related and tested.means is not None and tested.margins is not None:
-        chart = replace(means_chart(tested.means, tested.margins), quotes=(group,))
-        show.chart(chart, "cfa-means")
-    if tested.breaks:
-        display.table(findings.breaks_table(tested), "items-that-differ", "Items that differ")
+    show.caption(findings.invariance_rule(tested))
+    if tested.means_comparable:
+        show.chart(test.means_chart(), "cfa-means")
     show.notes(tested.notes)
+    _details(test, tested)
     show.next_step("Report", "write it up")
+
+
+def _details(test: ModelTest, tested: Invariance) -> None:
+    match show.tabs("invariance", ["Items that differ", "For a paper", "In lavaan"]):
+        case "Items that differ" if tested.breaks:
+            display.table(findings.breaks_table(tested), "items-that-differ")
+        case "Items that differ":
+            show.caption("None was found.")
+        case "For a paper":
+            display.confirmatory_paper(test)
+        case "In lavaan":
+            display.lavaan_lines(test)

@@ -6,6 +6,8 @@ from dimred_core.analyses.factors.findings import questionnaire_finding
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.errors import DimredError
+from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors.screening import find_questionnaire
 from pages._ui import controls, show, state
 
@@ -21,6 +23,23 @@ def controls_for_items() -> None:
         names = [column.name for column in state.table().columns]
         options = {"columns": number_columns(), "exclude": names}
         controls.form(Preparation, ["exclude", "columns"], options=options)
+        parameter = EfaSettings.parameters()["reverse"]
+        controls.bound(
+            st.multiselect,
+            parameter.label,
+            "efa-reverse",
+            [name for name in _key() if name in options["columns"]],
+            lambda chosen: state.choose(EfaSettings, reverse=chosen),
+            options=options["columns"],
+            help=parameter.help,
+        )
+
+
+def _key() -> tuple[str, ...]:
+    try:
+        return state.study().factors.key
+    except DimredError:  # The page says which name is unknown, and this control can replace it.
+        return ()
 
 
 def offer_ratings_only(prepared: Prepared) -> None:

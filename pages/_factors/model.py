@@ -7,13 +7,13 @@ import streamlit as st
 
 from dimred_core.analyses.confirmation.analysis import ModelTest
 from dimred_core.analyses.confirmation.choice import ModelSource
-from dimred_core.analyses.confirmation.confirmation import CfaSettings
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.suggestion import scales_by_name
 from dimred_core.analyses.confirmation.syntax import EXAMPLE, parse_model, write_model
 from dimred_core.data.prepare import Prepared
 from dimred_core.project.recipe import Recipe
 from pages._factors.items import number_columns
-from pages._ui import controls, state
+from pages._ui import controls, show, state
 
 STEPS = EXPLORE, CONFIRM, COMPARE = ("Explore", "Confirm", "Compare groups")
 _LINES = "factors.lines"
@@ -27,8 +27,11 @@ def choose(test: ModelTest, *, editable: bool) -> None:
         controls.choice(ModelSource, "model_from", source, sources or {})
         if editable and not test.study.table.matrix:
             controls.form(ModelSource, ["split" if test.is_explored else "held_out"])
+        controls.form(CfaSettings, ["structure"])
+        if not test.study.table.matrix:
+            controls.form(CfaSettings, ["estimator"] + ["keep_gaps"] * (not test.is_pairwise))
     if not test.is_explored:
-        with st.expander("The model", expanded=editable or not typed):
+        with st.expander("The model", expanded=editable or (source == "typed" and not typed)):
             if source == "typed":
                 _typed(typed)
             else:
@@ -36,6 +39,19 @@ def choose(test: ModelTest, *, editable: bool) -> None:
     if not test.chosen.settings.model.strip():
         st.info("Give at least one factor its items, and the model is tested at once.")
         st.stop()
+
+
+def offer_estimator(test: ModelTest) -> None:
+    """One click to take the estimator that suits the items and their gaps."""
+    with st.container():
+        if state.presenting() or (better := test.recommendation) is None:
+            return
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(width="stretch"):
+                show.finding(better.finding, lead=False)
+            choice = {"estimator": better.estimator, "keep_gaps": better.keep_gaps}
+            take = partial(state.choose, CfaSettings, **choice)
+            st.button(f"Use {better.label}", type="primary", on_click=take)
 
 
 def offer_editing(test: ModelTest) -> None:
@@ -46,7 +62,7 @@ def offer_editing(test: ModelTest) -> None:
         recipe = recipe.choose(CfaSettings, model=chosen.settings.model)
         return recipe.choose(ModelSource, model_from="typed", held_out=chosen.within is not None)
 
-    st.code(chosen.settings.model, language=None, wrap_lines=True)
+    st.code(test.tested.model, language=None, wrap_lines=True)
     if test.source.model_from != "typed":
         edit = partial(state.edit_recipe, as_typed)
         st.button("Edit this model", on_click=edit, icon=":material/edit:")
@@ -60,7 +76,8 @@ def _typed(text: str) -> None:
         text,
         lambda typed: state.choose(CfaSettings, model=typed),
         placeholder=f"{EXAMPLE}\nq1 ~~ q2",
-        help="One line for each factor. q1 ~~ q2 lets two residuals covary.",
+        help="One line for each factor. q1 ~~ q2 lets two residuals covary, and g =~ f1 + f2 + f3 "
+        "is a second-order factor.",
         height="content",
     )
 
@@ -107,8 +124,7 @@ def _lines_in_force(prepared: Prepared) -> Any:
     if _syntax(lines) == assigned or not assigned.strip():
         return lines if _syntax(lines) == assigned else ()
     model = parse_model(assigned)
-    loadings = [term for term in model.terms if term.operator == "=~"]
-    return [(name, [x.right for x in loadings if x.left == name]) for name in model.factors]
+    return [(name, model.indicators(name)) for name in model.factors]
 
 
 def _syntax(lines: Any) -> str:

@@ -4,14 +4,17 @@ import pandas as pd
 import pytest
 
 from dimred_core.cli import main
+from tests.analyses.confirmation.support import LAVAAN as ESTIMATORS
+from tests.analyses.confirmation.support import scales
 from tests.support import REFERENCE_DATA, expected
 
 PUPILS, LAVAAN = str(REFERENCE_DATA / "holzinger.csv"), expected("holzinger_invariance")
+BFI = str(REFERENCE_DATA / "bfi.csv")
 KEYS = ("chisq", "df", "cfi", "tli", "rmsea", "srmr")
 
 
-def cfa(out, *arguments):
-    assert main(["cfa", PUPILS, "--out", str(out), *arguments]) == 0
+def cfa(out, *arguments, file=PUPILS):
+    assert main(["cfa", file, "--out", str(out), *arguments]) == 0
     return json.loads((out / "result.json").read_text(), parse_constant=pytest.fail)
 
 
@@ -28,6 +31,43 @@ def test_it_writes_the_fit_and_each_level(tmp_path, capsys):
     assert len(pd.read_csv(tmp_path / "parameters.csv")) == 24
     assert "broken by x3 and x7" in result["findings"][-1]
     assert "broken by x3 and x7" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["mlr_fiml", "wlsmv", "wlsmv_pairwise"])
+def test_each_estimator_reports_lavaans_scaled_fit_on_the_rows_that_it_used(tmp_path, name):
+    case = ESTIMATORS["models"][name]
+    settings, wanted = case["settings"], case["fit"]
+    flags = ["--model", settings["model"], "--estimator", settings["estimator"]]
+    flags += ["--missing", settings["missing"]] * (settings["missing"] != "listwise")
+    result = cfa(tmp_path, *flags, file=BFI)
+    for key in ("chisq", "cfi", "tli", "rmsea"):
+        assert result["fit"][key] == pytest.approx(wanted[f"{key}.scaled"], 1e-4)
+        assert result["fit"][f"{key}_plain"] == pytest.approx(wanted[key], 1e-4)
+    assert result["fit"]["cfi_robust"] == pytest.approx(wanted["cfi.robust"], 1e-4)
+    assert result["rows"] == {"read": 2_800, "used": case["rows"]}
+    assert len(pd.read_csv(tmp_path / "lavaan_data.csv")) == case["rows"]
+    assert {"paper.docx", "lavaan.R"} < result["files"].keys()
+
+
+def test_means_are_not_called_comparable_in_a_model_that_does_not_fit(tmp_path, capsys):
+    result = cfa(tmp_path, "--model", scales("ACENO"), "--group", "gender", file=BFI)
+    said = capsys.readouterr().out
+    assert "CFI 0.775 is below 0.90" in said and "can be compared" not in said
+    assert "--estimator mlr --missing fiml" in said
+    assert not result["means_comparable"]
+    assert result["factor_means"]["gender 2"]["A"] == pytest.approx(0.43, abs=0.01)
+
+
+def test_a_key_turns_the_estimates(tmp_path):
+    result = cfa(tmp_path, "--model", scales("A"), "--reverse", "a1", file=BFI)
+    assert [line[0] > 0 for line in result["loadings"]] == [False, True, True, True, True]
+    assert "-1*A1" in (tmp_path / "lavaan.R").read_text()
+
+
+def test_fiml_is_refused_for_an_estimator_with_no_likelihood(tmp_path, capsys):
+    flags = ["--model", scales("A"), "--estimator", "wlsmv", "--missing", "fiml"]
+    assert main(["cfa", BFI, *flags, "--out", str(tmp_path)]) == 2
+    assert "Set missing to pairwise" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

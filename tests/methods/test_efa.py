@@ -37,7 +37,8 @@ def test_solutions_match_psych(method, rotation):
     result = dr.fit(COMPLETE, "efa", extraction=method, rotation=rotation)
     assert_solution(result.model, BFI["solutions"][method][rotation])
     assert result.settings.k == 5
-    assert rotation == "none" or not said(result, "warning")
+    warned = {note.code for note in result.notes if note.level == "warning"}
+    assert rotation == "none" or warned <= {"direction-undecided"}
 
 
 def test_pairwise_and_polychoric_solutions_match_psych():

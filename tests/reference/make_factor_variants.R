@@ -24,8 +24,7 @@ exploratory <- list(
   minres_fit = with(minres, list(chisq = STATISTIC, rmsea = RMSEA[[1]], tli = TLI, bic = BIC, rmsr = rms)),
   spearman = mat(cor(items, method = "spearman")),
   rotations = list(quartimin = best(quartimin), geomin_obl = best(geominQ), geomin_ort = best(geominT),
-                   quartimax = best(quartimax), equamax = best(cfT, kappa = 5 / 50),
-                   oblimax = best(GPForth, method = "oblimax")),
+                   quartimax = best(quartimax), equamax = best(cfT, kappa = 5 / 50)),
   eight_factors = list(unrotated = eight, oblimin = best(oblimin, eight), geomin_obl = best(geominQ, eight)))
 
 hs <- HolzingerSwineford1939

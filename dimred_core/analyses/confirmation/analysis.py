@@ -2,21 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.confirmation import findings as words
+from dimred_core.analyses.confirmation import invariance_findings as group_words
+from dimred_core.analyses.confirmation import lavaan
 from dimred_core.analyses.confirmation.choice import Chosen, ModelSource, choose_model
-from dimred_core.analyses.confirmation.confirmation import CfaSettings, Confirmation, confirm
+from dimred_core.analyses.confirmation.confirmation import Confirmation, confirm
 from dimred_core.analyses.confirmation.invariance import Invariance, check_invariance
-from dimred_core.analyses.confirmation.sample import for_items
+from dimred_core.analyses.confirmation.paper import confirmatory_paper
+from dimred_core.analyses.confirmation.recommendation import Recommendation, recommend
+from dimred_core.analyses.confirmation.sample import for_items, grouping_columns
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import parse_model
+from dimred_core.analyses.factors.paper import Paper
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
 from dimred_core.methods.fitting import library_versions
-from dimred_core.notes import Finding, Note, counted
+from dimred_core.notes import Finding, Note, counted, info
+
+if TYPE_CHECKING:
+    from dimred_core.figures.style import Chart
 
 
 class ModelTest(Analysis):
@@ -52,33 +61,65 @@ class ModelTest(Analysis):
         return ""
 
     @property
+    def settings(self) -> CfaSettings:
+        settings = self.study.settings(CfaSettings)
+        return replace(settings, keep_gaps=settings.keep_gaps or self.is_pairwise)
+
+    @property
+    def is_pairwise(self) -> bool:
+        """Whether the table's preparation already asks for what WLSMV does with gaps."""
+        asked = self.study.settings(Preparation).missing
+        return asked == "pairwise" and self.study.settings(CfaSettings).estimator == "wlsmv"
+
+    @property
     @once
     def chosen(self) -> Chosen:
         """The model, and the rows that may fairly test it."""
-        study, source, settings = self.study, self.source, self.study.settings(CfaSettings)
+        source, factors = self.source, self.study.factors
         if source.model_from == "typed" and not source.held_out:
-            return Chosen(settings, None, "theory")
-        factors = study.factors
+            return Chosen(self.settings, None, "theory")
         names = tuple(factors.names) if self.is_explored else ()
-        question = (factors.prepared, source, settings, factors.settings, names)
+        question = (factors.prepared, source, self.settings, factors.settings, names)
         return self.run(choose_model, *question, text="Modelling")
+
+    @property
+    @once
+    def items(self) -> tuple[str, ...]:
+        return parse_model(self.chosen.settings.model).items
 
     @property
     @once
     def prepared(self) -> Prepared:
         """The model's items alone, so that a gap in another column costs no row."""
         table, settings = self.study.table, self.chosen.settings
-        items = parse_model(settings.model).items
-        asked = self.study.settings(Preparation)
-        missing = "drop" if asked.missing in (None, "pairwise") else asked.missing
-        preparation = for_items(table, asked, items)
-        return prepare(table, replace(preparation, missing=missing, label=settings.group))
+        preparation = for_items(
+            table, self.study.settings(Preparation), self.items, settings.keep_gaps
+        )
+        return prepare(table, replace(preparation, label=settings.group))
+
+    @property
+    def possible_groups(self) -> list[str]:
+        return grouping_columns(self.study.factors.prepared, self.items)
+
+    @property
+    @once
+    def recommendation(self) -> Recommendation | None:
+        """A sounder estimator than the chosen one, if the items or their gaps call for one."""
+        if self.study.table.matrix:
+            return None
+        question = (self.prepared, self.items, self.chosen.within)
+        found = self.run(recommend, *question, text="Looking at the items", is_light=True)
+        return None if found.is_followed(self.chosen.settings) else found
 
     @property
     @once
     def tested(self) -> Confirmation:
-        settings, within = replace(self.chosen.settings, group=None), self.chosen.within
-        return self.run(confirm, self.prepared, settings, within, text="Testing the model")
+        settings, key = (
+            replace(self.chosen.settings, group=None),
+            self.study.factors.settings.reverse,
+        )
+        question = (self.prepared, settings, self.chosen.within, key)
+        return self.run(confirm, *question, text="Testing the model")
 
     @property
     @once
@@ -86,24 +127,56 @@ class ModelTest(Analysis):
         """None unless `group` names a column."""
         if not (settings := self.chosen.settings).group:
             return None
-        return self.run(check_invariance, self.prepared, settings, text="Comparing the groups")
+        question = (self.prepared, settings, self.study.factors.settings.reverse)
+        return self.run(check_invariance, *question, text="Comparing the groups")
+
+    @property
+    def paper(self) -> Paper:
+        """Paragraphs and tables in a journal's form, with `html()` and `docx()`."""
+        return confirmatory_paper(self.tested, self.invariance, self.chosen.origin)
+
+    @property
+    def lavaan_script(self) -> str:
+        """R lines that give the same numbers from `lavaan_data`."""
+        return lavaan.script(self.tested, self.invariance)
+
+    @property
+    def lavaan_data(self) -> dict[str, pd.DataFrame]:
+        """The tables that the script reads, by their files' names. They hold single rows."""
+        return lavaan.data_files(self.tested, self.invariance)
+
+    def path_diagram(self) -> "Chart":
+        from dimred_core.analyses.factors.path_diagram import path_diagram
+
+        tested, general = self.tested, self.tested.general
+        beside = general.name if general and general.is_bifactor else None
+        higher = tested.higher_loadings
+        return path_diagram(tested.loadings, tested.correlations, higher=higher, general=beside)
+
+    def means_chart(self) -> "Chart":
+        from dimred_core.analyses.factors.figures import means_chart
+
+        across = self.invariance
+        assert across and across.means is not None and across.margins is not None
+        chart = means_chart(across.means, across.margins, across.leading_items)
+        return replace(chart, quotes=(across.column,))
 
     @property
     def quoted_columns(self) -> tuple[str, ...]:
         return (self.invariance.column,) if self.invariance else ()
 
     def sections(self) -> Iterator[Section]:
-        fit, validity, *across = self.findings
-        paths, *means = self._charts()
-        yield Section(self.name, self.title, self.page, fit, paths, (validity,), weight=50)
-        if self.invariance:
-            table = words.invariance_table(self.invariance).round(3).astype("str").fillna("")
+        fit = words.confirmation_finding(self.tested, self.chosen.origin)
+        quality = tuple(words.quality_findings(self.tested))
+        yield Section(self.name, self.title, self.page, fit, self.path_diagram, quality, weight=50)
+        if across := self.invariance:
+            table = group_words.invariance_table(across).round(3).astype("str").fillna("")
             yield Section(
                 "invariance",
                 "Whether the items mean the same in every group",
                 self.page,
-                across[0],
-                next(iter(means), None),
+                group_words.invariance_finding(across),
+                self.means_chart if across.means_comparable else None,
                 table=table.reset_index(),
                 weight=40,
             )
@@ -124,34 +197,40 @@ class ModelTest(Analysis):
 
     def _findings(self) -> Iterator[Finding]:
         yield words.confirmation_finding(self.tested, self.chosen.origin)
-        yield words.validity_finding(self.tested)
+        yield from words.quality_findings(self.tested)
         if self.invariance:
-            yield words.invariance_finding(self.invariance)
+            yield group_words.invariance_finding(self.invariance)
+
+    @property
+    def preparation_notes(self) -> tuple[Note, ...]:
+        """The model has a note of its own on the gaps that were left to it."""
+        is_left = self.prepared.preparation.missing == "pairwise"
+        return tuple(x for x in self.prepared.notes if not (is_left and x.code == "missing-cells"))
 
     def _notes(self) -> Iterator[Note]:
-        yield from (*self.prepared.notes, *self.chosen.notes, *self.tested.notes)
+        yield from self.preparation_notes
+        yield from (*self.chosen.notes, *self.tested.notes)
+        if better := self.recommendation:
+            yield info(better.finding.code, f"{better.finding} Ask for it with {better.flags}.")
         yield from self.invariance.notes if self.invariance else ()
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield from words.confirmation_tables(self.tested).items()
         if self.invariance:
-            yield "Invariance", words.invariance_table(self.invariance)
-            yield "Items that differ", words.breaks_table(self.invariance)
+            yield "Invariance", group_words.invariance_table(self.invariance)
+            yield "Items that differ", group_words.breaks_table(self.invariance)
 
     def _charts(self) -> Iterator[Drawing]:
-        from dimred_core.analyses.factors import figures
-
-        tested, across = self.tested, self.invariance
-        yield lambda: figures.path_diagram(tested.loadings, tested.correlations)
-        if across and across.means is not None and across.margins is not None:
-            means, margins = across.means, across.margins
-            yield lambda: replace(figures.means_chart(means, margins), quotes=(across.column,))
+        yield self.path_diagram
+        if self.invariance and self.invariance.means_comparable:
+            yield self.means_chart
 
     def _summary(self) -> dict[str, Any]:
-        table = self.study.table
+        table, settings = self.study.table, self.chosen.settings
         return {
             "method": "cfa",
-            "settings": self.chosen.settings.as_dict(),
+            "settings": settings.as_dict()
+            | {"missing": settings.missing, "reverse": self.tested.reverse},
             "rows": {"read": table.observations or len(table.frame), "used": self.tested.rows},
             "versions": library_versions(),
             **self.tested.summary(),

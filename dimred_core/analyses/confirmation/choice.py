@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from dimred_core.analyses.confirmation.confirmation import CfaSettings
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.suggestion import halves, scales_by_name, suggest_model
 from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.cache import stage
@@ -62,7 +62,7 @@ def choose_model(
     names: tuple[str, ...] = (),
 ) -> Chosen:
     """`settings.model` is the typed model, and `names` are those of the explored factors."""
-    if choice.model_from == "explored":
+    if choice.model_from in (None, "explored"):
         found = suggest_model(prepared, explored, choice.split)
         model = found.model(FactorTables.of(fit_method(prepared, "efa", explored), names).names)
         unused = info(

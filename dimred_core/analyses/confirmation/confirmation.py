@@ -1,51 +1,50 @@
 """Test one stated factor model."""
 
 from dataclasses import asdict, dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.confirmation import tables
-from dimred_core.analyses.confirmation.estimation import Estimate, maximize
+from dimred_core.analyses.confirmation.direction import direction_notes, oriented
+from dimred_core.analyses.confirmation.estimation import Estimate
+from dimred_core.analyses.confirmation.estimators import (
+    matrix_moments,
+    moments_of,
+    with_shared_answers,
+)
+from dimred_core.analyses.confirmation.hierarchy import GeneralFactor, general_factor, restructured
 from dimred_core.analyses.confirmation.indices import FitIndices, fit_indices
-from dimred_core.analyses.confirmation.layout import lay_out
-from dimred_core.analyses.confirmation.sample import whole_moments
-from dimred_core.analyses.confirmation.starting import refuse_unidentified, starting_values
-from dimred_core.analyses.confirmation.syntax import EXAMPLE, parse_model
+from dimred_core.analyses.confirmation.inference import Inference
+from dimred_core.analyses.confirmation.layout import Layout
+from dimred_core.analyses.confirmation.sample import Answers, whole_answers
+from dimred_core.analyses.confirmation.settings import CfaSettings
+from dimred_core.analyses.confirmation.starting import first_fit, for_sample, identified_layout
+from dimred_core.analyses.confirmation.syntax import parse_model
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
-from dimred_core.notes import Note, listing, warning
-from dimred_core.parameters import Settings, setting
-from dimred_core.stored import stored
-
-
-@stored("cfa")
-@dataclass(frozen=True)
-class CfaSettings(Settings):
-    model: str = setting("", label="Model", help=f"One line for each factor, such as {EXAMPLE}")
-    identification: str = setting(
-        "marker",
-        label="Scale of factors",
-        help="Changes the raw estimates, but not the fit or the standardised loadings.",
-        choices={"marker": "First loading is 1", "variance": "Variance is 1"},
-    )
-    group: str | None = setting(
-        None,
-        label="Compare across",
-        help="Tests whether the items measure the same thing in each group or period.",
-    )
+from dimred_core.methods.factors.keying import stated_items
+from dimred_core.notes import Note, info, listing, warning
 
 
 @dataclass(frozen=True, eq=False)
 class Confirmation:
     settings: CfaSettings
+    model: str  # with the lines that its structure adds
+    reverse: tuple[str, ...]  # the items that were stated to be reverse-keyed
+    layout: Layout
+    answers: Answers | None  # None for a correlation matrix
+    item_correlations: np.ndarray
     rows: int
     fit: FitIndices
     parameters: pd.DataFrame
     loadings: pd.DataFrame  # standardised; items by factors, 0 outside the model
-    correlations: pd.DataFrame  # between factors
+    higher_loadings: pd.DataFrame  # the same, of those factors on any higher ones
+    correlations: pd.DataFrame  # between the factors that have items
+    general: GeneralFactor | None
     modifications: pd.DataFrame
     validity: pd.DataFrame
     htmt: pd.DataFrame
@@ -55,7 +54,10 @@ class Confirmation:
 
     def hollow_factors(self, least: float) -> list[str]:
         """Factors on which fewer than two items (or the only one) load by at least this much."""
-        strong, listed = (self.loadings.abs() >= least).sum(), (self.loadings != 0).sum()
+        both = pd.concat([self.loadings, self.higher_loadings]).fillna(0.0)
+        if self.general and self.general.is_bifactor:  # Its narrow factors may rightly be faint.
+            both = both[[self.general.name]]
+        strong, listed = (both.abs() >= least).sum(), (both != 0).sum()
         return list(strong.index[strong < listed.clip(upper=2)])
 
     def summary(self) -> dict[str, Any]:
@@ -71,68 +73,86 @@ class Confirmation:
             "ave": self.validity["ave"].to_numpy(),
             "htmt": self.htmt.to_numpy(),
             "htmt2": self.htmt2.to_numpy(),
-        }
+        } | (self.general.summary() if self.general else {})
 
 
 @stage
 def confirm(
-    prepared: Prepared, settings: CfaSettings, within: np.ndarray | None = None
+    prepared: Prepared,
+    settings: CfaSettings,
+    within: np.ndarray | None = None,
+    reverse: tuple[str, ...] = (),
 ) -> Confirmation:
-    """Fit by maximum likelihood, to the table's rows at the positions `within` if given."""
-    model = parse_model(settings.model)
-    sample, notes = whole_moments(prepared, model.items, within)
-    layout = lay_out(model, settings.identification)
-    refuse_unidentified(layout)
-    estimate = maximize(layout, [sample], starting_values(layout, sample)[None])
+    """Fit to the table's rows, or to those at the positions `within`."""
+    text = restructured(settings.model, settings.structure)
+    model, answers = parse_model(text), None
+    if prepared.matrix:
+        sample, notes = matrix_moments(prepared, model.items, settings)
+    else:
+        answers = whole_answers(prepared, model.items, within, settings.keep_gaps)
+        answers = with_shared_answers(answers) if settings.estimator == "wlsmv" else answers
+        sample, notes = moments_of(answers, settings)[""], answers.notes
+    stated = stated_items(prepared.table, reverse, model.items)
+    layout = for_sample(identified_layout(model, settings.identification), sample)
+    estimate = first_fit(layout, [sample], sample)
     faults = improper(estimate)
-    loadings, _, correlations = tables.standardized_parts(estimate.groups[0])
+    estimate = oriented(estimate, stated)
+    inference, implied = Inference(estimate), estimate.groups[0].implied
+    (loadings, higher, *_), measured = implied.standardized(), layout.members.any(axis=0)
+    factors, general = np.array(model.factors), general_factor(implied)
+    is_higher = higher.any(axis=0)
+    correlations = implied.factor_correlations[np.ix_(measured, measured)]
     return Confirmation(
         settings=settings,
+        model=text,
+        reverse=tuple(compress(model.items, stated)),
+        layout=estimate.layout,
+        answers=answers,
+        item_correlations=sample.correlations,
         rows=sample.rows,
-        fit=fit_indices(estimate),
-        parameters=tables.parameter_table(estimate),
-        loadings=pd.DataFrame(loadings, model.items, model.factors),
-        correlations=pd.DataFrame(correlations, model.factors, model.factors),
+        fit=fit_indices(inference),
+        parameters=tables.parameter_table(inference),
+        loadings=pd.DataFrame(loadings[:, measured], model.items, factors[measured]),
+        higher_loadings=pd.DataFrame(higher[:, is_higher], factors, factors[is_higher]),
+        correlations=pd.DataFrame(correlations, factors[measured], factors[measured]),
+        general=general,
         modifications=tables.modification_table(estimate),
         validity=tables.validity_table(estimate),
         htmt=tables.htmt_table(estimate, geometric=False),
         htmt2=tables.htmt_table(estimate, geometric=True),
         proper=not faults,
-        notes=notes + faults + upside_down(estimate),
+        notes=notes + faults + direction_notes(estimate, stated) + _shared_items(layout, general),
     )
 
 
 def improper(estimate: Estimate, group: int = 0, where: str = "") -> tuple[Note, ...]:
     """Warnings for estimates that no population could have. Refuses a factor with no variance."""
-    fitted, layout, notes = estimate.groups[group], estimate.layout, []
-    if hollow := listing(np.array(layout.factors)[np.diag(fitted.covariances) <= 0]):
+    implied, layout, notes = estimate.groups[group].implied, estimate.layout, []
+    if hollow := listing(np.array(layout.factors)[np.diag(implied.factor_covariances) <= 0]):
+        is_bifactor = len(layout.factors) > 1 and layout.members.all(axis=0).any()
+        where += " beyond the general factor" if is_bifactor else ""
         raise DimredError(
             f"The items of {hollow} have nothing in common{where}: the factor's variance comes "
-            "out at or below 0. Choose items that correlate with one another."
+            "out at or below 0. Drop it, or choose items that correlate with one another."
         )
-    if negative := listing(np.array(layout.items)[np.diag(fitted.residuals) < 0]):
-        notes.append(
+    variances = np.r_[np.diag(implied.residuals), np.diag(implied.disturbances)]
+    if negative := listing(np.array(layout.items + layout.factors)[variances < 0]):
+        text = (
             f"Heywood case{where}: the residual variance of {negative} is negative, which is "
             "impossible. The model is wrong there, or the sample is too small."
         )
-    if np.linalg.eigvalsh(tables.standardized_parts(fitted)[2])[0] < 0:
-        notes.append(
+        notes.append(warning("heywood-case", text))
+    elif np.linalg.eigvalsh(implied.factor_correlations)[0] < -1e-9:
+        text = (
             f"The correlations between factors{where} are impossible (above 1, or contradictory). "
             "Merge the factors that correlate most."
         )
-    return tuple(warning("improper-estimates", text) for text in notes)
+        notes.append(warning("impossible-correlations", text))
+    return tuple(notes)
 
 
-def upside_down(estimate: Estimate) -> tuple[Note, ...]:
-    """As in lavaan, a factor points the way of its first item, even a reverse-keyed one."""
-    turned = np.sign(estimate.groups[0].loadings).sum(axis=0) < 0
-    if not turned.any():
-        return ()
-    return (
-        warning(
-            "factor-upside-down",
-            f"Most items load against {listing(np.array(estimate.layout.factors)[turned])}, since "
-            "a factor points the way of its first item. Read its correlations and means with that "
-            "in mind, or list another item first.",
-        ),
-    )
+def _shared_items(layout: Layout, general: GeneralFactor | None) -> tuple[Note, ...]:
+    """An item under two factors may be meant, or may be a slip for another item."""
+    usual = 2 if general and general.is_bifactor else 1
+    shared = listing(np.array(layout.items)[layout.members.sum(axis=1) > usual])
+    return (info("cross-loadings", f"Listed under more than one factor: {shared}."),) * bool(shared)

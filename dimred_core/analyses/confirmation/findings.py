@@ -1,26 +1,23 @@
 """Whether a factor model holds, and holds across groups, in words."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
 from itertools import combinations
+from typing import Literal
 
 import pandas as pd
 
 from dimred_core.analyses.confirmation.choice import Origin
 from dimred_core.analyses.confirmation.confirmation import Confirmation
+from dimred_core.analyses.confirmation.hierarchy import GeneralFactor
 from dimred_core.analyses.confirmation.indices import LIMITS, FitIndices
-from dimred_core.analyses.confirmation.invariance import CFI_DROP, MARKED_GAP, Break, Invariance
 from dimred_core.analyses.factors.findings import RELIABLE, chi_square_words
 from dimred_core.methods.factors.scales import SALIENT
-from dimred_core.methods.factors.tables import FIT_LABELS, fit_table
+from dimred_core.methods.factors.tables import fit_table
 from dimred_core.notes import Finding, listing
 
 LEAST_AVE, MOST_HTMT = 0.5, 0.85
-_POOR_RMSEA = 0.1
-INVARIANCE_RULE = (
-    "Configural: the same items form the same factors. Metric adds equal loadings, scalar equal "
-    "intercepts, and strict equal residual variances. A level fails if CFI falls by more than "
-    f"{CFI_DROP} or one item differs by {MARKED_GAP} standard deviations, beyond chance."
-)
+_BAD_RMSEA = 0.1  # An interval that reaches this cannot rule out a plainly bad fit.
+_MOSTLY_GENERAL = 0.8  # the usual omega hierarchical at which a total score is read as one trait
 MODIFICATION_RULE = (
     "How far chi-square would fall if one more parameter were free. A model changed on this "
     "advice is exploratory again, and needs new rows to confirm it."
@@ -34,31 +31,33 @@ _HEADERS = {
     "ave": "AVE",
     "modification_index": "Δχ²",
     "expected_change": "Expected change",
+    "omega": "Omega",
+    "omega_specific": "Omega beyond the general factor",
 }
-_PARTS = {"metric": "loading", "scalar": "intercept", "strict": "residual spread"}
 
 
-def _fit_sentence(fit: FitIndices) -> str:
-    test = chi_square_words(fit.chisq, fit.df, fit.p)
-    return (
-        f"{test}; CFI {fit.cfi:.3f}; TLI {fit.tli:.3f}; RMSEA "
-        f"{fit.rmsea:.3f} ({fit.rmsea_low:.3f} to {fit.rmsea_high:.3f}); SRMR {fit.srmr:.3f}."
+def _fit_sentence(tested: Confirmation) -> str:
+    fit = tested.fit
+    text = (
+        f"{tested.settings.estimation}: {'scaled ' * (fit.scaling_factor is not None)}"
+        f"{chi_square_words(fit.chisq, fit.df, fit.p)}; CFI {fit.cfi:.3f}; TLI {fit.tli:.3f}; "
+        f"RMSEA {fit.rmsea:.3f} ({fit.rmsea_low:.3f} to {fit.rmsea_high:.3f}); SRMR {fit.srmr:.3f}."
     )
+    if fit.cfi_robust is None:
+        return text
+    return f"{text} Robust CFI {fit.cfi_robust:.3f}; robust RMSEA {fit.rmsea_robust:.3f}."
 
 
-def _shortfall(fit: FitIndices) -> str:
-    """Empty if the fit is acceptable, or if chi-square cannot tell it from a perfect one."""
-    if fit.p is None or fit.p > 0.05:
-        return ""
+def shortfall(fit: FitIndices, robust: bool = False) -> str:
     return listing(
-        f"{name.upper()} {getattr(fit, name):.3f} is {'below' if name == 'cfi' else 'above'} "
-        f"{LIMITS[name][1]:.2f}"
-        for name in fit.misses()
+        f"{'robust ' * robust}{name.upper()} {value:.3f} is "
+        f"{'below' if name == 'cfi' else 'above'} {LIMITS[name][1]:.2f}"
+        for name, value in fit.misses(robust=robust).items()
     )
 
 
 def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Finding:
-    fit, detail = tested.fit, _fit_sentence(tested.fit)
+    fit, detail = tested.fit, _fit_sentence(tested)
     rows = f"{tested.rows:,} {'held-out ' * (origin == 'other rows')}rows"
     if not fit.items_related:
         text = "There is nothing to confirm: the items are no more related than chance allows."
@@ -87,11 +86,15 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
         return Finding(
             "untestable-model", text, "Add an item to test it. The estimates still hold.", "caution"
         )
-    if shortfall := _shortfall(fit):
-        return Finding(
-            "model-falls-short", f"The model falls short on {rows}: {shortfall}.", detail, "caution"
+    if fit.falls_short:
+        text = f"The model falls short on {rows}: {shortfall(fit)}."
+        return Finding("model-falls-short", text, detail, "caution")
+    if fit.is_rejected and fit.misses(robust=True):
+        text = (
+            f"The fit to {rows} is in doubt: the scaled indices pass, but {shortfall(fit, True)}."
         )
-    if fit.misses() or (fit.rmsea_high > _POOR_RMSEA and (fit.p or 0) > 0.05):
+        return Finding("model-fit-disputed", text, detail, "caution")
+    if fit.misses() or (fit.rmsea_high > _BAD_RMSEA and not fit.is_rejected):
         text = f"The model is not rejected, but {rows} are too few to show that it fits."
         return Finding("too-few-rows", text, detail, "caution")
     text = f"The model fits {rows} {'acceptably' if fit.misses(good=True) else 'well'}."
@@ -103,6 +106,33 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
             "caution",
         )
     return Finding("model-fits", text, detail)
+
+
+def quality_findings(tested: Confirmation) -> Iterator[Finding]:
+    """A bifactor model's narrow factors are what is left over, so AVE and HTMT do not apply."""
+    general = tested.general if tested.proper and tested.fit.items_related else None
+    if general:
+        yield _omega_finding(general, tested.fit)
+    if not (general and general.is_bifactor):
+        yield validity_finding(tested)
+
+
+def _omega_finding(general: GeneralFactor, fit: FitIndices) -> Finding:
+    is_one_trait = general.omega_hierarchical >= _MOSTLY_GENERAL
+    reading = "can be read as one trait" if is_one_trait else "is not a measure of it alone"
+    text = (
+        f"Omega hierarchical is {general.omega_hierarchical:.2f}: that share of the total score's "
+        f"variance is the general factor's, so the total {reading}"
+        f"{', if the model is right' * fit.falls_short}."
+    )
+    detail = (
+        f"All factors together explain {general.omega_total:.2f} (omega total). The general factor "
+        f"has {general.explained_common_variance:.0%} of the common variance."
+    )
+    tone: Literal["found", "caution"] = (
+        "found" if is_one_trait and not fit.falls_short else "caution"
+    )
+    return Finding("omega-hierarchical", text, detail, tone)
 
 
 def validity_finding(tested: Confirmation) -> Finding:
@@ -138,10 +168,12 @@ def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:
     tables = {
         "Fit": fit_table(tested.fit),
         "Estimates": _one_name(tested.parameters),
-        "Validity": tested.validity,
-        "HTMT": tested.htmt,
         "Modification indices": _one_name(tested.modifications),
     }
+    if tested.general:
+        tables["Subscales"] = tested.general.subscales
+    if not (tested.general and tested.general.is_bifactor):
+        tables |= {"Validity": tested.validity, "HTMT": tested.htmt}
     return {
         title: table.rename(columns={} if title == "HTMT" else _HEADERS).reset_index(
             drop=isinstance(table.index, pd.RangeIndex), names="Factor", allow_duplicates=True
@@ -153,75 +185,5 @@ def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:
 def _one_name(table: pd.DataFrame) -> pd.DataFrame:
     """A cell that holds only =~ would be taken for a formula."""
     parts = ["left", "operator", "right"]
-    names = [" ".join(line) for line in table[parts].to_numpy()]
+    names = [" ".join(line).strip() for line in table[parts].to_numpy()]
     return pd.concat([pd.DataFrame({"Parameter": names}), table.drop(columns=parts)], axis=1)
-
-
-def group_sizes(tested: Invariance) -> str:
-    sizes = (f"{name} ({rows:,} rows)" for name, rows in tested.groups.items())
-    return f"Compared: {listing(sizes)}."
-
-
-def invariance_finding(tested: Invariance) -> Finding:
-    column, outcomes, configural = tested.column, tested.outcomes, tested.steps[0].fit
-    if not configural.items_related:
-        return Finding(
-            "items-unrelated",
-            "The items are unrelated, so there is nothing to compare.",
-            tone="nothing",
-        )
-    biased = [found for found in tested.breaks if found.level != "strict"]
-    items = listing(dict.fromkeys(found.item for found in biased))
-    if outcomes["metric"] == "fails":
-        text = f"The items do not measure the same thing across {column}. Do not compare groups."
-    elif outcomes["scalar"] == "fails":
-        text = (
-            f"Scalar invariance fails across {column}. The factors' correlations can be compared, "
-            "but not their means."
-        )
-    elif biased:
-        text = (
-            f"Invariance across {column} is partial: it is broken by {items}. Factor means can be "
-            "compared once that is allowed for, but plain sums of items cannot."
-        )
-    else:
-        level = "strict" if outcomes["strict"] == "holds" else "scalar"
-        text = (
-            f"The items measure the same thing across {column} ({level} invariance), so factor "
-            "means can be compared."
-        )
-    detail = " ".join(map(_break_sentence, (biased or tested.breaks)[:3]))
-    if shortfall := _shortfall(configural):
-        detail += f" Read this with care: the model itself falls short, as {shortfall}."
-    sound = outcomes["scalar"] == "holds" and not shortfall
-    return Finding("invariance", text, detail.strip(), "found" if sound else "caution")
-
-
-def _break_sentence(found: Break) -> str:
-    return (
-        f"The {_PARTS[found.level]} of {found.item} is {found.gap:.2f} standard deviations higher "
-        f"for {found.highest} than for {found.lowest}."
-    )
-
-
-def invariance_table(tested: Invariance) -> pd.DataFrame:
-    lines = {}
-    for step in tested.steps:
-        fit = asdict(step.fit)
-        line: dict[str, object] = {"Verdict": step.verdict}
-        line |= {FIT_LABELS[key]: fit[key] for key in ("chisq", "df", "cfi", "rmsea", "srmr")}
-        if step.difference:
-            changes = (*asdict(step.difference).values(), step.cfi_change, step.rmsea_change)
-            line |= dict(zip(("Δχ²", "Δdf", "p", "ΔCFI", "ΔRMSEA"), changes, strict=True))
-        lines[step.name.capitalize()] = line | {"Against": step.against}
-    table = pd.DataFrame.from_dict(lines, orient="index").rename_axis("Model")
-    return table[[*table.columns.drop("Against"), "Against"]]
-
-
-def breaks_table(tested: Invariance) -> pd.DataFrame:
-    lines = [
-        (found.item, _PARTS[found.level], found.gap, found.highest, found.lowest, found.chisq)
-        for found in tested.breaks
-    ]
-    headers = ["Item", "What differs", "Gap in standard deviations", "Highest", "Lowest", "Δχ²"]
-    return pd.DataFrame(lines, columns=headers)

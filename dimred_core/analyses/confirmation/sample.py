@@ -1,7 +1,6 @@
-"""The means and covariances that a model is fitted to."""
+"""The rows that a model is fitted to, whole or in groups."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,37 +12,38 @@ from dimred_core.data.prepare import Prepared, prepare
 from dimred_core.data.strata import MOST_STRATA, strata
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
-from dimred_core.methods.factors.adequacy import refuse_singular
-from dimred_core.methods.factors.correlations import correlations_of
+from dimred_core.methods.factors.screening import find_questionnaire
 from dimred_core.notes import Note, counted, info, listing, warning
 
-MOST_ITEMS = 250
+_MOST_TEXT_VALUES = 100  # A column with more is free text, not groups.
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
-    rows: int
-    covariances: np.ndarray  # over n, as maximum likelihood has it
-    means: np.ndarray | None = None  # None if the model has no mean structure
+class Answers:
+    """The rows that the model uses. NaN is a gap."""
 
-    @cached_property
-    def deviations(self) -> np.ndarray:
-        return np.sqrt(np.diag(self.covariances))
+    items: tuple[str, ...]
+    groups: dict[str, np.ndarray]  # rows by items; one group, called "", for the whole table
+    offered: int  # the rows that there were to use
+    filling: str | None  # how the user had gaps filled, if any were
+    notes: tuple[Note, ...]
 
-    @cached_property
-    def correlations(self) -> np.ndarray:
-        return self.covariances / np.outer(self.deviations, self.deviations)
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self.groups.values()))
 
-    @cached_property
-    def log_determinant(self) -> float:
-        """Of the correlations."""
-        return float(np.linalg.slogdet(self.correlations).logabsdet)
+    @property
+    def incomplete(self) -> int:
+        return sum(int(np.isnan(values).any(axis=1).sum()) for values in self.groups.values())
 
 
-def for_items(table: Table, preparation: Preparation, items: tuple[str, ...]) -> Preparation:
-    """The user's preparation, of just these columns, in their own units and in this order."""
-    if len(items) > MOST_ITEMS:
-        raise DimredError(f"A model can have at most {MOST_ITEMS} items, not {len(items):,}.")
+def for_items(
+    table: Table, preparation: Preparation, items: tuple[str, ...], keep_gaps: bool = False
+) -> Preparation:
+    """The user's preparation, of just these columns, in their own units and in this order.
+
+    Gaps are left unless the user has them filled, so that the model can count the rows it loses.
+    """
     if table.sparse is not None or table.matrix == "dissimilarity":
         raise DimredError("A model is tested on a dense table of rows, or a correlation matrix.")
     columns = tuple(map(Names(list(table.by_name)).one, items))
@@ -51,81 +51,79 @@ def for_items(table: Table, preparation: Preparation, items: tuple[str, ...]) ->
         raise DimredError(f"An item must hold numbers. Take {listing(others)} out of the model.")
     if len(set(columns)) < len(columns):
         raise DimredError("The model spells one column in two ways. Use one spelling.")
+    if keep_gaps or preparation.missing in (None, "drop"):
+        preparation = replace(preparation, missing="pairwise")
     no_roles = replace(preparation, exclude=(), protected=(), roles=(), label=None, target=None)
     return replace(no_roles, columns=columns, categorical=(), scaling="none")
 
 
-def whole_moments(
-    prepared: Prepared, items: tuple[str, ...], within: np.ndarray | None
-) -> tuple[Moments, tuple[Note, ...]]:
-    if not prepared.matrix:
-        values, _, notes = _complete_rows(prepared, items, within)
-        return replace(_moments(values, items), means=None), notes
-    if (rows := prepared.observations) is None:
-        raise DimredError("To test a model on a correlation matrix, give its sample size (n).")
-    preparation = for_items(prepared.table, prepared.preparation, items)
-    chosen = prepare(prepared.table, preparation)
-    order = [chosen.columns.index(name) for name in preparation.columns]
-    given = correlations_of(chosen, "pearson")
-    return Moments(rows, given.matrix[np.ix_(order, order)] * (rows - 1) / rows), given.notes
-
-
 @stage
-def grouping_columns(prepared: Prepared) -> list[str]:
-    """The columns that could divide the rows, with those of few values first."""
+def grouping_columns(prepared: Prepared, items: tuple[str, ...] = ()) -> list[str]:
+    """The columns that could divide the rows, with those of few values first.
+
+    An input counts if it is a code of few values, such as a gender of 1 and 2, and not an item.
+    """
     if prepared.matrix:
         return []
-    names = prepared.named(*(set(Role) - {Role.INPUT, Role.IDENTIFIER}))
-    counts = prepared.frame[names].nunique()
-    usable = [
-        name
-        for name in names
-        if counts[name] > 1 and (prepared.table.by_name[name].kind != "text" or counts[name] <= 100)
-    ]
-    return sorted(usable, key=lambda name: counts[name] > MOST_STRATA)
+    table, inputs = prepared.table, prepared.named(Role.INPUT)
+    found, names = find_questionnaire(prepared), Names(list(table.by_name))
+    taken = {*map(names.find, items), *(found.items if found else ())}
+    others = prepared.named(*(set(Role) - {Role.INPUT, Role.IDENTIFIER}))
+    counts = prepared.frame[[name for name in (*others, *inputs) if name not in taken]].nunique()
+
+    def most(name: str) -> float:
+        if name in inputs:
+            return MOST_STRATA
+        return _MOST_TEXT_VALUES if table.by_name[name].kind == "text" else np.inf
+
+    usable = [name for name in counts.index if 1 < counts[name] <= most(name)]
+    return sorted(
+        usable, key=lambda name: (counts[name] > MOST_STRATA, counts[name] * (name in inputs))
+    )
 
 
-def group_moments(
-    prepared: Prepared, items: tuple[str, ...], column: str
-) -> tuple[dict[str, Moments], tuple[Note, ...]]:
+def whole_answers(
+    prepared: Prepared, items: tuple[str, ...], within: np.ndarray | None, keep_gaps: bool
+) -> Answers:
+    return _usable_rows(prepared, items, within, keep_gaps)[0]
+
+
+def grouped_answers(
+    prepared: Prepared, items: tuple[str, ...], column: str, keep_gaps: bool
+) -> Answers:
     """Text groups come in the file's order, as in lavaan; numbers and periods in their own."""
     if prepared.matrix:
         raise DimredError("A matrix has no rows to divide into groups. Leave the group out.")
-    values, labels, notes = _complete_rows(prepared, items, None, column)
-    groups = strata(labels)
+    whole, labels = _usable_rows(prepared, items, None, keep_gaps, column)
+    groups, notes = strata(labels), whole.notes
     order = groups.categories if labels.dtype.kind in "fiuM" else groups.dropna().unique()
     prefix = f"{column} " if labels.dtype.kind in "fiub" else ""  # A bare code names nothing.
-    members = {f"{prefix}{name}": values[groups == name] for name in order}
+    members = {f"{prefix}{name}": whole.groups[""][groups == name] for name in order}
     kept = {name: rows for name, rows in members.items() if len(rows) > len(items)}
     if len(kept) < 2:
         raise DimredError(
-            f"Comparing needs two groups with more than {len(items)} complete rows each, and "
+            f"Comparing needs two groups with more than {len(items)} usable rows each, and "
             f"{column} has {len(kept)}. Choose another column."
         )
     if small := [name for name in members if name not in kept]:
-        notes += (
-            warning(
-                "groups-too-small", f"Too few rows to compare, and left out: {listing(small)}."
-            ),
-        )
+        text = f"Too few rows to compare, and left out: {listing(small)}."
+        notes += (warning("groups-too-small", text),)
     if unplaced := int(groups.isna().sum()):
-        notes += (
-            info(
-                "rows-without-group",
-                f"Left out {counted(unplaced, 'row')} with a missing or rare {column}.",
-            ),
-        )
-    return {
-        name: _moments(rows, items, f" in the group {name}") for name, rows in kept.items()
-    }, notes
+        text = f"Left out {counted(unplaced, 'row')} with a missing or rare {column}."
+        notes += (info("rows-without-group", text),)
+    return replace(whole, groups=kept, notes=notes)
 
 
-def _complete_rows(
-    prepared: Prepared, items: tuple[str, ...], within: np.ndarray | None, group: str | None = None
-) -> tuple[np.ndarray, pd.Series, tuple[Note, ...]]:
-    """The rows that have every item, their cells in `group`, and a note on the other rows."""
+def _usable_rows(
+    prepared: Prepared,
+    items: tuple[str, ...],
+    within: np.ndarray | None,
+    keep_gaps: bool,
+    group: str | None = None,
+) -> tuple[Answers, pd.Series]:
+    """The rows that have every item, or any if `keep_gaps`, and their cells in `group`."""
     table, rows = prepared.table, prepared.rows if within is None else within
-    preparation = for_items(table, prepared.preparation, items)
+    preparation = for_items(table, prepared.preparation, items, keep_gaps)
     group = group and Names(list(table.by_name)).one(group)
     if group in preparation.columns:
         raise DimredError(f"{group} is an item of the model, so it cannot also be the group.")
@@ -135,25 +133,16 @@ def _complete_rows(
     if chosen.constant:
         raise DimredError(f"Every row has the same {listing(chosen.constant)}. Leave it out.")
     values = chosen.values[:, [chosen.columns.index(name) for name in preparation.columns]]
-    complete = ~np.isnan(values).any(axis=1)
-    labels = chosen.frame[group][complete] if group else pd.Series()
-    if not (dropped := len(rows) - int(complete.sum())):
-        return values, labels, ()
-    say = warning if dropped > len(rows) / 2 else info
-    text = f"The model uses complete rows, so {dropped:,} of {len(rows):,} with a gap are left out."
-    return values[complete], labels, (say("incomplete-rows", text),)
-
-
-def _moments(values: np.ndarray, items: tuple[str, ...], where: str = "") -> Moments:
-    if len(values) <= len(items):
-        raise DimredError(
-            f"A model of {len(items)} items needs more than {len(items)} complete rows, and there "
-            f"are {len(values)}. Use fewer items, or leave out those with many gaps."
-        )
-    if constant := listing(np.array(items)[np.ptp(values, axis=0) == 0]):
-        raise DimredError(f"Every complete row{where} has the same {constant}. Leave it out.")
-    means = values.mean(axis=0)
-    centered = values - means
-    moments = Moments(len(values), centered.T @ centered / len(values), means)
-    refuse_singular(moments.correlations, items)
-    return moments
+    gaps = np.isnan(values)
+    usable = ~(gaps.all(axis=1) if keep_gaps else gaps.any(axis=1))
+    notes: tuple[Note, ...] = ()
+    if dropped := len(rows) - int(usable.sum()):
+        counts = f"{dropped:,} of {len(rows):,}"
+        text = f"The model uses complete rows, so {counts} with a gap are left out."
+        if keep_gaps:
+            text = f"Rows that answer none of the items are left out: {counts}."
+        notes = ((warning if dropped > len(rows) / 2 else info)("incomplete-rows", text),)
+    labels = chosen.frame[group][usable] if group else pd.Series()
+    was_filled = not gaps.any() and chosen.frame[list(preparation.columns)].isna().any(axis=None)
+    filling = preparation.missing if was_filled else None
+    return Answers(items, {"": values[usable]}, len(rows), filling, notes), labels

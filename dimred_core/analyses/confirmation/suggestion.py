@@ -10,6 +10,7 @@ from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.cache import stage
 from dimred_core.data.correlation import pearson
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.short_names import short_names
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
@@ -70,7 +71,7 @@ def halves(prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:
 def scales_by_name(prepared: Prepared) -> dict[str, tuple[str, ...]]:
     """The scales that names such as trust1, trust2 and trust3 spell out."""
     names = np.array(prepared.columns)
-    stems, found = np.array([name_stem(name) for name in prepared.columns]), {}
+    stems, found = np.array([name_stem(name) for name in short_names(prepared.columns)]), {}
     for stem in filter(None, dict.fromkeys(stems.tolist())):
         if len(items := np.flatnonzero(stems == stem)) < 3:
             continue

@@ -6,8 +6,13 @@ import pandas as pd
 
 from dimred_core.analyses.base import Drawing, Section, once
 from dimred_core.analyses.factors import findings as words
+from dimred_core.analyses.factors.paper import Paper
+from dimred_core.analyses.factors.reporting import exploratory_paper
 from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.names import Name, names_for, renamed
+from dimred_core.data.names import Names
 from dimred_core.methods.efa import METHOD, EfaSettings
+from dimred_core.methods.factors.scales import SALIENT, own_loadings
 from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
@@ -60,6 +65,32 @@ class Factors(MethodAnalysis):
     def solution(self) -> FactorTables:
         return FactorTables.of(self.result, self.names)
 
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns that the user has stated to be reverse-keyed."""
+        return Names(list(self.study.table.by_name)).many(self.settings.reverse)
+
+    def opposed_items(self, factor: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """A factor's own items: those that it rises with, and those that it falls with."""
+        own, items = own_loadings(self.solution.model.loadings)[:, factor], self.solution.items
+        return tuple(items[own > 0]), tuple(items[own < 0])
+
+    def key_with(self, factor: int, turned: bool) -> tuple[str, ...]:
+        """The key that holds a factor as it now points, or turns it round."""
+        rising, falling = self.opposed_items(factor)
+        others = (name for name in self.key if name not in (*rising, *falling))
+        return (*others, *(rising if turned else falling))
+
+    def names_with_turned(self, names: tuple[Name, ...], factor: int) -> tuple[Name, ...]:
+        """The user's names, with this factor's also tied to its other direction."""
+        text = names_for(names, self.name_kind, self.signatures)[factor]
+        return renamed(names, self.name_kind, -self.signatures, factor, text) if text else names
+
+    @property
+    def paper(self) -> Paper:
+        """A paragraph and a table in a journal's form, with `html()` and `docx()`."""
+        return exploratory_paper(self.result, self.solution, SALIENT)
+
     def sections(self) -> Iterator[Section]:
         from dimred_core.analyses.factors.figures import loadings_chart
 
@@ -101,11 +132,12 @@ class Factors(MethodAnalysis):
 
     def _charts(self) -> Iterator[Drawing]:
         from dimred_core.analyses.factors import figures
+        from dimred_core.analyses.factors.path_diagram import path_diagram
 
         if not self.has_none:
             solution = self.solution
             pattern = solution.by_item(solution.model.loadings)
             yield lambda: figures.loadings_chart(self.result, self.names)
-            yield lambda: figures.path_diagram(pattern, solution.correlations(), figures.SALIENT)
-        if parallel := self.screening.parallel:
-            yield lambda: figures.parallel_chart(parallel)
+            yield lambda: path_diagram(pattern, solution.correlations(), SALIENT)
+        if self.screening.parallel:
+            yield lambda: figures.parallel_chart(self.screening)

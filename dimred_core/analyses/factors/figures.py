@@ -1,14 +1,14 @@
 """Charts of factor models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.figures.axes import MOST_LETTERS, named_axis, shortened
+from dimred_core.data.short_names import short_names
+from dimred_core.figures.axes import MOST_LETTERS, named_axis
 from dimred_core.figures.style import (
-    ACCENT,
     CONTRAST,
     DIVERGING,
     MUTED,
@@ -18,13 +18,12 @@ from dimred_core.figures.style import (
     plain,
 )
 from dimred_core.methods.factors.scales import SALIENT
+from dimred_core.methods.factors.screening import Screening
 from dimred_core.methods.factors.tables import FactorTables, short_number
-from dimred_core.methods.parallel_analysis import ParallelAnalysis
 from dimred_core.methods.result import Result
+from dimred_core.notes import listing
 
 MOST_ITEMS = 48
-_HIDDEN = {"visible": False, "fixedrange": True}
-_FACTOR_X, _FACTOR_RADIUS, _ITEM_X = 0.3, 0.1, 0.78
 
 
 def loadings_chart(
@@ -32,7 +31,9 @@ def loadings_chart(
 ) -> Chart:
     """Items run across, to fit a screen, or down if the space is `narrow`."""
     tables = FactorTables.of(result, names)
-    loadings, omission = _strongest(tables.by_item(tables.model.loadings))
+    loadings = tables.by_item(tables.model.loadings)
+    labels = dict(zip(loadings.index, short_names(loadings.index), strict=True))
+    loadings, omission = strongest_items(loadings)
     grid = loadings if narrow else loadings.T
     cells, (lines, across) = grid.to_numpy(), grid.shape
     heat = go.Heatmap(
@@ -56,12 +57,14 @@ def loadings_chart(
         mode="text",
         hoverinfo="skip",
     )
+    grid = grid.rename(labels, axis="index" if narrow else "columns")
     longest = min(max(map(len, grid.columns)), MOST_LETTERS)
     slanted = longest * across > (70 if narrow else 110)
     figure = new_figure(
         [heat, numbers],
         showlegend=False,
-        height=min(44 * lines, max(260, 15 * lines)) + 45 + 4 * longest * slanted,
+        height=min(44 * lines, max(260, 15 * lines)) + 45 + 5 * longest * slanted,
+        minreducedheight=30,  # Plotly would sooner clip the labels than draw under 64 pixels.
         margin={"t": 4},
         xaxis=_fixed_axis(grid.columns)
         | {"tickangle": -45 * slanted, "side": "top" if narrow else "bottom"},
@@ -74,73 +77,36 @@ def loadings_chart(
     return Chart("Loadings", caption, figure)
 
 
-def parallel_chart(parallel: ParallelAnalysis) -> Chart:
-    shown = slice(max(12, 2 * parallel.count))
+def parallel_chart(screening: Screening) -> Chart:
+    parallel, found = screening.parallel, screening.counted
+    assert parallel is not None
+    shown = slice(max(12, 2 * (screening.suggested_k or 0)))
     ranks = np.arange(1, len(parallel.observed) + 1)[shown]
     chance = {"color": MUTED, "dash": "dash"}
     traces = [
         go.Scatter(x=ranks, y=parallel.observed[shown], name="This table", mode="lines+markers"),
         go.Scatter(x=ranks, y=parallel.threshold[shown], name="Chance", mode="lines", line=chance),
     ]
-    figure = new_figure(traces, x="Factor", y="Eigenvalue", height=300, yaxis_rangemode="tozero")
     caption = "A factor counts while its eigenvalue stands above what unrelated columns give."
+    if found and found.count:
+        first = min(parallel.count, found.count)
+        bars = {"symbol": "line-ew", "size": 18, "line": {"color": CONTRAST, "width": 2}}
+        name = "Chance, given the factors before"
+        x, y = ranks[first : len(found.bars)], found.bars[first:]
+        traces.append(go.Scatter(x=x, y=y, name=name, mode="markers", marker=bars))
+        caption += (
+            " Correlated factors fall below that, so each further one is set against what the "
+            "factors before it would give. It counts if every factor keeps three items."
+        )
+    figure = new_figure(traces, x="Factor", y="Eigenvalue", height=300, yaxis_rangemode="tozero")
     return Chart("Parallel analysis", caption, figure.update_xaxes(dtick=1 + len(ranks) // 25))
 
 
-def path_diagram(loadings: pd.DataFrame, correlations: pd.DataFrame, cutoff: float = 0.0) -> Chart:
-    """`loadings` are standardised, items by factors, with each factor's items together."""
-    loadings, omission = _strongest(loadings)
-    cells = loadings.to_numpy()
-    count, factors = cells.shape
-    levels = (np.arange(factors) + 0.5) * count / factors - 0.5
-    homes, paths = np.abs(cells).argmax(axis=1), (np.abs(cells) >= cutoff) & (cells != 0)
-    traces = [
-        _path(levels[factor], item, cells[item, factor], is_main=homes[item] == factor)
-        for item, factor in zip(*np.nonzero(paths), strict=True)
-    ]
-    omission += f" Those below {cutoff:.2f} are not drawn." * (cutoff > 0)
-    links = np.triu(correlations.to_numpy(), 1)
-    for a, b in zip(*np.nonzero((np.abs(links) >= cutoff) & (links != 0)), strict=True):
-        traces.append(_arc(levels[a], levels[b], (b - a) / (factors - 1), links[a, b]))
-    items = go.Scatter(
-        x=[_ITEM_X + 0.012] * count,
-        y=np.arange(count),
-        text=[plain(shortened(name)) for name in loadings.index],
-        mode="markers+text",
-        textposition="middle right",
-        marker={"symbol": "square", "size": 8, "color": MUTED},
-    )
-    names = go.Scatter(
-        x=[_FACTOR_X] * factors,
-        y=levels,
-        text=[plain(shortened(name)) for name in loadings],
-        mode="text",
-    )
-    half = min(1.3, 0.42 * count / factors)
-    ovals = [
-        {"type": "circle", "line": {"color": MUTED, "width": 1.5}, "y0": y - half, "y1": y + half}
-        | {"x0": _FACTOR_X - _FACTOR_RADIUS, "x1": _FACTOR_X + _FACTOR_RADIUS}
-        for y in levels
-    ]
-    figure = new_figure(
-        [*traces, items, names],
-        height=max(280, 17 * count),
-        margin={"t": 4},
-        shapes=ovals,
-        showlegend=False,
-        hovermode=False,
-        xaxis=_HIDDEN | {"range": [0, 1]},
-        yaxis=_HIDDEN | {"range": [count - 0.3, -0.9]},
-    )
-    caption = (
-        "Ovals are factors and squares are items. Lines carry standardised loadings, dashed when "
-        f"negative; curves carry the factors' correlations.{omission}"
-    )
-    return Chart("Path diagram", caption, figure)
-
-
-def means_chart(means: pd.DataFrame, margins: pd.DataFrame) -> Chart:
-    """`means` is groups by factors, and the first group is the reference."""
+def means_chart(means: pd.DataFrame, margins: pd.DataFrame, leading: Mapping[str, str]) -> Chart:
+    """`means` is groups by factors, and the first group is the reference. `leading` is the
+    item that rises most with each factor."""
+    items = short_names(leading.values())
+    rises = listing((f"{name} with {item}" for name, item in zip(leading, items, strict=True)), 8)
     traces = [
         go.Scatter(
             x=line.to_numpy(),
@@ -163,43 +129,12 @@ def means_chart(means: pd.DataFrame, margins: pd.DataFrame) -> Chart:
     )
     caption = (
         "Where each group stands, allowing for any items that differ. A 95% interval that covers "
-        "0 shows no difference from the first group."
+        f"0 shows no difference from the first group. Each factor rises with an item: {rises}."
     )
     return Chart("Factor means", caption, figure)
 
 
-def _path(level: float, item: int, loading: float, is_main: bool) -> go.Scatter:
-    """An item's main loading is written at the arrow's head, and any other along its line."""
-    start, along = _FACTOR_X + _FACTOR_RADIUS, np.array([0, 0.7, 1])
-    color, number = ACCENT if loading > 0 else CONTRAST, short_number(loading)
-    return go.Scatter(
-        x=start + (_ITEM_X - 0.035 - start) * along,
-        y=level + (item - level) * along,
-        text=["", "", number] if is_main else ["", number, ""],
-        textposition="middle right" if is_main else "top center",
-        textfont={"size": 11},
-        mode="lines+markers+text",
-        line={"color": color, "width": 0.6 + 1.6 * min(abs(loading), 1)}
-        | {"dash": "solid" if loading > 0 else "dash"},
-        marker={"symbol": "arrow", "angleref": "previous", "size": [0, 0, 8], "opacity": 1},
-        marker_line_width=0,
-    )
-
-
-def _arc(start: float, end: float, reach: float, correlation: float) -> go.Scatter:
-    angles = np.linspace(0, np.pi, 25)
-    return go.Scatter(
-        x=_FACTOR_X - _FACTOR_RADIUS - 0.16 * reach * np.sin(angles),
-        y=(start + end) / 2 + (start - end) / 2 * np.cos(angles),
-        text=[short_number(correlation) if at == 12 else "" for at in range(25)],
-        textposition="middle left",
-        textfont={"size": 11},
-        mode="lines+text",
-        line={"color": MUTED, "width": 0.6 + 2 * min(abs(correlation), 1)},
-    )
-
-
-def _strongest(loadings: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def strongest_items(loadings: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """As many items as can be read, shared evenly among the factors, and a word on the rest."""
     if len(loadings) <= MOST_ITEMS:
         return loadings, ""

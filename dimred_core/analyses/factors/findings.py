@@ -4,17 +4,13 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
-import pandas as pd
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
-from dimred_core.methods.factors.correlations import KINDS
-from dimred_core.methods.factors.extraction import EXTRACTIONS
-from dimred_core.methods.factors.rotation import ROTATIONS
 from dimred_core.methods.factors.screening import Questionnaire, Screening, screen
-from dimred_core.methods.factors.tables import FactorTables, short_number
+from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.result import Result
 from dimred_core.notes import Finding, counted, listing
@@ -82,6 +78,15 @@ def questionnaire_finding(found: Questionnaire) -> Finding:
     )
 
 
+def direction_finding(name: str) -> Finding:
+    return Finding(
+        "direction-undecided",
+        f"Which half of {name} is reverse-keyed?",
+        "Its items split evenly, so the data cannot tell, and it may be upside down.",
+        "caution",
+    )
+
+
 def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
     """The headline. `names` are the user's, with "" for a factor that has none."""
     tables = FactorTables.of(result, names)
@@ -93,14 +98,21 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
         f"{counted(count, 'factor')}{called} explain{'s' * (count == 1)} "
         f"{model.variance_shares().sum():.0%} of the variance in {len(tables.items):,} columns."
     )
+    suggested, found = model.screening.suggested_k or count, model.screening.counted
+    is_minor = found is not None and count <= found.above_chance
+    remedy = "they leave out much of what the columns share"
+    if count < suggested:
+        remedy = f"the eigenvalues call for {suggested} factors"
     doubts = {
         "The solution is improper: see the warning.": model.heywood.any() or not model.converged,
+        f"The model does not fit, with RMSEA {model.fit.rmsea or 0:.3f}: {remedy}.": (
+            model.fit.falls_short
+        ),
         "The columns share too little for this to be trusted.": (
             model.screening.adequacy.kmo < FAIR_KMO
         ),
-        f"Only {model.screening.suggested_k} can be told from chance.": (
-            count > (model.screening.suggested_k or count)
-        ),
+        f"Only {suggested} can be told from chance.": count > suggested and not is_minor,
+        f"The eigenvalues call for {suggested}.": count < suggested,
         "Not every factor has three items of its own.": (
             sum(len(scale.items) > 2 for scale in model.scales) < count
         ),
@@ -109,6 +121,10 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
     clear = _belong_clearly(model.loadings)
     share = "Every column belongs" if clear.all() else f"{clear.sum():,} of them belong"
     detail = f"{adequacy_sentence(model.screening)} {_strongest_link(tables)}".strip()
+    if unsure := listing(np.array(tables.names)[model.undecided]):
+        detail += f" {unsure} may be upside down, until the reverse-keyed items are stated."
+    if model.fit.falls_short and cast(EfaSettings, result.settings).correlation == "polychoric":
+        detail += " Polychoric correlations inflate RMSEA. Confirm with WLSMV for a fair test."
     text += f" {doubt or f'{share} clearly to one factor.'}"
     return Finding("factors", text, detail, "caution" if doubt else "found")
 
@@ -145,8 +161,8 @@ def reliability_finding(tables: FactorTables) -> Finding:
         for item in scale.items[scale.alpha_if_dropped > scale.alpha + 0.01]
     ]
     detail = f"Alpha would rise without {listing(gains)}." if gains else ""
-    if turned := listing(tables.items[scales.reverse_keyed(tables.model.loadings)], most=10):
-        detail = f"Reverse-keyed, and turned round first: {turned}. {detail}".strip()
+    if turned := listing(tables.items[tables.model.reverse_keyed], most=10):
+        detail = f"Turned round first, to run with their scales: {turned}. {detail}".strip()
     if (low := alphas[alphas < RELIABLE]).empty:
         return Finding(
             "scales-reliable",
@@ -157,52 +173,6 @@ def reliability_finding(tables: FactorTables) -> Finding:
     return Finding(
         "scales-unreliable", f"Alpha is below the usual {RELIABLE} for {short}.", detail, "caution"
     )
-
-
-def paper_table(tables: FactorTables, cutoff: float) -> pd.DataFrame:
-    """Loadings as journals print them, with the factors' statistics underneath."""
-    model, names = tables.model, tables.names
-    shown = np.where(np.abs(model.loadings) >= cutoff, model.loadings, np.nan)
-    body = tables.by_item(shown).assign(Communality=model.communalities[tables.order])
-    turned = scales.reverse_keyed(model.loadings)[tables.order]
-    body.index = body.index + np.where(turned, " (R)", "")
-    reliability = tables.reliability().reindex(names)
-    foot = {
-        "Sum of squared loadings": model.explained,
-        "Proportion of variance": model.variance_shares(),
-        "Cronbach's alpha": reliability["Alpha"].to_numpy(float),
-        "McDonald's omega": reliability["Omega"].to_numpy(float),
-    }
-    if np.triu(model.phi, 1).any():
-        lower = np.where(np.tri(len(names), k=-1), model.phi, np.nan)
-        foot |= {f"Correlation with {names[at]}": lower[at] for at in range(1, len(names))}
-    whole = pd.concat([body, pd.DataFrame(foot, index=names).T]).rename_axis("Item")
-    return whole.map(short_number)
-
-
-def paper_note(result: Result, cutoff: float) -> str:
-    """What belongs under that table."""
-    tables, settings = FactorTables.of(result), cast(EfaSettings, result.settings)
-    model, rows = tables.model, len(result.rows)
-    size, fit = model.screening.correlations.observations, model.fit
-    sample = f", N = {size:,}" if size else ""
-    if model.mean is not None and size != rows:
-        sample = f", N = {rows:,} with pairwise deletion (harmonic mean {size:,})"
-    rotation = f"Rotation: {ROTATIONS[settings.rotation].partition(' (')[0]}."
-    parts = [
-        f"{EXTRACTIONS[settings.extraction]} extraction from {KINDS[settings.correlation]} "
-        f"correlations{sample}.",
-        rotation if len(tables.names) > 1 else "",
-        adequacy_sentence(model.screening),
-    ]
-    if fit.chisq is not None:
-        parts.append(
-            f"{chi_square_words(fit.chisq, fit.df, fit.p)}; RMSEA = {fit.rmsea:.3f}, 90% CI "
-            f"[{fit.rmsea_low:.3f}, {fit.rmsea_high:.3f}]; RMSR = {fit.rmsr:.3f}."
-        )
-    parts.append(f"Pattern loadings below {cutoff:.2f} are left out." if cutoff else "")
-    parts.append("(R) is reverse-keyed." if scales.reverse_keyed(model.loadings).any() else "")
-    return " ".join(filter(None, parts))
 
 
 def factors_sentence(tables: FactorTables, user_names: list[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dimred_core.methods.factors import scales
+from dimred_core.methods.factors.keying import key_conflicts
 from dimred_core.methods.factors.model import EfaModel
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -12,7 +13,7 @@ LEAST_KMO = 0.5  # Kaiser's limit of the acceptable
 
 
 def diagnose(model: EfaModel, columns: tuple[str, ...]) -> tuple[Note, ...]:
-    return (*_faults(model, columns), *_remarks(model, columns))
+    return (*_faults(model, columns), *_direction(model, columns), *_remarks(model, columns))
 
 
 def _named(columns: tuple[str, ...], chosen: np.ndarray) -> str:
@@ -46,7 +47,8 @@ def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
             f"{'Try fewer factors, or leave' if factors > 1 else 'Leave'} out what is named.",
         )
     homes = scales.home_factors(model.loadings)
-    thin = np.flatnonzero(np.bincount(homes[homes >= 0], minlength=factors) < 3) + 1
+    sizes = np.bincount(homes[homes >= 0], minlength=factors)
+    thin = np.flatnonzero(sizes < scales.FEWEST_ITEMS) + 1
     if len(thin) and suggested != 0:
         yield warning(
             "thin-factors",
@@ -55,17 +57,37 @@ def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
         )
 
 
+def _direction(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
+    yield from key_conflicts(scales.own_loadings(model.loadings), model.stated, columns)
+    for scale in model.scales:
+        along, against = (_named(columns, scale.items[scale.reversed == x]) for x in (False, True))
+        if model.undecided[scale.factor]:
+            yield warning(
+                "direction-undecided",
+                f"Factor {scale.factor + 1} may be upside down. It rises with {along}, and falls "
+                f"with {against}. The data cannot tell which half is reverse-keyed, so state the "
+                "reverse-keyed items.",
+            )
+        elif np.any(model.loadings[scale.items[scale.reversed], scale.factor] > 0):
+            yield info(
+                "factor-upside-down",
+                f"Factor {scale.factor + 1} points the way of its reverse-keyed items, so a high "
+                f"score means low answers to {along}.",
+            )
+
+
 def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
     pattern, suggested = model.loadings, model.screening.suggested_k
     if suggested and suggested != pattern.shape[1]:
         yield info(
             "other-count-suggested",
-            f"Parallel analysis suggests {counted(suggested, 'factor')}, not {pattern.shape[1]}.",
+            f"The eigenvalues suggest {counted(suggested, 'factor')}, not {pattern.shape[1]}.",
         )
     remarks = {
         "reverse-keyed": (
-            "Reverse-keyed, since they run against their scale, and turned round for reliability",
-            scales.reverse_keyed(pattern),
+            "Taken as reverse-keyed, since they run against the rest of their scale, and turned "
+            "round for reliability",
+            model.reverse_keyed & ~model.unsure_items & ~model.stated,
         ),
         "cross-loading": (
             f"Cross-loading, at {scales.SALIENT} or more on two factors",
@@ -85,13 +107,6 @@ def _remarks(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
             "alpha-standardised",
             f"Alpha is standardised where the items are in unlike units: factor {unlike}.",
         )
-    for scale in model.scales:
-        if np.any(pattern[scale.items[scale.reversed], scale.factor] > 0):
-            yield info(
-                "factor-upside-down",
-                f"Factor {scale.factor + 1} points the way of its reverse-keyed items, so a high "
-                f"score means low answers to {_named(columns, scale.items[~scale.reversed])}.",
-            )
     for code, (remark, chosen) in remarks.items():
         if chosen.any():
             yield info(code, f"{remark}: {_named(columns, chosen)}.")

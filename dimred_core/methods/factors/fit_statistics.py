@@ -6,6 +6,9 @@ import numpy as np
 
 from dimred_core.stored import stored
 
+ALPHA = 0.05
+POOR_RMSEA = 0.08  # Browne and Cudeck's limit of a reasonable fit
+
 
 @stored("chi-square")
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class ExploratoryFit:
     tli: float | None = None
     bic: float | None = None
 
+    @property
+    def falls_short(self) -> bool:
+        """By the same rule as a confirmatory model: beyond chance, and by enough to matter."""
+        return self.p is not None and self.p <= ALPHA and round(self.rmsea or 0, 3) > POOR_RMSEA
+
 
 def chi_square(statistic: float, df: int) -> ChiSquare:
     from scipy.special import chdtrc
@@ -38,18 +46,18 @@ def chi_square(statistic: float, df: int) -> ChiSquare:
     return ChiSquare(statistic, df, float(chdtrc(df, statistic)) if df > 0 else None)
 
 
-def rmsea_interval(test: ChiSquare, size: float) -> tuple[float, float]:
+def rmsea_interval(chisq: float, df: float, size: float) -> tuple[float, float]:
     """The 90% interval, from the noncentral chi-square distribution."""
     from scipy.special import chdtr, chndtrinc, ndtri
 
     def bound(share: float) -> float:
-        if chdtr(test.df, test.chisq) <= share:
+        if chdtr(df, chisq) <= share:
             return 0.0
-        if test.chisq < 1e6:
-            shift = chndtrinc(test.chisq, test.df, share)
+        if chisq < 1e6:
+            shift = chndtrinc(chisq, df, share)
         else:  # The exact search is slow out here, where the distribution is normal.
-            shift = test.chisq - test.df - ndtri(share) * np.sqrt(4 * test.chisq - 2 * test.df)
-        return float(np.sqrt(max(shift, 0.0) / (size * test.df)))
+            shift = chisq - df - ndtri(share) * np.sqrt(4 * chisq - 2 * df)
+        return float(np.sqrt(max(shift, 0.0) / (size * df)))
 
     return bound(0.95), bound(0.05)
 
@@ -94,7 +102,7 @@ def exploratory_fit(
         test.chisq,
         test.p,
         float(rmsea),
-        *rmsea_interval(test, observations - 1),
+        *rmsea_interval(test.chisq, df, observations - 1),
         tli=float((null - test.chisq / df) / (null - 1)) if null > 1 else None,
         bic=float(test.chisq - df * np.log(observations)),
     )

@@ -8,7 +8,8 @@ import numpy as np
 from dimred_core.data.steps.filling import fill_by_regression
 from dimred_core.methods.base import Model
 from dimred_core.methods.factors.fit_statistics import ExploratoryFit
-from dimred_core.methods.factors.scales import Scale, reverse_keyed
+from dimred_core.methods.factors.keying import evenly_split, keyed_signs
+from dimred_core.methods.factors.scales import Scale, own_loadings, reverse_keyed
 from dimred_core.methods.factors.screening import Screening
 from dimred_core.stored import stored
 
@@ -27,6 +28,31 @@ class EfaModel(Model):
     converged: bool
     mean: np.ndarray | None  # of the prepared columns; None if fitted to a matrix
     deviations: np.ndarray | None
+    stated_reverse: tuple[int, ...] = ()  # the columns that the user says are reverse-keyed
+
+    @property
+    def stated(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.loadings)), self.stated_reverse)
+
+    @property
+    def reverse_keyed(self) -> np.ndarray:
+        """For each column, whether it is turned round in its scale."""
+        return reverse_keyed(self.loadings, self.stated)
+
+    @property
+    def has_key(self) -> np.ndarray:
+        """For each factor, whether the user has said which way it points."""
+        return keyed_signs(own_loadings(self.loadings), self.stated) != 0
+
+    @property
+    def undecided(self) -> np.ndarray:
+        """For each factor, whether nothing says which way it points."""
+        return evenly_split(own_loadings(self.loadings)) & ~self.has_key
+
+    @property
+    def unsure_items(self) -> np.ndarray:
+        """For each column, whether its factor is one of those."""
+        return own_loadings(self.loadings) @ self.undecided != 0
 
     @property
     def structure(self) -> np.ndarray:
@@ -74,11 +100,13 @@ class EfaModel(Model):
             "kmo_items": adequacy.item_kmo,
             "bartlett": asdict(adequacy.bartlett) if adequacy.bartlett else None,
             "suggested_k": self.screening.suggested_k,
+            "parallel_k": self.screening.parallel and self.screening.parallel.count,
             "observations": self.screening.correlations.observations,
             "fit": asdict(self.fit),
             "converged": self.converged,
             "heywood": self.heywood,
-            "reverse_keyed": reverse_keyed(self.loadings),
+            "reverse_keyed": self.reverse_keyed,
+            "direction_undecided": self.undecided,
             "score_weights": self.weights,
             "determinacy": self.determinacy,
             "scales": [asdict(scale) for scale in self.scales],

@@ -1,5 +1,7 @@
 """Correlations of the normal variables that ordered answers are taken to be cut from."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from dimred_core.work import progress
@@ -31,30 +33,42 @@ def thresholds(codes: np.ndarray) -> np.ndarray:
 def polyserial_gain(column: np.ndarray, codes: np.ndarray) -> float:
     """By how much cutting has shrunk this column's correlations with continuous columns."""
     steps = np.diff(np.unique(column[codes >= 0]))
-    density = np.exp(-(thresholds(codes) ** 2) / 2) / np.sqrt(2 * np.pi)
-    return float(np.nanstd(column) / (steps @ density))
+    return float(np.nanstd(column) / (steps @ normal_density(thresholds(codes))))
+
+
+def normal_density(values: np.ndarray) -> np.ndarray:
+    return np.exp(-(values**2) / 2) / np.sqrt(2 * np.pi)
 
 
 def polychoric(codes: list[np.ndarray], start: np.ndarray) -> np.ndarray:
     """Two-step estimates: thresholds from each column, then each pair's likelihood."""
-    width = max(int(column.max()) for column in codes) + 1
-    cuts = np.full((len(codes), width + 1), _FAR)
-    cuts[:, 0] = -_FAR
-    for own_cuts, column in zip(cuts, codes, strict=True):
-        own_cuts[1 : column.max() + 1] = thresholds(column)
-    tables = _cross_tables(codes, width)
-    matrix = np.eye(len(codes))
-    firsts, seconds = np.triu_indices(len(codes), 1)
-    for at in range(0, len(firsts), _PAIRS_AT_ONCE):
-        progress(at / len(firsts), "Estimating polychoric correlations")
-        i, j = firsts[at : at + _PAIRS_AT_ONCE], seconds[at : at + _PAIRS_AT_ONCE]
+    cuts = padded_thresholds(codes)
+    tables, matrix = cross_tables(codes), np.eye(len(codes))
+    for i, j in pair_blocks(len(codes)):
         counts = tables[i, :, j, :]
-        matrix[i, j] = matrix[j, i] = _most_likely(counts, cuts[i], cuts[j], start[i, j])
+        matrix[i, j] = matrix[j, i] = most_likely(counts, cuts[i], cuts[j], start[i, j])
     return matrix
 
 
-def _cross_tables(codes: list[np.ndarray], width: int) -> np.ndarray:
+def padded_thresholds(codes: list[np.ndarray]) -> np.ndarray:
+    """One line for each column, of equal lengths, from minus to plus infinity."""
+    cuts = np.full((len(codes), max(int(column.max()) for column in codes) + 2), _FAR)
+    cuts[:, 0] = -_FAR
+    for line, column in zip(cuts, codes, strict=True):
+        line[1 : column.max() + 1] = thresholds(column)
+    return cuts
+
+
+def pair_blocks(columns: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    firsts, seconds = np.triu_indices(columns, 1)
+    for at in range(0, len(firsts), _PAIRS_AT_ONCE):
+        progress(at / len(firsts), "Estimating polychoric correlations")
+        yield firsts[at : at + _PAIRS_AT_ONCE], seconds[at : at + _PAIRS_AT_ONCE]
+
+
+def cross_tables(codes: list[np.ndarray]) -> np.ndarray:
     """Every pair's table of counts, as one product of indicator matrices."""
+    width = max(int(column.max()) for column in codes) + 1
     answers, size = np.column_stack(codes), len(codes) * width
     tables, block = np.zeros((size, size)), max(256, 2_000_000 // size)
     for at in range(0, len(answers), block):
@@ -64,7 +78,7 @@ def _cross_tables(codes: list[np.ndarray], width: int) -> np.ndarray:
     return tables.reshape(len(codes), width, len(codes), width)
 
 
-def _most_likely(
+def most_likely(
     counts: np.ndarray, row_cuts: np.ndarray, column_cuts: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
     """Fisher scoring for many pairs at once, held inside a shrinking bracket."""
@@ -73,7 +87,7 @@ def _most_likely(
     unsettled = np.arange(len(rho))
     for _ in range(60):
         now = rho[unsettled]
-        chance, slope = _cells(row_cuts[unsettled], column_cuts[unsettled], now)
+        chance, slope = cell_chances(row_cuts[unsettled], column_cuts[unsettled], now)
         score = np.sum(counts[unsettled] * slope / chance, axis=(1, 2))
         information = counts[unsettled].sum(axis=(1, 2)) * np.sum(slope**2 / chance, axis=(1, 2))
         low[unsettled] = np.where(score > 0, now, low[unsettled])
@@ -87,7 +101,7 @@ def _most_likely(
     return rho
 
 
-def _cells(
+def cell_chances(
     row_cuts: np.ndarray, column_cuts: np.ndarray, rho: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's probability under a bivariate normal, and its derivative in rho."""

@@ -1,7 +1,7 @@
 """Rotation of factors or components: the one adapter around `factor_analyzer.Rotator`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,6 @@ ROTATIONS = {
     "geomin_ort": "Geomin (uncorrelated)",
     "quartimax": "Quartimax (uncorrelated)",
     "equamax": "Equamax (uncorrelated)",
-    "oblimax": "Oblimax (uncorrelated)",
 }
 STARTS = 20
 _PERSISTENCE = 5  # how many times as many starts are tried when they disagree
@@ -46,6 +45,12 @@ class Rotated:
     def explained(self) -> np.ndarray:
         """Each factor's sum of squared loadings, allowing for their correlations."""
         return np.sum(self.pattern * self.structure, axis=0)
+
+    def turned(self, signs: np.ndarray) -> "Rotated":
+        phi = self.phi * np.outer(signs, signs) + 0.0
+        return replace(
+            self, pattern=self.pattern * signs, phi=phi, transform=self.transform * signs
+        )
 
 
 def _complexity(loadings: np.ndarray, kappa: float = 0.0) -> float:
@@ -83,8 +88,6 @@ _SEARCHES: dict[str, tuple[str, Callable[[np.ndarray], float], bool]] = {
     "geomin_ort": ("geomin_ort", _geomin, False),
     "quartimax": ("quartimax", _complexity, False),
     "equamax": ("equamax", _equamax, False),
-    # Rotator's own oblimax stalls. Its optimum among uncorrelated factors is that of quartimax.
-    "oblimax": ("quartimax", _complexity, False),
 }
 
 

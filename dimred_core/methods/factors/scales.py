@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.methods.factors.extraction import extract
+from dimred_core.methods.factors.keying import keyed_signs, majority_signs
 from dimred_core.stored import stored
 
 SALIENT = 0.3  # the least loading that ties an item to a factor
+FEWEST_ITEMS = 3  # that can define a factor
 _UNLIKE_SPREADS = 3  # items whose deviations differ by more are not in one unit
 
 
@@ -37,18 +39,23 @@ def cross_loading(pattern: np.ndarray) -> np.ndarray:
     return np.sum(np.abs(pattern) >= SALIENT, axis=1) > 1
 
 
-def reverse_keyed(pattern: np.ndarray) -> np.ndarray:
-    """Items that run against most of their scale. In an even split, the negative ones."""
-    homes, against = home_factors(pattern), np.zeros(len(pattern), dtype=bool)
-    for factor, loadings in enumerate(pattern.T):
-        negative = loadings[homes == factor] < 0
-        against[homes == factor] = ~negative if 2 * negative.sum() > len(negative) else negative
-    return against
+def own_loadings(pattern: np.ndarray) -> np.ndarray:
+    """Each item's loading on its home factor, and 0 elsewhere."""
+    return pattern * (home_factors(pattern)[:, None] == np.arange(pattern.shape[1]))
 
 
-def scales_of(pattern: np.ndarray, matrix: np.ndarray, deviations: np.ndarray) -> tuple[Scale, ...]:
+def reverse_keyed(pattern: np.ndarray, stated: np.ndarray) -> np.ndarray:
+    """Items that run against their scale: against its stated key, or else against most of it."""
+    own = own_loadings(pattern)
+    points_down = (keyed_signs(own, stated) == 0) & (majority_signs(own) < 0)
+    return np.any(own * np.where(points_down, -1, 1) < 0, axis=1)
+
+
+def scales_of(
+    pattern: np.ndarray, against: np.ndarray, matrix: np.ndarray, deviations: np.ndarray
+) -> tuple[Scale, ...]:
     """A scale for each factor with two items or more, from Pearson correlations."""
-    homes, against = home_factors(pattern), reverse_keyed(pattern)
+    homes = home_factors(pattern)
     members = [np.flatnonzero(homes == factor) for factor in range(pattern.shape[1])]
     return tuple(
         _scale(factor, items, against[items], matrix[np.ix_(items, items)], deviations[items])

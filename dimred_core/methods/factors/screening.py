@@ -13,10 +13,12 @@ from dimred_core.data.steps.column_arrays import column_array, extremes
 from dimred_core.methods import parallel_analysis as horn
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
 from dimred_core.methods.factors.correlations import Correlations, correlations_of
+from dimred_core.methods.factors.counting import FactorCount, count_factors
 from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
 from dimred_core.stored import stored
 
 _ROWS_ENOUGH_FOR_RANGES = 20_000
+_MOSTLY_IN_SCALES = 0.85  # of the ratings, at which the few with names of their own stand out
 
 
 @stored("screening")
@@ -25,10 +27,12 @@ class Screening:
     correlations: Correlations
     adequacy: Adequacy
     parallel: horn.ParallelAnalysis | None  # None for a matrix without a sample size
+    counted: FactorCount | None = None  # likewise, and in projects from before it was made
 
     @property
     def suggested_k(self) -> int | None:
-        return None if self.parallel is None else self.parallel.count
+        found = self.counted or self.parallel
+        return None if found is None else found.count
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,15 @@ def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screenin
     # Chance is measured with plain correlations, which vary less than polychoric ones.
     counted = correlations_of(prepared, "pearson") if kind == "polychoric" else correlations
     observed = horn.descending_eigenvalues(counted.matrix)
+    values = None
     if prepared.matrix:
         spectra = horn.normal_spectra(correlations.observations, len(prepared.columns), seed=seed)
     else:
         values = ranks(prepared.values) if kind == "spearman" else prepared.values
         spectra = horn.shuffled_spectra(values, seed=seed, observed=observed)
-    return Screening(correlations, adequacy, horn.compare_with_chance(observed, spectra))
+    parallel, rows = horn.compare_with_chance(observed, spectra), correlations.observations
+    count = count_factors(counted.matrix, rows, parallel, values, seed)
+    return Screening(correlations, adequacy, parallel, count)
 
 
 @stage
@@ -79,6 +86,10 @@ def find_questionnaire(prepared: Prepared) -> Questionnaire | None:
         for name, span in spans.items()
         if low <= span[0] and span[1] <= high and name_stem(name) in stems
     )
+    # Among trust1, trust2 and their like, a lone "education" of 1 to 5 is probably not an item.
+    sizes = Counter(map(name_stem, items))
+    in_scales = tuple(name for name in items if sizes[name_stem(name)] > 1)
+    items = in_scales if len(in_scales) >= _MOSTLY_IN_SCALES * len(items) else items
     others = tuple(name for name in prepared.columns if name not in items)
     return Questionnaire(items, others, low, high) if 0 < 2 * len(others) <= len(items) else None
 

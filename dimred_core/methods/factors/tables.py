@@ -25,15 +25,20 @@ FIT_LABELS = {
     "rmsea_high": "90% to",
     "srmr": "SRMR",
     "rmsr": "RMSR",
+    "scaling_factor": "Scaling",
+    "cfi_robust": "Robust CFI",
+    "tli_robust": "Robust TLI",
+    "rmsea_robust": "Robust RMSEA",
     "aic": "AIC",
     "bic": "BIC",
 }
 _RESERVED = ("Item", "Factor", "Communality", "Uniqueness", "KMO", "Remark")
 
 
-def short_number(value: float) -> str:
+def short_number(value: float, places: int = 2) -> str:
     """A loading as journals print it: two decimals, and no leading zero."""
-    return "" if np.isnan(value) else f"{value:z.2f}".replace("0.", ".", int(abs(value) < 1))
+    text = f"{value:z.{places}f}"
+    return "" if np.isnan(value) else text.replace("0.", ".", int(abs(value) < 1))
 
 
 def fit_table(fit: Any) -> pd.DataFrame:
@@ -66,7 +71,8 @@ class FactorTables:
     def loadings(self) -> pd.DataFrame:
         pattern, communalities = self.model.loadings, self.model.communalities
         flags = {
-            "reverse-keyed": scales.reverse_keyed(pattern),
+            "reverse-keyed": self.model.reverse_keyed & ~self.model.unsure_items,
+            "key not stated": self.model.unsure_items,
             "cross-loads": scales.cross_loading(pattern),
             "weak": scales.home_factors(pattern) < 0,
             "Heywood case": self.model.heywood,

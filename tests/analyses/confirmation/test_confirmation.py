@@ -7,24 +7,16 @@ from numpy.testing import assert_allclose
 
 from dimred_core import DimredError, load
 from dimred_core.analyses.confirmation.choice import ModelSource, choose_model
-from dimred_core.analyses.confirmation.confirmation import CfaSettings, confirm
+from dimred_core.analyses.confirmation.confirmation import confirm
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.suggestion import scales_by_name, suggest_model
-from dimred_core.data.preparation import Preparation
 from dimred_core.methods.efa import EfaSettings
-from dimred_core.methods.fitting import fit_method, prepare_for
+from dimred_core.methods.fitting import fit_method
+from tests.analyses.confirmation.support import PUPILS, fitted, prepared
 from tests.support import REFERENCE_DATA, ROOT, expected
 
-PUPILS = pd.read_csv(REFERENCE_DATA / "holzinger.csv")
 LAVAAN, VARIANTS = expected("holzinger_cfa"), expected("factor_variants")["confirmatory"]
 MODEL, ITEMS = LAVAAN["model"], [f"x{number}" for number in range(1, 10)]
-
-
-def prepared(data, **choices):
-    return prepare_for("efa", load(data), Preparation(**choices))
-
-
-def fitted(data=PUPILS, model=MODEL, **settings):
-    return confirm(prepared(data), CfaSettings(model, **settings))
 
 
 def assert_parameters(found, wanted):

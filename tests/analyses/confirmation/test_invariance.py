@@ -3,23 +3,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from dimred_core import DimredError, load
-from dimred_core.analyses.confirmation.confirmation import CfaSettings
-from dimred_core.analyses.confirmation.invariance import check_invariance
+from dimred_core import DimredError
 from dimred_core.analyses.confirmation.syntax import write_model
-from dimred_core.data.preparation import Preparation
 from dimred_core.data.samples import SURVEY_BIASED_ITEM, SURVEY_SCALES
-from dimred_core.methods.fitting import prepare_for
+from tests.analyses.confirmation.support import PUPILS, compared
 from tests.support import REFERENCE_DATA, expected
 
-PUPILS = pd.read_csv(REFERENCE_DATA / "holzinger.csv")
 LAVAAN, BFI = expected("holzinger_invariance"), expected("factor_variants")["bfi_invariance"]
 KEYS = ("chisq", "df", "cfi", "tli", "rmsea", "srmr")
-
-
-def compared(data, model, group):
-    prepared = prepare_for("efa", load(data), Preparation())
-    return check_invariance(prepared, CfaSettings(model, group=group))
 
 
 def planted(seed=0, items=6, groups=2, rows=500, loading=0.7, shift=0.0, noise=0.7):

@@ -8,6 +8,10 @@ from dimred_core.analyses.confirmation.syntax import Term, parse_model, write_mo
 CLEAN = "f =~ a + b + c\ng =~ d + e\na ~~ b"
 
 
+def _sum(stem, count):
+    return "+".join(f"{stem}{number}" for number in range(count))
+
+
 @pytest.mark.parametrize(
     "typed",
     [
@@ -42,7 +46,16 @@ def test_modifiers_fix_free_and_label():
         ("f =~ a + b +", "Cannot read"),
         ("f =~ a + b\nf ~ age", 'Cannot read "f ~ age"'),
         ("f =~ c(1, 2)*a + b", r"Before \* write a number"),
-        ("f =~ a + b\ng =~ f + c", "f both as a factor and as an item"),
+        ("f =~ a + b + f", "makes f a measure of itself"),
+        ("f =~ a + g\ng =~ b + f", "makes f and g a measure of itself"),
+        ("f =~ a + b + a", "a is listed twice for f"),
+        ("f =~ a + b\na ~~ b\nb ~~ a", "a is listed twice for b"),
+        ("f =~ trust1 + trust2\ntrust1 ~~ trsut2", "trsut2 is not an item.*Did you mean trust2"),
+        ("f =~ a + 1e300*b", "1e300 is too large"),
+        ("f =~ a + 1e999*b", "1e999 is too large"),
+        ("\n".join(f"f{n} =~ a + b" for n in range(800)), "at most 50 factors, not 800"),
+        (f"{_sum('f', 3_000)} =~ {_sum('x', 3_000)}", "at most 5,000 loadings"),
+        (f"f =~ {_sum('x', 251)}", "at most 250 items"),
         ("f =~ a + b\na ~~ f", "two items of the model, or two factors"),
         ("f =~ " + "a + " * 20_000, "at most 50,000 characters"),
     ],
@@ -51,6 +64,15 @@ def test_modifiers_fix_free_and_label():
 def test_what_is_not_a_factor_model_is_refused(typed, message):
     with pytest.raises(DimredError, match=message):
         parse_model(typed)
+
+
+def test_a_first_loading_can_be_both_freed_and_labelled():
+    assert parse_model("f =~ NA*a + same*a + b").terms[0] == Term("f", "=~", "a", "same", True)
+
+
+def test_a_factor_of_factors_is_not_an_item():
+    model = parse_model("g =~ f + h + z\nf =~ a + b\nh =~ c + d")
+    assert (model.factors, model.items) == (("g", "f", "h"), tuple("zabcd"))
 
 
 @given(st.lists(st.text(min_size=1), min_size=3, max_size=6, unique=True))

@@ -1,8 +1,12 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 import dimred_core as dr
-from dimred_core.analyses.factors.figures import MOST_ITEMS, loadings_chart, path_diagram
+from dimred_core.analyses.factors.figures import MOST_ITEMS, loadings_chart
+from dimred_core.analyses.factors.path_diagram import path_diagram
+from tests.analyses.confirmation.support import scales
+from tests.support import REFERENCE_DATA
 
 
 def test_the_loadings_chart_prints_what_passes_the_cutoff_under_the_users_names():
@@ -19,5 +23,24 @@ def test_a_crowded_diagram_keeps_the_strongest_items_of_every_factor():
     loadings = pd.DataFrame(np.kron(np.eye(2), np.ones((50, 1))) * strengths, columns=["f", "g"])
     chart = path_diagram(loadings.rename(index=str), pd.DataFrame(np.eye(2)))
     half = MOST_ITEMS // 2
-    assert chart.figure.data[-2].text == tuple(map(str, [*range(half), *range(50, 50 + half)]))
+    items = [word.text for word in chart.figure.layout.annotations if word.text.isdigit()]
+    assert items == list(map(str, [*range(half), *range(50, 50 + half)]))
     assert f"{MOST_ITEMS} of 100" in chart.caption
+
+
+def test_long_headers_get_labels_that_differ():
+    frame = dr.load("sample:survey").frame.filter(regex=r"\d$")
+    stem = "How far do you agree with these statements? [{} statement, number {}]"
+    result = dr.fit(frame.rename(columns=lambda name: stem.format(name[:-1], name[-1])), "efa")
+    labels = loadings_chart(result).figure.layout.xaxis.ticktext
+    assert sorted(labels) == sorted(f"{name[:-1]} {name[-1]}" for name in frame)
+
+
+@pytest.mark.parametrize(
+    ("structure", "numbers"), [("second_order", 15 + 3), ("bifactor", 15 + 15)]
+)
+def test_every_path_of_a_general_factor_is_drawn_with_its_loading(structure, numbers):
+    model = scales("ACE")
+    test = dr.Study(REFERENCE_DATA / "bfi.csv").cfa(model, structure=structure)
+    words = [word.text for word in test.path_diagram().figure.layout.annotations]
+    assert "General" in words and sum("." in word for word in words) == numbers

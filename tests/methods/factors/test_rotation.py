@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import dimred_core as dr
 from dimred_core.methods.factors.rotation import ROTATIONS, rotate
-from tests.support import expected
+from dimred_core.methods.orientation import matched_axes
+from tests.support import REFERENCE_DATA, expected
 
 VARIANTS = expected("factor_variants")["exploratory"]
 UNROTATED = np.array(expected("bfi_efa")["solutions"]["minres"]["none"]["pattern"])
@@ -22,6 +24,19 @@ def test_random_starts_escape_a_local_minimum(method):
     rotated = rotate(np.array(case["unrotated"]), method)
     assert_allclose(rotated.pattern, case[method], atol=0.002)
     assert rotated.starts_at_best < rotated.starts
+
+
+def test_promax_of_components_matches_psych_principal():
+    choice = {"columns": "A1:O5", "missing": "drop", "k": 5, "rotation": "promax"}
+    ours = dr.fit(REFERENCE_DATA / "bfi.csv", "pca", **choice).model.loadings
+    theirs = np.array(expected("estimators")["principal_promax"])
+    assert_allclose(matched_axes(ours, theirs.T @ ours), theirs, atol=0.002)
+
+
+def test_oblimax_says_that_it_runs_quartimax():
+    found = dr.fit("sample:survey", "efa", rotation="oblimax")
+    assert found.settings.rotation == "quartimax"
+    assert "rotation-withdrawn" in {note.code for note in found.notes}
 
 
 @given(st.integers(0, 10_000), st.integers(1, 4), st.sampled_from(list(ROTATIONS)))

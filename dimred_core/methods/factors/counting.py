@@ -1,0 +1,122 @@
+"""How many factors there are, when they may correlate.
+
+Correlated factors pour their variance into the first eigenvalue, so the later ones fall below what
+unrelated columns give, and parallel analysis stops early. Achim's (2017) next eigenvalue test
+compares each further eigenvalue with what the factors so far would give.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dimred_core.data.sampling import sample_rows
+from dimred_core.methods.factors.attenuation import Attenuation
+from dimred_core.methods.factors.extraction import extract
+from dimred_core.methods.factors.rotation import rotate
+from dimred_core.methods.factors.scales import FEWEST_ITEMS, home_factors
+from dimred_core.methods.parallel_analysis import (
+    FEWEST_DRAWS,
+    MARGIN,
+    ParallelAnalysis,
+    descending_eigenvalues,
+)
+from dimred_core.stored import stored
+from dimred_core.work import progress
+
+_MOST_DRAWS = 60
+_OPERATIONS = 2e9  # the arithmetic that one test's draws may cost
+_DEVIATIONS = 2.0  # above the draws' mean; about their 97th percentile
+_BEYOND_DOUBT = 5.0  # deviations from the bar, at which the first few draws suffice
+_ROWS_FOR_TAILS = 5_000
+
+
+@stored("factor-count")
+@dataclass(frozen=True, eq=False)
+class FactorCount:
+    count: int
+    bars: np.ndarray  # what each eigenvalue had to exceed, as far as one was tested
+    above_chance: int  # at least this many; more than `count` if too few items make up the rest
+
+    @property
+    def has_minor_factor(self) -> bool:
+        return self.above_chance > self.count
+
+
+def count_factors(
+    matrix: np.ndarray, rows: int, parallel: ParallelAnalysis, values: np.ndarray | None, seed: int
+) -> FactorCount:
+    """Go on from parallel analysis, while the next factor is both real and has items of its own.
+
+    With many rows every shared wording is a real factor, hence the second condition.
+    """
+    count, most = parallel.count, len(matrix) // FEWEST_ITEMS
+    bars = dict(enumerate(parallel.threshold[: max(count, 1)]))
+    if not 0 < count <= most:
+        return FactorCount(count, np.array(list(bars.values())), count)
+    attenuation = None if values is None else Attenuation.of(values)
+    underlying = attenuation.underlying(matrix) if attenuation else matrix
+    size = (
+        rows if values is None else max(rows / _tail_weight(matrix, values, seed), len(matrix) + 1)
+    )
+    rng = np.random.default_rng(seed)
+
+    @cache
+    def loadings(factors: int) -> np.ndarray:
+        return extract(underlying, factors, "minres").loadings
+
+    def needs_more_than(factors: int) -> bool:
+        implied = loadings(factors) @ loadings(factors).T
+        np.fill_diagonal(implied, 1.0)
+        implied = attenuation.observed(implied) if attenuation else implied
+        bars[factors] = _bar(implied, size, factors, parallel.observed[factors], rng)
+        return bool(parallel.observed[factors] > bars[factors])
+
+    # Parallel analysis takes ratings of unlike difficulty for a factor.
+    while attenuation and count > 1 and not needs_more_than(count - 1):
+        count -= 1
+    real = count
+    # With one factor too few, two may be blended so that neither has items, so one more is tried.
+    while parallel.count <= real < min(most, count + 2) and needs_more_than(real):
+        real += 1
+        count = real if _all_have_items(loadings(real)) else count
+    return FactorCount(count, np.array(list(bars.values()))[: real + 1], real)
+
+
+def _all_have_items(loadings: np.ndarray) -> bool:
+    homes = home_factors(rotate(loadings, "promax", starts=1).pattern)
+    return bool(np.bincount(homes[homes >= 0], minlength=loadings.shape[1]).min() >= FEWEST_ITEMS)
+
+
+def _bar(
+    implied: np.ndarray, rows: float, rank: int, observed: float, rng: np.random.Generator
+) -> float:
+    """What the eigenvalue at this rank reaches in samples from the implied correlations."""
+    columns, (values, vectors) = len(implied), np.linalg.eigh(implied)
+    root, draws = vectors * np.sqrt(np.maximum(values, 0.0)), []
+    for _ in range(int(np.clip(_OPERATIONS / (5 * columns**3), FEWEST_DRAWS, _MOST_DRAWS))):
+        progress(1, "Counting the factors")
+        # Bartlett's decomposition draws a sample's covariances without drawing its rows.
+        spread = np.tril(rng.normal(size=(columns, columns)), -1)
+        np.fill_diagonal(spread, np.sqrt(rng.chisquare(rows - 1 - np.arange(columns))))
+        lines = root @ spread
+        lines /= np.linalg.norm(lines, axis=1, keepdims=True)
+        draws.append(descending_eigenvalues(lines @ lines.T)[rank])
+        if len(draws) >= FEWEST_DRAWS:
+            mean, deviation = np.mean(draws), np.std(draws, ddof=1)
+            bar = float(mean + max(_DEVIATIONS * deviation, MARGIN * mean))
+            if abs(observed - bar) > _BEYOND_DOUBT * deviation:
+                break
+    return bar
+
+
+def _tail_weight(matrix: np.ndarray, values: np.ndarray, seed: int) -> float:
+    """How much more a correlation varies than among normal columns, as with careless answers."""
+    values = values[sample_rows(len(values), _ROWS_FOR_TAILS, seed)]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        standardized = np.nan_to_num((values - np.nanmean(values, 0)) / np.nanstd(values, 0))
+    eigenvalues, vectors = np.linalg.eigh(matrix)
+    squares = (standardized @ (vectors / np.sqrt(eigenvalues)) @ vectors.T) ** 2
+    together = np.mean(squares.sum(axis=1) ** 2 - np.sum(squares**2, axis=1))
+    apart = squares.mean(axis=0).sum() ** 2 - np.sum(squares.mean(axis=0) ** 2)
+    return max(float(together / apart), 1.0)
