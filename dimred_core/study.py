@@ -167,7 +167,12 @@ class Study(Analyses):
         return [name.strip() for entry in self.recipe[Additions].also for name in entry.split(",")]
 
     def settings(self, cls: type[S]) -> S:
-        """Those in force. Unless the user has set it, PCA's k is the advised one, everywhere."""
+        """Those in force, everywhere.
+
+        PCA's k is the advised one unless it was set, and a named unit or time is no input.
+        """
+        if cls is Preparation and (roles := self.kind.implied_roles):
+            return self.recipe.choose(cls, roles=(*roles, *self.recipe[Preparation].roles))[cls]
         if cls is PcaSettings and "k" not in self.recipe.chosen(cls):
             return self.recipe.choose(cls, k=self.components.usual_k)[cls]
         return self.recipe[cls]
@@ -177,7 +182,7 @@ class Study(Analyses):
 
     def prepared(self, method: str = "pca", preparation: Preparation | None = None) -> Prepared:
         """The table under the user's preparation, as this method needs it."""
-        key = (method, preparation or self.recipe[Preparation])
+        key = (method, preparation or self.settings(Preparation))
         if key not in self._memory:
             self._memory[key] = prepare_for(method, self.table, key[1])
         return self._memory[key]

@@ -67,7 +67,7 @@ def test_reproduce_keeps_the_folds_that_change_the_answer(study, folder, name):
     assert main(shlex.split(study.reproduce(name)[0])[1:]) == 0
     by_customer = written(folder / "results")["prediction"]["all_columns"]
     assert by_customer == study.prediction.summary()["all_columns"]
-    assert by_customer != study.replace(group_column=None).prediction.summary()["all_columns"]
+    assert by_customer != study.replace(group_column="none").prediction.summary()["all_columns"]
 
 
 def test_run_review_and_python_predict_with_the_same_method(tmp_path):

@@ -10,6 +10,7 @@ from dimred_core.analyses.components.analysis import Components
 from dimred_core.analyses.confirmation.analysis import ModelTest
 from dimred_core.analyses.factors.analysis import Factors
 from dimred_core.analyses.groups.analysis import Grouping
+from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.labels.analysis import Labels
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.prediction.analysis import Predicting
@@ -41,6 +42,7 @@ class Declared(Generic[A]):
 
 
 class Analyses:
+    kind = Declared(TableKind)
     components = Declared(Components)
     factors = Declared(Factors)
     confirmation = Declared(ModelTest)

@@ -1,12 +1,16 @@
 """Which columns say who a row is, whatever their role. Their values are not handed over unasked."""
 
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.cache import stage
-from dimred_core.data.prepared import Prepared
 from dimred_core.data.reading.naming import is_named_as_code, name_words
 from dimred_core.data.table import Column, Role, Table
+
+if TYPE_CHECKING:
+    from dimred_core.data.prepared import Prepared
 
 # Past this many values, text more often names people or things than kinds of them.
 MOST_CATEGORIES = 25
@@ -27,9 +31,9 @@ _LOOKS = {
 }
 
 
-def identifying_columns(prepared: Prepared) -> list[str]:
+def identifying_columns(prepared: "Prepared") -> list[str]:
     """In the table's order. A column that the user has made an input is not one."""
-    suspected = _suspected(prepared.table)
+    suspected = seem_to_identify(prepared.table)
     return [
         name
         for name, role in prepared.roles.items()
@@ -38,7 +42,7 @@ def identifying_columns(prepared: Prepared) -> list[str]:
 
 
 @stage
-def _suspected(table: Table) -> frozenset[str]:
+def seem_to_identify(table: Table) -> frozenset[str]:
     return frozenset(column.name for column in table.columns if _identifies(table, column))
 
 

@@ -75,6 +75,8 @@ _MOVED = {
     "map.seeds": ("map", "seeds"),
     "map.all_rows": ("map", "all_rows"),
     "predict.method": ("prediction", "predict_with"),
+    "prediction.group_column": ("rows", "group_column"),
+    "prediction.time_column": ("rows", "time_column"),
     "groups.label": ("labels", "check_label"),
     "factors.source": ("model-source", "model_from"),
     "factors.split": ("model-source", "split"),
@@ -100,9 +102,15 @@ def upgrade(manifest: Any) -> Any:
         _as_fitted(choices, fitted)
     if not (project["source"] and project["source"]["content"] is None):  # A sample is in no file.
         choices["reading"] |= _READ_AS_THEN
+    # Nothing was recognised, and a column that the folds went by stayed an input of all else.
+    for name in ("group_column", "time_column"):
+        choices["rows"][name] = choices["rows"].get(name) or "none"
     if project["fitted"]:
         result = project["fitted"][0]["result"]
         project |= {"data_digest": result["data_digest"], "roles": _roles(result["preparer"])}
+        inputs = {column["name"] for column in result["preparer"]["numbers"]}
+        kept = [f"{name}=input" for name in choices["rows"].values() if name in inputs]
+        choices["preparation"]["roles"] = [*choices["preparation"].get("roles", ()), *kept]
     sections = _as_map({tag: _as_map(values) for tag, values in choices.items()})
     recipe = {"$class": "recipe", "choices": sections, "names": project.pop("names")}
     return project | {"recipe": recipe, "view": _as_map(view)}

@@ -10,7 +10,7 @@ from typing import Any
 
 from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.maps.settings import MapChoices
-from dimred_core.analyses.prediction.settings import PredictionSettings
+from dimred_core.analyses.prediction.settings import PredictionChoices
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.errors import DimredError
@@ -79,7 +79,7 @@ def options_of(recipe: Recipe, sections: Sections, methods: Iterable[str]) -> di
 
 def _with_method(recipe: Recipe, method: str) -> Recipe:
     name = find_method(method).name
-    return recipe.choose(MapChoices, map_method=name).choose(PredictionSettings, predict_with=name)
+    return recipe.choose(MapChoices, map_method=name).choose(PredictionChoices, predict_with=name)
 
 
 def _with_shared(recipe: Recipe, name: str, value: Any, in_use: Collection[str]) -> Recipe:

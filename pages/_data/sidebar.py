@@ -60,6 +60,8 @@ def _preparing(table: Table, prepared: Prepared | None) -> None:
         show.caption(dropping_cost(gaps))
     controls.form(Preparation, ["transform", "where"])
     with st.expander("More preparation"):
+        if prepared:
+            controls.row_structure(state.study().kind)
         distinct = columns.profile(table)["distinct"]
         few = [
             c.name
@@ -67,4 +69,4 @@ def _preparing(table: Table, prepared: Prepared | None) -> None:
             if c.kind != "date" and 1 < distinct[c.name] <= MOST_LEVELS
         ]
         more = ["categorical", "winsorize", "drop_repeats", "missing_codes", "sample"]
-        controls.form(Preparation, more, options={"categorical": few})
+        controls.form(Preparation, more, options={"categorical": ["all", *few]})

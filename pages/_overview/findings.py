@@ -1,27 +1,36 @@
 """What the Overview says about the open project."""
 
+from typing import Any
+
 import streamlit as st
 
 from dimred_core.analyses.components.figures import scree_chart
 from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
 from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import main_map
 from dimred_core.analyses.maps.findings import map_caption
+from dimred_core.data.dependence import NONE, RowSettings
+from dimred_core.data.preparation import Preparation
 from dimred_core.figures.coloring import default_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
+from dimred_core.parameters import Settings
 from dimred_core.study import Study
 from pages._ui import show, state
 from pages._ui.text import markdown_safe
 
 REVIEW_ASKED = "review.asked"
 _HEIGHT = 350
+_INDEPENDENT = {"group_column": NONE, "time_column": NONE}
+_ABOUT_THE_SHAPE = ("looks-long", "looks-transposed", "vectors-cut")
 
 
 def first_look(study: Study) -> None:
     """A finding and a picture that need no choice, and the way to the rest."""
     show.heading("A first look", study.prepared())
+    _taken_as(study.kind)
     lead, action = st.columns([4, 1], vertical_alignment="center")
     action.button(
         "Review everything",
@@ -49,14 +58,16 @@ def first_look(study: Study) -> None:
         for caution in picture_cautions(advice):
             show.finding(caution, lead=False)
     show.finding(study.audit.findings[0], lead=False)
-    show.notes(first.result.notes)
+    show.notes(note for note in first.result.notes if note.code not in _ABOUT_THE_SHAPE)
     show.next_step("Data", "see how the table was read and prepared")
 
 
 def of_the_review(study: Study) -> None:
     show.heading("What did we find?", study.prepared())
+    _taken_as(study.kind)
     review = study.review
-    sections = sorted((one for _, one in review.sections), key=lambda one: one.key != "data")
+    sections = [one for analysis, one in review.sections if analysis.name != "kind"]
+    sections.sort(key=lambda one: one.key != "data")
     if review.headline:
         show.finding(review.headline)
     for section in sections:
@@ -91,6 +102,24 @@ def as_saved() -> None:
         st.text(project.write_up.notes)
     if project.models:
         show.next_step("Predict", "place new rows with the saved models")
+
+
+def _taken_as(kind: TableKind) -> None:
+    """What the table was taken to be, with the click that changes it."""
+    changes: dict[str, tuple[str, type[Settings], dict[str, Any]]] = {
+        "rows-of-units": ("Treat rows as independent", RowSettings, _INDEPENDENT),
+        "rows-in-time": ("Treat rows as independent", RowSettings, _INDEPENDENT),
+        "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
+    }
+    for finding in kind.findings:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            if finding.code not in changes:
+                show.caption(finding.text)
+                continue
+            label, cls, values = changes[finding.code]
+            show.finding(finding, lead=False)
+            st.button(label, on_click=state.choose, args=(cls,), kwargs=values)
+    show.notes(note for note in kind.prepared.notes if note.code in _ABOUT_THE_SHAPE)
 
 
 def _picture(analysis: MethodAnalysis) -> Chart:

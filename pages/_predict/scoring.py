@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from dimred_core.analyses.prediction import Prediction, PredictionSettings, figures, findings
+from dimred_core.analyses.prediction import Prediction, figures, findings
 from dimred_core.analyses.prediction.analysis import Predicting
+from dimred_core.analyses.prediction.settings import PredictionChoices
+from dimred_core.data.dependence import RowSettings
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
@@ -81,32 +83,32 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
 
 def _with_target(recipe: Recipe, name: str | None) -> Recipe:
     """What was said of the old target does not carry over, and the new one has no other use."""
-    old = recipe[PredictionSettings]
-    freed = {use: None for use in ("time_column", "group_column") if getattr(old, use) == name}
-    plus = tuple(column for column in old.plus_columns if column != name)
-    recipe = recipe.choose(PredictionSettings, target_kind="auto", plus_columns=plus, **freed)
+    freed = {use: None for use, column in recipe.chosen(RowSettings).items() if column == name}
+    plus = tuple(column for column in recipe[PredictionChoices].plus_columns if column != name)
+    recipe = recipe.choose(PredictionChoices, target_kind="auto", plus_columns=plus)
+    recipe = recipe.choose(RowSettings, **freed)
     return recipe.choose(Preparation, target=name)
 
 
 def _controls(predicting: Predicting, prepared: Prepared) -> None:
     able = methods_taking(input_kind(prepared))
     titles = {name: _TITLES.get(name, title) for name, title in able.items()}
-    controls.choice(PredictionSettings, "predict_with", predicting.method, titles)
+    controls.choice(PredictionChoices, "predict_with", predicting.method, titles)
     kinds = {column.name: column.kind for column in prepared.table.columns}
     others = prepared.named(Role.DATE, Role.LABEL, Role.IDENTIFIER, Role.IGNORED, Role.INPUT)
     others.sort(key=lambda name: prepared.roles[name] is Role.INPUT)
-    options = {
-        "plus_columns": [name for name in others if kinds[name] != "date"],
-        "time_column": [name for name in others if kinds[name] != "text"],
-        "group_column": others,
-    }
-    controls.form(PredictionSettings, without=["predict_with"], options=options)
+    plus = {"plus_columns": [name for name in others if kinds[name] != "date"]}
+    controls.form(PredictionChoices, ["predictor", "plus_columns"], options=plus)
+    controls.row_structure(predicting.study.kind)
+    with st.expander("More settings"):
+        advanced = PredictionChoices.parameters().values()
+        controls.form(PredictionChoices, [one.name for one in advanced if one.advanced])
 
 
 def _offer_to_leave_out(names: tuple[str, ...]) -> None:
     def left_out(recipe: Recipe) -> Recipe:
-        plus = tuple(name for name in recipe[PredictionSettings].plus_columns if name not in names)
-        recipe = recipe.choose(PredictionSettings, plus_columns=plus)
+        plus = tuple(name for name in recipe[PredictionChoices].plus_columns if name not in names)
+        recipe = recipe.choose(PredictionChoices, plus_columns=plus)
         return recipe.choose(Preparation, exclude=(*recipe[Preparation].exclude, *names))
 
     label = f"Leave out {markdown_safe(names[0]) if len(names) == 1 else 'these columns'}"

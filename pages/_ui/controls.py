@@ -8,7 +8,9 @@ import streamlit as st
 
 from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.maps.settings import MapChoices
+from dimred_core.data.dependence import NONE, RowSettings
 from dimred_core.data.labelling import DESCRIBING
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -95,6 +97,25 @@ def scaling() -> None:
     """The one preparation control that belongs beside every picture."""
     if state.table().matrix is None and state.table().sparse is None:
         form(Preparation, ["scaling"])
+
+
+def row_structure(kind: TableKind) -> None:
+    """The unit and the order in time, showing what was recognised where nothing was chosen."""
+    table, dependence = kind.study.table, kind.dependence
+    roles = kind.prepared.roles
+    usable = sorted(
+        (name for name in roles if roles[name] is not Role.TARGET),
+        key=lambda name: roles[name] is Role.INPUT,
+    )
+    orderly = [name for name in usable if table.by_name[name].kind != "text"]
+    for name, in_force, columns in (
+        ("group_column", dependence.unit, usable),
+        ("time_column", dependence.time, orderly),
+    ):
+        titles = {NONE: "None"} | {
+            column: column for column in [*columns, *filter(None, [in_force])]
+        }
+        choice(RowSettings, name, in_force or NONE, titles)
 
 
 def map_with(method: str, values: Mapping[str, Any]) -> None:

@@ -14,8 +14,10 @@ from dimred_core.analyses.components.how_many import Advice, HowMany, advise, ho
 from dimred_core.analyses.components.meaning import Meaning, meaning_of
 from dimred_core.analyses.components.reconstruction import Reconstruction, reconstruction
 from dimred_core.analyses.fitted import MethodAnalysis, is_small
+from dimred_core.data.dependence import Dependence
 from dimred_core.data.labelling import labelled
 from dimred_core.data.names import Names
+from dimred_core.data.prepare import Prepared
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.pca import METHOD, PcaModel
 from dimred_core.notes import Finding, counted, percent
@@ -41,7 +43,7 @@ class Components(MethodAnalysis):
     @property
     @once
     def advice(self) -> Advice:
-        return self.run(advise, self.prepared, text="Counting components", is_light=self._is_small)
+        return self.run(advise, *self._rows, text="Counting components", is_light=self._is_small)
 
     @property
     def suggested_k(self) -> int:
@@ -75,13 +77,17 @@ class Components(MethodAnalysis):
     def criteria(self) -> HowMany:
         """Every criterion for the number of components."""
         text = "Weighing the criteria"
-        return self.run(how_many, self.prepared, text=text, is_light=self._is_small)
+        return self.run(how_many, *self._rows, text=text, is_light=self._is_small)
 
     @property
     @once
     def intervals(self) -> LoadingIntervals | None:
-        """How far the loadings move under resampling. None without enough rows to resample."""
-        if self.prepared.matrix or len(self.prepared.rows) <= self.model.k + 2:
+        """How far the loadings move under resampling. None without enough independent rows."""
+        if (
+            self.prepared.matrix
+            or self.study.kind.dependence
+            or len(self.prepared.rows) <= self.model.k + 2
+        ):
             return None
         return self.run(loading_intervals, self.prepared, self.model, text="Resampling the rows")
 
@@ -134,6 +140,10 @@ class Components(MethodAnalysis):
     def record(self) -> Iterator[tuple[str, str]]:
         yield from super().record()
         yield "Dimensions kept", f"{self.suggested_k} advised; {self.model.k} computed for charts"
+
+    @property
+    def _rows(self) -> tuple[Prepared, Dependence | None]:
+        return self.prepared, self.study.kind.dependence or None
 
     @property
     def _is_small(self) -> bool:

@@ -18,6 +18,19 @@ _TABLE_CAPTIONS = {
     "contributions": "Each column's part in a component, in per cent.",
     "cos2": "The share of a column's variance that each component holds.",
 }
+_DEPENDENT_REASONS = {  # with no component, and with some
+    "units": (
+        "Rows of one unit are alike, which makes columns seem related. With that allowed for, none "
+        "of the components beats chance.",
+        "No more than that beat chance, once the likeness of each unit's rows is allowed for.",
+    ),
+    "changes": (
+        "Slow series seem related whatever drives them. The changes in these go together no more "
+        "than chance allows.",
+        "The columns' changes over time go together in that many ways, beyond chance.",
+    ),
+    "trend": ("", "The columns drift steadily together. Nothing else could be shown to be shared."),
+}
 _CRITERIA = {
     "parallel": ("Parallel analysis", "Which components beat the same columns, shuffled?"),
     "partials": ("Velicer's MAP", "When is the least correlation left between columns?"),
@@ -58,6 +71,8 @@ def _reason(advice: Advice) -> str:
             "This is Velicer's MAP: the count that leaves the least correlation behind. Give the "
             "number of rows behind the matrix to compare it with chance."
         )
+    if advice.basis in _DEPENDENT_REASONS:
+        return _DEPENDENT_REASONS[advice.basis][k > 0]
     if k == 0:
         return (
             f"The strongest component is worth {parallel.observed[0]:.2f} columns, and it takes "

@@ -11,7 +11,7 @@ from dimred_core.analyses.prediction import findings as words
 from dimred_core.analyses.prediction.curve import score_by_k
 from dimred_core.analyses.prediction.evidence import Prediction
 from dimred_core.analyses.prediction.proxies import Proxies, find_proxies
-from dimred_core.analyses.prediction.settings import PredictionSettings
+from dimred_core.analyses.prediction.settings import PredictionChoices, PredictionSettings
 from dimred_core.analyses.prediction.target import target_of
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
@@ -24,11 +24,13 @@ class Predicting(Analysis):
     """Does reducing help or hurt a model of the target?"""
 
     title, page = "Whether reducing helps a model", "Predict"
-    declares = (PredictionSettings,)
+    declares = (PredictionChoices,)
 
     @property
     def settings(self) -> PredictionSettings:
-        return self.study.settings(PredictionSettings)
+        dependence, choices = self.study.kind.dependence, self.study.settings(PredictionChoices)
+        by = {"group_column": dependence.unit, "time_column": dependence.time}
+        return PredictionSettings.pick(choices.as_dict() | by | {"predict_with": self.method})
 
     @property
     def target(self) -> str | None:
@@ -47,7 +49,9 @@ class Predicting(Analysis):
     @property
     def method(self) -> str:
         """What the model is given in place of the columns."""
-        return self.settings.predict_with or ("pca" if self.study.table.sparse is None else "svd")
+        return self.study.settings(PredictionChoices).predict_with or (
+            "pca" if self.study.table.sparse is None else "svd"
+        )
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -90,7 +94,7 @@ class Predicting(Analysis):
         )
 
     def record(self) -> Iterator[tuple[str, str]]:
-        yield "Prediction", replace(self.scores.settings, predict_with=self.method).describe()
+        yield "Prediction", self.scores.settings.describe()
 
     @property
     def _preparation(self) -> Preparation:
@@ -98,8 +102,7 @@ class Predicting(Analysis):
 
     @property
     def _data(self) -> tuple[Any, ...]:
-        settings = replace(self.settings, predict_with=self.method)
-        return self.study.table, self._preparation, settings
+        return self.study.table, self._preparation, self.settings
 
     @property
     def _method_settings(self) -> Settings | None:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from dimred_core.analyses.method_choice import method_setting
+from dimred_core.data.dependence import RowSettings
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
 
 @stored("prediction")
 @dataclass(frozen=True)
-class PredictionSettings(Settings):
+class PredictionChoices(Settings):
     predict_with: str | None = method_setting(
         "Reduce to", "What the model is given in place of the columns: by default, components."
     )
@@ -21,16 +22,6 @@ class PredictionSettings(Settings):
     )
     plus_columns: tuple[str, ...] = setting(
         (), label="Also give the model", help="Columns used as they are, beside the reduced ones."
-    )
-    time_column: str | None = setting(
-        None,
-        label="Folds by time",
-        help="Train on earlier rows and test on later ones, in this column's order.",
-    )
-    group_column: str | None = setting(
-        None,
-        label="Folds by group",
-        help="Rows that share a value, such as one customer's, are never split by a fold.",
     )
     folds: int = setting(
         5,
@@ -55,3 +46,8 @@ class PredictionSettings(Settings):
         low=0,
         advanced=True,
     )
+
+
+@dataclass(frozen=True)
+class PredictionSettings(PredictionChoices, RowSettings):
+    """With the columns that the folds go by, whether those were named or recognised."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from dimred_core.data.identity import MOST_CATEGORIES, seem_to_identify
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
@@ -82,7 +83,7 @@ def spelled_out(table: Table, asked: Preparation) -> Preparation:
         columns=names.many(asked.columns),
         exclude=names.many(asked.exclude),
         protected=names.many(asked.protected),
-        categorical=names.many(asked.categorical),
+        categorical=_categorical(table, asked, names),
         keep_codes=coded if keep_all else names.many(asked.keep_codes),
         label=names.one(asked.label) if asked.label else None,
         target=names.one(asked.target) if asked.target else None,
@@ -96,6 +97,23 @@ def spelled_out(table: Table, asked: Preparation) -> Preparation:
             for item in re.split(r",(?=\s*\d+\s*:)", entry)
         ),
     )
+
+
+def category_columns(table: Table) -> list[str]:
+    """The columns that are kept as labels unless the user says, and that hold a few categories."""
+    labels = [column.name for column in table.columns if column.role is Role.LABEL]
+    few = (name for name in labels if 1 < table.frame[name].nunique() <= MOST_CATEGORIES)
+    return [name for name in few if name not in seem_to_identify(table)]
+
+
+def _categorical(table: Table, asked: Preparation, names: Names) -> tuple[str, ...]:
+    """`all` is every category column that the user has given no other use."""
+    if [entry.strip().lower() for entry in asked.categorical] != ["all"] or names.find("all"):
+        return names.many(asked.categorical)
+    used = names.many(
+        [*asked.exclude, *asked.protected, *filter(None, (asked.label, asked.target))]
+    )
+    return tuple(name for name in category_columns(table) if name not in used)
 
 
 def _items(entries: tuple[str, ...], ending: str) -> list[str]:

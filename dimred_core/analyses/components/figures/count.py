@@ -69,12 +69,15 @@ def _chance_traces(advice: Advice, count: int) -> tuple[list[go.Scatter], str]:
     common = {"x": np.arange(1, len(bar) + 1), "hovertemplate": "%{y:.1%}"}
     line = {"color": CONTRAST, "dash": "dash", "width": 2}
     traces = [go.Scatter(common, y=bar / total, name="Chance", mode="lines", line=line)]
-    if np.allclose(observed, advice.shares[: len(observed)], rtol=0.03, atol=1e-4):
-        return traces, "A bar under the dashed line is no more than shuffled columns give. "
+    in_time = advice.basis in ("changes", "trend")
+    chance = "unrelated" if in_time or advice.basis == "units" else "shuffled"
+    meaning = f"under the dashed line is no more than {chance} columns give. "
+    if not in_time and np.allclose(observed, advice.shares[: len(observed)], rtol=0.03, atol=1e-4):
+        return traces, f"A bar {meaning}"
     marker = {"color": PALETTE[1], "symbol": "diamond", "size": 8}
-    name = "Columns on an equal footing"
+    name = "The columns' changes" if in_time else "Columns on an equal footing"
     traces.append(go.Scatter(common, y=observed, name=name, mode="markers", marker=marker))
-    return traces, "A diamond under the dashed line is no more than shuffled columns give. "
+    return traces, f"A diamond {meaning}"
 
 
 def _running_total(advice: Advice, k: int) -> list[go.Scatter]:

@@ -8,7 +8,9 @@ import numpy as np
 from dimred_core.analyses.components.how_many.criteria import average_partials
 from dimred_core.analyses.components.how_many.standardized import Standardized, standardize
 from dimred_core.cache import stage
+from dimred_core.data.dependence import Dependence
 from dimred_core.data.prepare import Prepared
+from dimred_core.methods.dependent_chance import dependent_parallel_analysis, shares_a_trend
 from dimred_core.methods.parallel_analysis import (
     ParallelAnalysis,
     compare_with_chance,
@@ -20,11 +22,14 @@ from dimred_core.methods.pca import PcaModel, decompose
 _CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
 _LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
 
+# "partials" is for a matrix of unknown sample size, and the last three for dependent rows.
+Basis = Literal["chance", "cliff", "partials", "units", "changes", "trend"]
+
 
 @dataclass(frozen=True, eq=False)
 class Advice:
     suggested_k: int
-    basis: Literal["chance", "cliff", "partials"]  # the last, for a matrix of unknown sample size
+    basis: Basis
     eigenvalues: np.ndarray  # of the table as prepared
     parallel: ParallelAnalysis | None  # of the columns on an equal footing
     columns: int
@@ -39,11 +44,16 @@ class Advice:
 
 
 @stage
-def advise(prepared: Prepared) -> Advice:
+def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
     full, standard = decompose(prepared), standardize(prepared)
-    parallel = _parallel_analysis(standard)
-    basis: Literal["chance", "cliff", "partials"]
-    if parallel is None:
+    basis: Basis
+    parallel: ParallelAnalysis | None
+    if dependence and standard.values is not None:
+        parallel = dependent_parallel_analysis(standard.values, dependence, standard.sources)
+        basis, count = "units" if dependence.unit else "changes", parallel.count
+        if not (count or dependence.unit) and shares_a_trend(standard.values[dependence.order]):
+            basis, count = "trend", 1
+    elif (parallel := _parallel_analysis(standard)) is None:
         basis, count = "partials", int(np.argmin(average_partials(standard.model, standard.most)))
     else:
         count = _count_to_cliff(standard.model, parallel)

@@ -1,6 +1,6 @@
 """Every criterion for the number of components, side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from dimred_core.analyses.components.how_many.advice import Advice, advise
 from dimred_core.analyses.components.how_many.held_out import held_out_errors
 from dimred_core.analyses.components.how_many.standardized import standardize
 from dimred_core.cache import stage
+from dimred_core.data.dependence import Dependence
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.spectrum import count_for_share
 
@@ -51,9 +52,9 @@ class HowMany:
 
 
 @stage
-def how_many(prepared: Prepared) -> HowMany:
+def how_many(prepared: Prepared, dependence: Dependence | None = None) -> HowMany:
     with work.portion(0, 0.2):
-        advice, standard = advise(prepared), standardize(prepared)
+        advice, standard = advise(prepared, dependence), standardize(prepared)
     most = min(standard.most, max(20, advice.suggested_k + 10))
     with work.portion(0.2, 0.3):
         partials = criteria.average_partials(standard.model, most)
@@ -77,6 +78,11 @@ def how_many(prepared: Prepared) -> HowMany:
             searched("held_out", int(np.argmax(held_out <= held_out.min() + _NEGLIGIBLE_ERROR))),
             # Given enough rows, any uneven noise stays put too, so this can only set a limit.
             Criterion("stability", stable, ceiling=True),
+        ]
+    if dependence:  # The other tests take the rows to be independent.
+        found = [
+            Criterion("parallel", advice.suggested_k),
+            *(replace(x, rough=True) for x in found[1:]),
         ]
     found += _rules_of_thumb(advice.eigenvalues, standard.model.eigenvalues)
     return HowMany(advice, tuple(found), partials, held_out, stability)

@@ -1,0 +1,1 @@
+"""What kind of table is this?"""

@@ -1,0 +1,107 @@
+"""The kind of table, as an analysis that the others build on."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from dimred_core.analyses.base import Analysis, Drawing, Section, once
+from dimred_core.analyses.kind import findings as words
+from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
+from dimred_core.data.steps.choices import category_columns
+from dimred_core.data.table import Role
+from dimred_core.notes import Finding
+
+if TYPE_CHECKING:
+    from dimred_core.figures.style import Chart
+
+# A few categories are labels to colour by. More, and a good share of the columns, are the data.
+_FEWEST_CATEGORIES, _COLUMNS_TO_A_CATEGORY = 4, 4
+
+
+class TableKind(Analysis):
+    """What kind of table is this: independent rows, several for each unit, or a series?"""
+
+    title, page = "What kind of table this is", "Data"
+    declares = (RowSettings,)
+
+    @property
+    def implied_roles(self) -> list[str]:
+        """A unit or a time that the user has named is no measurement."""
+        table = self.study.table
+        named = self.study.settings(RowSettings).named_in(table)
+        return [
+            f"{name}={role}"
+            for name, role in zip(named, (Role.LABEL, Role.DATE), strict=True)
+            if name and table.by_name[name].role is Role.INPUT
+        ]
+
+    @property
+    @once
+    def dependence(self) -> Dependence:
+        question = (self.prepared, self.study.settings(RowSettings))
+        return self.run(find_dependence, *question, text="Looking at the rows", is_light=True)
+
+    @property
+    def unused_categories(self) -> list[str]:
+        """Empty unless so many are left out that the user should know."""
+        prepared = self.prepared
+        spoken_for = (prepared.preparation.label, self.dependence.unit)
+        names = [
+            name
+            for name in category_columns(prepared.table)
+            if prepared.roles[name] is Role.LABEL and name not in spoken_for
+        ]
+        enough = max(_FEWEST_CATEGORIES, len(prepared.columns) / _COLUMNS_TO_A_CATEGORY)
+        return names if len(names) >= enough else []
+
+    @property
+    def is_asked(self) -> bool:
+        """Every interface says so when the table is not taken as it would plainly be."""
+        return bool(self.dependence or self.unused_categories)
+
+    @property
+    def is_offered(self) -> bool:
+        return False
+
+    def sections(self) -> Iterator[Section]:
+        first, *rest = self.findings
+        chart = next(self._charts(), None)
+        yield Section(self.name, self.title, self.page, first, chart, tuple(rest), weight=100)
+
+    def record(self) -> Iterator[tuple[str, str]]:
+        yield "Rows taken as", words.rows_finding(self.prepared, self.dependence).text
+
+    def _findings(self) -> Iterator[Finding]:
+        if self.dependence or not self.unused_categories:
+            yield words.rows_finding(self.prepared, self.dependence)
+        if self.unused_categories:
+            yield words.categories_finding(self.unused_categories)
+
+    def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        if (likeness := self.dependence.likeness) is not None:
+            yield "Likeness of rows", likeness.to_frame("correlation")
+
+    def _charts(self) -> Iterator[Drawing]:
+        if self.dependence:
+            yield self._likeness_chart
+
+    def _likeness_chart(self) -> "Chart":
+        from dimred_core.figures.named import MOST_BARS, named_bars
+        from dimred_core.figures.style import Chart
+
+        assert self.dependence.likeness is not None
+        pairs = "rows of one unit" if self.dependence.unit else "one row and the next"
+        bars = self.dependence.likeness.nlargest(MOST_BARS)
+        figure = named_bars(bars, f"Correlation between {pairs}", "%{x:.2f}")
+        caption = "The columns in which rows are most alike. Independent rows would give about 0."
+        return Chart("How far the rows hang together", caption, figure)
+
+    def _summary(self) -> dict[str, Any]:
+        found = self.dependence
+        return {
+            "group_column": found.unit,
+            "units": found.unit_count or None,
+            "time_column": found.time,
+            "categories_left_out": self.unused_categories,
+        }

@@ -1,0 +1,53 @@
+"""What the table was taken to be, in words."""
+
+import pandas as pd
+
+from dimred_core.data.dependence import Dependence
+from dimred_core.data.prepare import Prepared
+from dimred_core.notes import Finding, counted, listing
+
+_PACES = {"hourly": 1 / 24, "daily": 1, "weekly": 7, "monthly": 30.4, "quarterly": 91.3,
+          "yearly": 365.25}  # fmt: skip
+
+
+def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
+    rows, columns = len(prepared.rows), counted(len(prepared.columns), "column")
+    if prepared.matrix:
+        text = f"Taken as a {prepared.matrix} matrix of {counted(rows, 'item')}."
+        return Finding("matrix", text, tone="nothing")
+    if dependence.unit:
+        return Finding(
+            "rows-of-units",
+            f"Taken as {counted(rows, 'row')} from {dependence.unit_count:,} values of "
+            f"{dependence.unit}, not as independent cases.",
+            "Rows that share one are kept together in every test.",
+            "nothing",
+        )
+    if dependence.time:
+        pace = _pace(prepared.frame[dependence.time])
+        return Finding(
+            "rows-in-time",
+            f"Taken as {pace} series of {counted(rows, 'row')}, in the order of {dependence.time}.",
+            "Chance allows for each column's own memory, and models are tested on later rows.",
+            "nothing",
+        )
+    text = f"Taken as {counted(rows, 'independent row')} of {columns}."
+    return Finding("independent-rows", text, tone="nothing")
+
+
+def categories_finding(names: list[str]) -> Finding:
+    return Finding(
+        "categories-left-out",
+        f"{len(names)} category columns are left out of the analysis.",
+        f"They are {listing(names, most=12)}. To analyse them too, set categorical to all.",
+        "caution",
+    )
+
+
+def _pace(times: pd.Series) -> str:
+    if times.dtype.kind == "M":
+        days = times.drop_duplicates().sort_values().diff().median() / pd.Timedelta(days=1)
+        for pace, usual in _PACES.items():
+            if abs(days / usual - 1) < 0.1:
+                return f"{'an' if pace == 'hourly' else 'a'} {pace}"
+    return "a"

@@ -1,0 +1,163 @@
+"""Rows that are not independent: several for each person or site, or a series in time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.cache import stage
+from dimred_core.data.names import Names
+from dimred_core.data.prepared import Prepared
+from dimred_core.data.reading import naming
+from dimred_core.data.table import Role, Table
+from dimred_core.errors import DimredError
+from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
+
+NONE = "none"
+
+FEWEST_UNITS = 8  # Fewer are classes to compare, not a sample of units.
+_FEWEST_IN_A_SERIES = 20
+_ROWS_TO_A_UNIT = 1.5
+_DISTINCT_MOMENTS = 0.8  # Where dates repeat more than this allows, rows are events, not a series.
+# Rows of one unit, or rows in a row, must correlate this much in a quarter of the columns. Below
+# it, the usual chance levels are still about right.
+_NOTABLE = 0.2
+_MOST_COLUMNS = 200
+_UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "customer", "client",
+          "user", "student", "pupil", "child", "employee", "household", "account", "speaker",
+          "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
+          "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
+_KINDS = {"class", "category", "cluster", "label", "type", "species", "segment", "topic", "group"}
+_CLOCKS = {"t", "time", "step", "tick", "second", "seconds", "minute", "hour", "frame"}
+
+
+@stored("rows")
+@dataclass(frozen=True)
+class RowSettings(Settings):
+    group_column: str | None = setting(
+        None,
+        label="Unit",
+        help="The person, site or device that several rows share. Folds never split one, and "
+        "chance allows for it. Recognised by default; none turns that off.",
+    )
+    time_column: str | None = setting(
+        None,
+        label="Order in time",
+        help="Folds then run forward, and chance keeps each column's own memory. Recognised by "
+        "default; none turns that off.",
+    )
+
+    def named_in(self, table: Table) -> tuple[str | None, str | None]:
+        """The unit and the time that the user has named, as the table spells them."""
+        names = Names(table.by_name)
+
+        def column(typed: str | None) -> str | None:
+            is_off = typed is None or (typed.strip().lower() == NONE and not names.find(typed))
+            return None if is_off else names.one(str(typed))
+
+        return column(self.group_column), column(self.time_column)
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """How the prepared rows hang together. With neither column, they are independent."""
+
+    unit: str | None = None
+    time: str | None = None
+    units: np.ndarray | None = None  # a number for each row, from 0
+    order: np.ndarray | None = None  # positions of the rows, earliest first
+    likeness: pd.Series | None = None  # by column: how far a unit's, or successive, rows correlate
+
+    def __bool__(self) -> bool:
+        return bool(self.unit or self.time)
+
+    @property
+    def unit_count(self) -> int:
+        return 0 if self.units is None else int(self.units.max()) + 1
+
+
+@stage
+def find_dependence(prepared: Prepared, settings: RowSettings) -> Dependence:
+    """A unit is looked for first. Its rows are kept together, which allows for their order too."""
+    if prepared.matrix:
+        return Dependence()
+    unit, time = settings.named_in(prepared.table)
+    if settings.group_column is None:
+        by_unit = (_by_unit(prepared, name) for name in _possible_units(prepared) if name != time)
+        # Of nested units, such as pupils in schools, the larger keeps both together.
+        found = sorted(filter(_is_notable, by_unit), key=lambda one: one.unit_count)
+        unit = found[0].unit if found else None
+    if unit:
+        found_unit = _by_unit(prepared, unit)
+        order = _in_time(prepared, time).order if time else None
+        return Dependence(unit, time, found_unit.units, order, found_unit.likeness)
+    if time or settings.time_column is not None:
+        return _in_time(prepared, time) if time else Dependence()
+    in_time = (_in_time(prepared, name) for name in _possible_times(prepared))
+    return next(filter(_is_notable, in_time), Dependence())
+
+
+def _possible_units(prepared: Prepared) -> list[str]:
+    """Columns whose header names a unit. The user's own label is a class, whatever its name."""
+    found = []
+    for name in prepared.named(Role.IDENTIFIER, Role.LABEL, Role.IGNORED):
+        words = set(naming.name_words(name))
+        is_named = naming.is_named_as_code(name) or (words & _UNITS and words <= {*_UNITS, "name"})
+        if is_named and not words & _KINDS and name != prepared.preparation.label:
+            count = prepared.frame[name].nunique()
+            if FEWEST_UNITS <= count <= prepared.frame[name].count() / _ROWS_TO_A_UNIT:
+                found.append(name)
+    return found
+
+
+def _possible_times(prepared: Prepared) -> list[str]:
+    def is_clock(name: str) -> bool:
+        is_named = naming.is_named_as_time(name) or naming.name_words(name) in (
+            [x] for x in _CLOCKS
+        )
+        return is_named and prepared.table.by_name[name].kind == "number"
+
+    named = prepared.named(Role.DATE) + list(filter(is_clock, prepared.named(Role.IDENTIFIER)))
+    fewest = max(_FEWEST_IN_A_SERIES, _DISTINCT_MOMENTS * len(prepared.rows))
+    orderly = (name for name in named if prepared.table.by_name[name].kind != "text")
+    return [name for name in orderly if prepared.frame[name].nunique() >= fewest]
+
+
+def _by_unit(prepared: Prepared, name: str) -> Dependence:
+    codes = pd.factorize(prepared.frame[name])[0]
+    codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))  # each on its own
+    order = np.argsort(codes, kind="stable")
+    is_pair = codes[order[1:]] == codes[order[:-1]]
+    likeness = _likeness(prepared, order[:-1][is_pair], order[1:][is_pair])
+    return Dependence(unit=name, units=codes, likeness=likeness)
+
+
+def _in_time(prepared: Prepared, name: str) -> Dependence:
+    times = prepared.frame[name].reset_index(drop=True)
+    if times.dtype.kind not in "fiuM":
+        raise DimredError(
+            f"{name} holds neither dates nor numbers, so it cannot put the rows in order."
+        )
+    order = times.sort_values(kind="stable").index.to_numpy()
+    return Dependence(time=name, order=order, likeness=_likeness(prepared, order[:-1], order[1:]))
+
+
+def _likeness(prepared: Prepared, first: np.ndarray, second: np.ndarray) -> pd.Series:
+    """Each column's correlation over some pairs of rows."""
+    step = -(-len(prepared.columns) // _MOST_COLUMNS)
+    values = prepared.values[:, ::step]
+    values = values if isinstance(values, np.ndarray) else values.toarray()
+    centered = np.nan_to_num(values - np.nanmean(values, axis=0))
+    one, other = centered[first], centered[second]
+    sizes = np.linalg.norm(one, axis=0) * np.linalg.norm(other, axis=0)
+    correlations = np.einsum("ij,ij->j", one, other) / np.where(sizes, sizes, 1)
+    likeness = pd.Series(correlations, pd.Index(prepared.columns[::step], name="column"))
+    likeness.attrs["pairs"] = len(first)
+    return likeness
+
+
+def _is_notable(found: Dependence) -> bool:
+    assert found.likeness is not None
+    by_chance = 2.5 / np.sqrt(max(found.likeness.attrs["pairs"], 1))
+    return bool(found.likeness.quantile(0.75) > max(_NOTABLE, by_chance))
