@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from dimred_core.analyses.confirmation.lavaan import MODEL_DATA, SCRIPT
-from dimred_core.analyses.confirmation.settings import CfaSettings, reading_fiml
+from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import EXAMPLE
 from dimred_core.cli import flags, output
 from dimred_core.errors import DimredError
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = reading_fiml(flags.options(arguments))
+    options = flags.options(arguments)
     if "model" not in options:
         raise DimredError(f'Give the model with --model, as in: --model "{EXAMPLE}"')
     with output.working(arguments, _WRITES) as folder:

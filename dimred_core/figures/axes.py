@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from dimred_core.data.short_names import short_names
 from dimred_core.figures.style import new_figure, plain
 
 MOST_LETTERS = 22
@@ -20,7 +21,7 @@ def named_axis(
     names: Collection[Any], most: int = MOST_LETTERS, *, downwards: bool = False
 ) -> dict[str, Any]:
     """Names at 0, 1, ..., so that those which repeat or look like numbers keep their own lines."""
-    texts = [plain(shortened(name, most)) for name in names]
+    texts = [plain(shortened(name, most)) for name in short_names(names)]
     axis = {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False}
     return axis | ({"autorange": "reversed"} if downwards else {})
 

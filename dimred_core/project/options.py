@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from dimred_core.analyses.base import Analysis
+from dimred_core.analyses.confirmation.settings import reading_fiml
 from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.analyses.prediction.settings import PredictionChoices
 from dimred_core.data.loading import Reading
@@ -38,6 +39,7 @@ def with_options(
     recipe: Recipe, options: Mapping[str, Any], sections: Sections, in_use: Collection[str]
 ) -> Recipe:
     """`in_use` are the methods that will be fitted, of which one must take a plain name's value."""
+    options = reading_fiml(options)
     own = {name: (cls, name) for cls in sections for name in cls.parameters()}
     plain = {name for method in all_methods() for name in method.settings.parameters()}
     exact = own | {

@@ -26,6 +26,7 @@ _ABOUT_NO_ROW = frozenset({
     "eigenvalues", "singular_values", "variance_ratio", "loadings", "phi", "structure",
     "communalities", "uniquenesses", "ss_loadings", "kmo", "kmo_items", "bartlett", "fit", "scales",
     "stress", "neighbors_kept", "trustworthiness", "continuity", "distances_kept",
+    "parallel_k", "reverse_keyed", "direction_undecided",
     "seeds", "seed_agreement", "groups", "prediction",
 })  # fmt: skip
 

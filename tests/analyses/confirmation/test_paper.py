@@ -45,6 +45,7 @@ def test_partial_invariance_is_reported_with_its_item_and_the_means():
         ({}, "Of 2,800 cases, 106 with a missing answer were deleted."),
         ({"missing": "drop"}, "Of 2,800 cases, 106 with a missing answer were deleted."),
         ({"keep_gaps": True}, "106 cases with missing answers were kept by full-information"),
+        ({"missing": "fiml"}, "106 cases with missing answers were kept by full-information"),
         ({"missing": "pairwise", "estimator": "wlsmv"}, "kept by pairwise deletion"),
         ({"missing": "median"}, "imputed once, by the item's median"),
     ],

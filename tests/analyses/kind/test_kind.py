@@ -102,7 +102,10 @@ def test_many_categories_that_are_left_out_are_named_and_can_all_be_analysed():
     frame = pd.DataFrame(rng.normal(size=(90, 3)), columns=list("xyz"))
     frame = frame.assign(**{name: rng.choice(["red", "blue"], 90) for name in "abcde"})
     study = dr.Study(frame.assign(email=[f"{x}@example.org" for x in np.arange(90) % 3]))
-    assert (codes(study.kind), study.kind.unused_categories) == (["categories-left-out"], [*"abcde"])
+    assert (codes(study.kind), study.kind.unused_categories) == (
+        ["categories-left-out"],
+        [*"abcde"],
+    )
     every = study.replace(categorical="all", target="e")
     assert every.prepared().preparer.inputs == (*"xyz", *"abcd")
     assert codes(every.kind) == ["independent-rows"]
