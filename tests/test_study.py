@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import weakref
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,10 @@ EXACT = {name: p for cls in SECTIONS for name, p in cls.parameters().items()} | 
 
 @given(st.fixed_dictionaries({}, optional={name: values_for(p) for name, p in EXACT.items()}))
 def test_any_recipe_comes_back_from_its_options(options):
-    recipe = with_options(dr.Recipe(), options, SECTIONS, ())
+    recipe = dr.Recipe()
+    for name, value in options.items():
+        with suppress(dr.DimredError):  # Some text must be a rule's name, say.
+            recipe = with_options(recipe, {name: value}, SECTIONS, ())
     assert with_options(dr.Recipe(), options_of(recipe, SECTIONS, NAMES), SECTIONS, ()) == recipe
 
 

@@ -127,9 +127,12 @@ def _possible_times(prepared: Prepared) -> list[str]:
 def _by_unit(prepared: Prepared, name: str) -> Dependence:
     codes = pd.factorize(prepared.frame[name])[0]
     codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))  # each on its own
-    order = np.argsort(codes, kind="stable")
-    is_pair = codes[order[1:]] == codes[order[:-1]]
-    likeness = _likeness(prepared, order[:-1][is_pair], order[1:][is_pair])
+    names, values = _standard_columns(prepared)
+    sizes = np.bincount(codes)
+    sums = pd.DataFrame(values).groupby(codes).sum().to_numpy()
+    # The mean product over every pair of rows that share a unit.
+    products = (np.sum(sums**2, axis=0) - np.sum(values**2, axis=0)) / max(sizes @ (sizes - 1), 1)
+    likeness = pd.Series(np.clip(products, -1, 1), names)
     return Dependence(unit=name, units=codes, likeness=likeness)
 
 
@@ -140,24 +143,22 @@ def _in_time(prepared: Prepared, name: str) -> Dependence:
             f"{name} holds neither dates nor numbers, so it cannot put the rows in order."
         )
     order = times.sort_values(kind="stable").index.to_numpy()
-    return Dependence(time=name, order=order, likeness=_likeness(prepared, order[:-1], order[1:]))
+    names, values = _standard_columns(prepared)
+    likeness = pd.Series((values[order[:-1]] * values[order[1:]]).mean(axis=0), names)
+    return Dependence(time=name, order=order, likeness=likeness)
 
 
-def _likeness(prepared: Prepared, first: np.ndarray, second: np.ndarray) -> pd.Series:
-    """Each column's correlation over some pairs of rows."""
+def _standard_columns(prepared: Prepared) -> tuple[pd.Index, np.ndarray]:
     step = -(-len(prepared.columns) // _MOST_COLUMNS)
     values = prepared.values[:, ::step]
     values = values if isinstance(values, np.ndarray) else values.toarray()
     centered = np.nan_to_num(values - np.nanmean(values, axis=0))
-    one, other = centered[first], centered[second]
-    sizes = np.linalg.norm(one, axis=0) * np.linalg.norm(other, axis=0)
-    correlations = np.einsum("ij,ij->j", one, other) / np.where(sizes, sizes, 1)
-    likeness = pd.Series(correlations, pd.Index(prepared.columns[::step], name="column"))
-    likeness.attrs["pairs"] = len(first)
-    return likeness
+    spread = centered.std(axis=0)
+    return pd.Index(prepared.columns[::step], name="column"), centered / np.where(spread, spread, 1)
 
 
 def _is_notable(found: Dependence) -> bool:
-    assert found.likeness is not None
-    by_chance = 2.5 / np.sqrt(max(found.likeness.attrs["pairs"], 1))
+    rows = found.order if found.units is None else found.units
+    assert found.likeness is not None and rows is not None
+    by_chance = 2.5 / np.sqrt(max(len(rows) - found.unit_count, 1))
     return bool(found.likeness.quantile(0.75) > max(_NOTABLE, by_chance))

@@ -43,7 +43,8 @@ def score_by_k(
     prepared, outcome = setup.prepared, setup.outcome
     given = list(dict.fromkeys([*prepared.named(Role.INPUT), *settings.plus_columns]))
     discarded = None
-    if declared.name == "pca":
+    # Slow series correlate by accident, which only the folds allow for.
+    if declared.name == "pca" and not settings.time_column:
         discarded = discarded_signal(prepared.values, prepared.columns, outcome, len(setup.cases))
     return Prediction(
         **vars(scores),

@@ -69,7 +69,9 @@ def independent_tables():
     yield "telecom", "sample:telecom"
 
 
-@pytest.mark.parametrize(("name", "data"), independent_tables(), ids=lambda x: str(x)[:20])
+@pytest.mark.parametrize(
+    ("name", "data"), dict(independent_tables()).items(), ids=list(dict(independent_tables()))
+)
 def test_independent_rows_are_left_alone(name, data):
     study = dr.Study(data)
     assert codes(study.kind) == ["independent-rows"]

@@ -226,7 +226,7 @@ def test_reducing_hurts_when_the_columns_are_unrelated():
     frame = noise(1_000, 12)
     found = predict(frame.assign(y=frame.x0 + frame.x1 + frame.x2 + noise(1_000, 1, 1).x0))
     (finding,) = findings.prediction_findings(found)
-    assert finding.text.startswith("Reducing hurts here.")
+    assert finding.code == "reducing-hurts"
 
 
 def test_boosted_trees_find_an_interaction_that_a_line_cannot():
