@@ -7,40 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.group_tables import PLANTED_SHARES, WITHOUT_GROUPS, planted
-from dimred_core.analyses.groups import SAME_GROUP, judge_groups
-from dimred_core.analyses.groups.judge import candidates_in
-from dimred_core.analyses.groups.matching import overlap
+from benchmarks.group_tables import PLANTED_SHARES, WITHOUT_GROUPS, planted_with_ideal
+from dimred_core.analyses.groups.evidence import SUPPORTED, Verdict
+from dimred_core.analyses.groups.judge import find_groups
+from dimred_core.analyses.groups.matching import SAME_GROUP, overlap
+from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.cache import STORE
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
-from dimred_core.methods.fitting import fit_method, prepare_for
-from dimred_core.methods.registry import find_method
-from dimred_core.study import Study
+from dimred_core.methods.fitting import prepare_for
 
-METHODS = ("tsne", "umap")
 SMALL_ROWS, COLUMNS = (300, 2_000), (2, 200)
 
 Case = tuple[np.random.Generator, int, int]
 
 
-def holding(data: Any, method: str, preparation: Preparation | None = None) -> list[np.ndarray]:
-    """A mask for each group that holds, under default settings and five seeds."""
-    prepared = prepare_for(method, load(data), preparation or Preparation())
-    settings = find_method(method).settings()
-    # Nothing can hold without a gap in the first map, so the other seven maps are then spared.
-    candidates = candidates_in(prepared, fit_method(prepared, method, settings).points)
-    if not any(candidate.parted for candidate in candidates):
-        return []
-    groups = judge_groups(prepared, method, settings)
-    return [groups.labels == group.number for group in groups.having("holds")]
+def claimed(
+    data: Any, preparation: Preparation | None = None, verdicts: tuple[Verdict, ...] = SUPPORTED
+) -> list[np.ndarray]:
+    """A mask for each group that holds or overlaps, under default settings."""
+    prepared = prepare_for("tsne", load(data), preparation or Preparation())
+    groups = find_groups(prepared, GroupChoices())
+    return [groups.labels == group.number for group in groups.having(*verdicts)]
 
 
-def recovered(truth: np.ndarray, held: list[np.ndarray]) -> np.ndarray:
-    """For each true group, whether a group that holds is the same set of rows."""
+def recovered(truth: np.ndarray, found: list[np.ndarray]) -> np.ndarray:
+    """For each true group, whether one of these is the same set of rows."""
     return np.array(
         [
-            any(overlap(truth == group, members) >= SAME_GROUP for members in held)
+            any(overlap(truth == group, members) >= SAME_GROUP for members in found)
             for group in range(truth.max() + 1)
         ]
     )
@@ -59,56 +54,31 @@ def cases(name: str, seed: int, small: int, large: tuple[int, ...] = ()) -> Iter
 
 
 def without_groups(seed: int, tables: int, only: str | None = None) -> None:
-    _header("Family", "t-SNE", "UMAP", "Both", "Where")
-    for position, (family, make) in enumerate(WITHOUT_GROUPS.items()):
-        if only not in (None, family):
-            continue
-        outcomes, where = [], []
-        for turn, method in enumerate(METHODS):
-            large = (20_000 if (position + turn) % 2 else 5_000,)
-            outcomes.append([])
-            for case in cases(family + method, seed, tables - 1, large):
-                outcomes[-1].append(bool(holding(make(*case).astype(float), method)))
-                where += [f"{case[1]:,} x {case[2]}"] * outcomes[-1][-1]
-        _line(family, *map(_rate, outcomes), _rate(np.ravel(outcomes)), ", ".join(where))
+    header("Family", "Any group claimed", "Where")
+    for family, make in WITHOUT_GROUPS.items():
+        if only in (None, family):
+            outcomes = [
+                (f"{case[1]:,} x {case[2]}", bool(claimed(make(*case).astype(float))))
+                for case in cases(family, seed, tables - 2, (5_000, 20_000))
+            ]
+            where = ", ".join(shape for shape, is_wrong in outcomes if is_wrong)
+            line(family, _rate([is_wrong for _, is_wrong in outcomes]), where)
 
 
 def with_groups(seed: int, tables: int) -> None:
-    for apart, count in ((6, tables // 2), (5, tables // 4), (4, tables // 4)):
-        _header(f"{apart} deviations apart", "t-SNE", "UMAP", "Both")
-        found = []  # the method, kind, group's rows, table's columns, and whether it held
-        for position, kind in enumerate(PLANTED_SHARES):
-            for turn, method in enumerate(METHODS):
-                large = (20_000 if position == 3 - 2 * turn else 5_000,) if apart == 6 else ()
-                for case in cases(f"{kind}{method}{apart}", seed, count - len(large), large):
-                    values, truth = planted(*case, kind, apart)
-                    held = recovered(truth, holding(values, method))
-                    sizes = np.bincount(truth)
-                    found += [
-                        (method, kind, n, case[2], h) for n, h in zip(sizes, held, strict=True)
-                    ]
-        _report(*map(np.array, zip(*found, strict=True)))
-
-
-def _report(
-    methods: np.ndarray, kinds: np.ndarray, sizes: np.ndarray, columns: np.ndarray, held: np.ndarray
-) -> None:
-    parts = {kind: kinds == kind for kind in PLANTED_SHARES} | {
-        "all": sizes > 0,
-        "groups of under 30 rows": sizes < 30,
-        "larger groups, up to 50 columns": (sizes >= 30) & (columns <= 50),
-        "larger groups, over 50 columns": (sizes >= 30) & (columns > 50),
-    }
-    for name, part in parts.items():
-        _line(name, *(_rate(held[part & (methods == m)]) for m in METHODS), _rate(held[part]))
-
-
-def samples(seed: int, tables: int) -> None:
-    _header("Groups that hold", "t-SNE", "UMAP")
-    for name in ("digits", "wine", "telecom", "subscribers"):
-        table = load(f"sample:{name}")
-        as_in_the_app = Study(table).map.preparation
-        _line(name, *(len(holding(table, method, as_in_the_app)) for method in METHODS))
+    for apart in (6, 4, 3):
+        header(f"{apart} deviations apart", "Found", "By the true model", "Found, of those")
+        outcomes = []
+        for kind in PLANTED_SHARES:
+            for case in cases(f"{kind}{apart}", seed, tables // 2 - 1, (5_000,)):
+                values, truth, ideal = planted_with_ideal(*case, kind, apart)
+                could = recovered(truth, [ideal == group for group in range(truth.max() + 1)])
+                pairs = zip(recovered(truth, claimed(values)), could, strict=True)
+                outcomes += [(kind, *pair) for pair in pairs]
+        kinds, found, could = map(np.array, zip(*outcomes, strict=True))
+        for name in (*PLANTED_SHARES, "all"):
+            part = (kinds == name) | (name == "all")
+            line(name, _rate(found[part]), _rate(could[part]), _rate(found[part & could]))
 
 
 def _rate(outcomes: Any) -> str:
@@ -116,23 +86,23 @@ def _rate(outcomes: Any) -> str:
     return f"{sum(outcomes)} of {count} ({np.mean(outcomes):.0%})" if count else "none"
 
 
-def _header(*cells: str) -> None:
+def header(*cells: str) -> None:
     print(f"\n| {' | '.join(cells)} |\n|{'---|' * len(cells)}")
 
 
-def _line(*cells: object) -> None:
+def line(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main() -> None:
-    parts = {"none": without_groups, "planted": with_groups, "samples": samples}
+    parts = {"none": without_groups, "planted": with_groups}
     parser = argparse.ArgumentParser("python -m benchmarks.calibration", description=__doc__)
     parser.add_argument("--only", choices=list(parts))
     parser.add_argument("--family", choices=list(WITHOUT_GROUPS), help="run only this one")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--tables", type=int, default=20, help="for each family and method")
+    parser.add_argument("--tables", type=int, default=40, help="for each family")
     arguments = parser.parse_args()
-    tables = max(arguments.tables, 4)
+    tables = max(arguments.tables, 6)
     if arguments.family:
         without_groups(arguments.seed, tables, arguments.family)
         return

@@ -128,21 +128,44 @@ PLANTED_SHARES = {
 def planted(
     rng: Generator, rows: int, columns: int, kind: str, apart: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Normal groups whose nearest centres are `apart` standard deviations apart, and the truth.
+    """Normal groups whose nearest centres are `apart` standard deviations apart, and the truth."""
+    return planted_with_ideal(rng, rows, columns, kind, apart)[:2]
+
+
+def planted_with_ideal(
+    rng: Generator, rows: int, columns: int, kind: str, apart: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Also gives each row's likeliest group under the true model, which no method beats.
 
     Each stretched group is three times as long in a direction of its own, across the lines that
     join the centres. Where there is no such direction, the groups lie side by side.
     """
     shares = np.array(PLANTED_SHARES[kind])
-    count, stretched = len(shares), kind == "stretched"
     truth = rng.permutation(np.searchsorted(shares.cumsum(), (np.arange(rows) + 0.5) / rows))
-    values = rng.normal(size=(rows, columns))
+    centers, deviations = _planted_model(columns, kind, apart)
+    values = centers[truth] + deviations[truth] * rng.normal(size=(rows, columns))
+    turn = np.linalg.qr(rng.normal(size=(columns, columns)))[0]
+    distances = [
+        (((values - c) / d) ** 2).sum(axis=1) for c, d in zip(centers, deviations, strict=True)
+    ]
+    ideal = np.argmin(np.transpose(distances) - 2 * np.log(shares), axis=1)
+    return values @ turn, truth, ideal
+
+
+def _planted_model(columns: int, kind: str, apart: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's centre and deviations."""
+    count, stretched = len(PLANTED_SHARES[kind]), kind == "stretched"
+    groups, centers, deviations = (
+        np.arange(count),
+        np.zeros((count, columns)),
+        np.ones((count, columns)),
+    )
     if columns > count:
-        values[:, :count] += apart / np.sqrt(2) * np.eye(count)[truth]
+        centers[:, :count] = apart / np.sqrt(2) * np.eye(count)
     elif stretched:
-        values[:, 0] += apart * truth
+        centers[:, 0] = apart * groups
     else:
-        values[:, :2] += apart * np.c_[truth % 2, truth // 2]
+        centers[:, :2] = apart * np.c_[groups % 2, groups // 2]
     if stretched:
-        values[np.arange(rows), np.minimum(count + truth, columns - 1)] *= 3
-    return values @ np.linalg.qr(rng.normal(size=(columns, columns)))[0], truth
+        deviations[groups, np.minimum(count + groups, columns - 1)] = 3
+    return centers, deviations

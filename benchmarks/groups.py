@@ -7,8 +7,11 @@ import numpy as np
 
 from benchmarks.group_tables import WITHOUT_GROUPS, planted
 from benchmarks.harness import Measurement, timed
-from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.evidence import Groups
+from dimred_core.analyses.groups.judge import find_groups
+from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.analyses.labels.check import check_labels
+from dimred_core.analyses.maps.seeds import across_seeds
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -24,13 +27,13 @@ def measure(quick: bool) -> Iterator[Measurement]:
     }
     for name, (values, true_count) in tables.items():
         prepared = prepare_for("tsne", load(values), Preparation())
-        timing = timed(partial(judge_groups, prepared, "tsne", TsneSettings()), repeats=2)
-        count = len(timing.value.having("holds"))
+        timing = timed(partial(_seeds_and_groups, prepared), repeats=2)
+        count = len(timing.value.supported)
         yield Measurement(
             f"Five t-SNE seeds with verdicts, 5,000 x 50, {name}",
             timing,
             budget=6,
-            quality=f"{count} hold",
+            quality=f"{count} hold or overlap",
             quality_holds=count == true_count,
         )
     for rows in (20_000,) if quick else (20_000, 200_000):
@@ -40,6 +43,11 @@ def measure(quick: bool) -> Iterator[Measurement]:
         quality = f"{np.sum(suspects % 50 == 0):,} of {rows // 50:,} found"
         quality += f", {np.sum(suspects % 50 > 0):,} false"
         yield Measurement(f"Label check, {rows:,} x 50", timing, quality=quality)
+
+
+def _seeds_and_groups(prepared: Prepared) -> Groups:
+    across_seeds(prepared, "tsne", TsneSettings(), 5)
+    return find_groups(prepared, GroupChoices())
 
 
 def _mislabeled(rng: np.random.Generator, rows: int) -> Prepared:

@@ -1,24 +1,21 @@
-"""Groups: which are real, what sets them apart, and which labels look wrong?"""
+"""Groups: who are they, how firm is each border, and which labels look wrong?"""
 
 import streamlit as st
 
 from dimred_core.analyses.groups.figures import groups_chart
 from dimred_core.analyses.groups.findings import BRIEF_COLUMNS, verdict_table
 from dimred_core.analyses.maps.settings import MapChoices
-from dimred_core.methods.registry import find_method
-from pages._groups import one_group, tabs
+from pages._groups import editing, one_group, tabs
 from pages._ui import controls, show, state
 
 study = state.study()
 groups, mapped = study.groups, study.map
-show.heading("Which groups are real, and what sets them apart?", groups.prepared)
+show.heading("Who are the groups, and how firm is each?", groups.prepared)
 if not study.table.matrix:
     with st.sidebar:
-        title = find_method(mapped.method).title
-        show.caption(f"These are the groups in the Map page's {title} map.")
-        show.link("Map", "Change the method")
+        editing.sidebar(groups.choices)
         controls.scaling()
-        controls.form(MapChoices, ["seeds", "all_rows"] if mapped.is_large else ["seeds"])
+        controls.form(MapChoices, ["all_rows"] if mapped.is_large else [])
 if groups.obstacle:
     show.not_applicable(groups.obstacle, "Map", "See the map")
 
@@ -26,12 +23,17 @@ result, judged = mapped.result, groups.judged
 show.finding(groups.findings[0])
 chart = groups_chart(groups.prepared, result, groups.coloring())
 if judged.groups:
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.columns([1, 2], gap="medium")
     with left:
         show.chart(chart, "groups-map")
     with right:
-        brief = ["No.", *BRIEF_COLUMNS]
-        show.table(verdict_table(judged, groups.names), "verdicts", column_order=brief)
+        widths = zip(["No.", *BRIEF_COLUMNS], (40, 260, 95, 60, 80, 90), strict=True)
+        brief = {name: st.column_config.Column(width=pixels) for name, pixels in widths}
+        verdicts = verdict_table(judged, groups.names)
+        show.table(
+            verdicts, "verdicts", column_order=list(brief), column_config=brief, placeholder=""
+        )
+    show.chart(groups.portraits_chart(), "group-portraits")
     one_group.describe(groups)
 else:
     show.chart(chart, "groups-map")

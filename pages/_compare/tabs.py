@@ -21,8 +21,8 @@ def scores(comparison: Comparison) -> None:
 
 
 def each_group(comparison: Comparison, names: Mapping[int, str]) -> None:
-    if not comparison.groups_that_hold:
-        st.info("Groups that hold on the Map page would be followed here, one by one.")
+    if not comparison.real_groups:
+        st.info("Groups that hold or overlap would be followed here, one by one.")
         return
     table = findings.overlap_table(comparison, names)
     show.caption(findings.OVERLAPS_CAPTION)

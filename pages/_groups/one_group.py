@@ -8,45 +8,46 @@ from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import distributions_chart, effects_chart
 from dimred_core.analyses.groups.findings import group_finding
 from dimred_core.analyses.groups.profile_findings import profile_finding, profile_table
-from dimred_core.data.labelling import original_rows
+from pages._groups import editing
 from pages._ui import controls, show, state
 
 
 def describe(grouping: Grouping) -> None:
-    prepared, groups, titles = grouping.prepared, grouping.judged, grouping.titles
-    choice, naming = st.columns(2, gap="medium")
-    with choice:
+    groups, titles = grouping.judged, grouping.titles
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         number = _chosen(grouping)
-    with naming:
         controls.bound(
             st.text_input,
             "Name this group",
             "groups-name",
             grouping.names[number - 1],
             partial(state.rename, grouping, number - 1),
-            placeholder="The name is used on every page and in the report",
+            placeholder=titles[number],
+            help="The name follows these rows, on every page and in the report.",
             max_chars=60,
         )
+        editing.buttons(grouping, number)
     members = groups.labels == number
     described = grouping.profile(members)
     group = groups.groups[number - 1]
     show.finding(group_finding(group, titles), lead=False)
-    show.finding(profile_finding(described, group.verdict == "holds"), lead=False)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show.chart(effects_chart(described, f"What sets {titles[number]} apart"), "group-effects")
-    with right:
-        show.chart(distributions_chart(described, titles[number]), "group-distributions")
+    show.finding(profile_finding(described, group in groups.supported), lead=False)
+    charts = {"group-effects": effects_chart(described, f"What sets group {number} apart")}
+    if described.quantiles:
+        charts["group-distributions"] = distributions_chart(described, f"Group {number}")
+    for side, key in zip(st.columns(len(charts), gap="medium"), charts, strict=True):
+        with side:
+            show.chart(charts[key], key)
     for note in described.notes:
         show.caption(note.text)
     with st.container(horizontal=True):
         show.download(
-            lambda: original_rows(prepared, members, grouping.membership[members]),
+            partial(grouping.rows, number),
             f"group-{number}",
             "This group's members",
         )
         show.download(
-            lambda: original_rows(prepared, added=grouping.membership),
+            grouping.rows,
             "groups",
             "Every row with its group",
         )
@@ -59,7 +60,8 @@ def _chosen(grouping: Grouping) -> int:
     """Kept out of the project: looking at another group is not a change to the analysis."""
     titles = grouping.titles
     options = {
-        f"{titles[one.number]} ({one.verdict})": one.number for one in grouping.judged.groups
+        f"{one.number}. {titles[one.number]} ({one.verdict})": one.number
+        for one in grouping.judged.groups
     }
     number = min(state.scratch().get("group", 1), len(options))
 

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from dimred_core.analyses.groups.analysis import Grouping
-from dimred_core.analyses.groups.figures import association_chart, scores_chart
-from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, VERDICT_MEANINGS
+from dimred_core.analyses.groups.figures import association_chart, counts_chart, scores_chart
+from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, VERDICT_MEANINGS, counts_finding
 from dimred_core.analyses.groups.outside import outside_columns
 from dimred_core.analyses.groups.profile_findings import associations_finding
 from dimred_core.analyses.labels.analysis import LabelSettings
@@ -32,6 +32,7 @@ def available(groups: Grouping) -> dict[str, Callable[[Grouping], None]]:
     has_groups = bool(groups.judged.groups)
     bodies = (
         ("Labels, outcome and time", _outside, has_groups and outside_columns(groups.prepared)),
+        ("How many groups?", _counts, not groups.judged.too_few_rows),
         ("Label check", _label_check, True),
         ("Components and factors", _scores, has_groups and input_kind(groups.prepared) == "rows"),
         ("What the verdicts mean", _meanings, True),
@@ -49,6 +50,11 @@ def _outside(groups: Grouping) -> None:
     for at, one in enumerate(found[:_MOST_CHARTS]):
         with sides[at % 2]:
             show.chart(association_chart(one, groups.titles), f"group-outside-{at}")
+
+
+def _counts(groups: Grouping) -> None:
+    show.finding(counts_finding(groups.by_count, groups.judged.supported_count), lead=False)
+    show.chart(counts_chart(groups.by_count), "group-counts")
 
 
 def _scores(groups: Grouping) -> None:
@@ -81,6 +87,9 @@ def _label_check(groups: Grouping) -> None:
     controls.choice(LabelSettings, "check_label", column, titles, width=320)
     if labels.column is None:  # Until one is chosen, the first is only looked at.
         labels = groups.study.replace(check_label=column).labels
+    if labels.classes_finding:
+        show.finding(labels.classes_finding, lead=False)
+        show.table(labels.classes_table, "classes")
     check = labels.check
     show.finding(label_finding(check), lead=False)
     if len(check.suspects):

@@ -18,10 +18,10 @@ from pages._ui import plot, selection, show
 BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
 
 
-def coloring(mapped: Map, color: str, panel: int = 0) -> Coloring | None:
+def coloring(mapped: Map, color: str) -> Coloring | None:
     if color == BY_GROUP:
         groups = mapped.study.groups
-        return None if groups.obstacle else groups.coloring(panel)
+        return None if groups.obstacle else groups.coloring()
     if color == BY_FIDELITY:
         by_row = mapped.fidelity.by_row if mapped.fidelity else None
         return None if by_row is None else Coloring("Share of neighbours kept", by_row)
@@ -61,7 +61,7 @@ def seeds(mapped: Map, runs: SeedRuns | None, color: str) -> None:
     if runs is None:
         return
     maps, prepared = runs.aligned, mapped.prepared
-    colorings = [coloring(mapped, color, panel) for panel in range(len(maps))]
+    colorings = [coloring(mapped, color)] * len(maps)
     selected = selection.current(prepared)
     chart = seed_panels(maps, runs.seeds, seeds_caption(runs), colorings, prepared, selected)
     show.chart(chart, "seeds", on_lasso=selection.by_lasso(prepared, maps))

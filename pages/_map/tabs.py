@@ -8,7 +8,7 @@ import streamlit as st
 
 from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import drivers_chart
-from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, verdict_table
+from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED
 from dimred_core.analyses.groups.profile_findings import drivers_finding
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.selection import search_rows
@@ -37,7 +37,7 @@ def available(study: Study, color: str) -> dict[str, Callable[[], None]]:
 
 
 def _verdicts(groups: Grouping) -> None:
-    show.table(verdict_table(groups.judged, groups.names), "verdicts")
+    show.table(groups.verdict_table, "verdicts")
     show.caption(HOW_IT_IS_TESTED)
 
 

@@ -148,7 +148,7 @@ class Compare(Analysis):
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "Pictures compared", words.score_table(self.comparison)
-        if self.comparison.groups_that_hold:
+        if self.comparison.real_groups:
             titles = self.study.groups.titles
             yield "Groups in each picture", words.overlap_table(self.comparison, titles)
 

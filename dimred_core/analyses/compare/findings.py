@@ -7,7 +7,7 @@ import pandas as pd
 from dimred_core.analyses.compare.pictures import Comparison, Picture
 from dimred_core.analyses.compare.recommendation import Recommendation
 from dimred_core.analyses.compare.trials import setting_title
-from dimred_core.analyses.groups import SAME_GROUP
+from dimred_core.analyses.groups.matching import SAME_GROUP
 from dimred_core.notes import Finding, counted, listing
 
 SCORES_CAPTION = (
@@ -19,7 +19,9 @@ OVERLAPS_CAPTION = (
     "The share of rows that a group has in common with its match in each picture. From "
     f"{SAME_GROUP}, the group has come back."
 )
-_NO_GROUPS = "No group holds on the Map page, so do not read islands in these pictures as groups."
+_NO_GROUPS = (
+    "No separate groups could be shown, so do not read islands in these pictures as groups."
+)
 
 
 def methods_finding(comparison: Comparison, names: Mapping[int, str]) -> Finding:
@@ -61,13 +63,13 @@ def preparation_finding(comparison: Comparison, names: Mapping[int, str]) -> Fin
 def _survival(
     comparison: Comparison, outcomes: Sequence[Picture], kind: str, names: Mapping[int, str]
 ) -> Finding:
-    count = comparison.groups_that_hold
+    count = comparison.real_groups
     if not count:
         return Finding("no-groups-to-follow", _NO_GROUPS, tone="nothing")
     losers = [outcome for outcome in outcomes if outcome.groups_lost]
     if not losers:
         return Finding(
-            "groups-survive", f"All {count} groups that hold come back under every {kind} shown."
+            "groups-survive", f"All {count} real groups come back under every {kind} shown."
         )
     always = set.intersection(*(set(outcome.groups_back) for outcome in outcomes))
     losses = " ".join(
@@ -78,7 +80,7 @@ def _survival(
     more = f" {counted(len(losers) - 4, 'more loses', 'more lose')} some." if losers[4:] else ""
     return Finding(
         "groups-lost",
-        f"{len(always) or 'None'} of the {count} groups that hold "
+        f"{len(always) or 'None'} of the {count} real groups "
         f"{'come' if len(always) > 1 else 'comes'} back under every {kind} shown.",
         losses + more,
         "caution",
@@ -93,7 +95,7 @@ def sweep_finding(
             "too-few-rows", "There are too few distinct rows to score a setting.", tone="nothing"
         )
     title, kept = setting_title(best.outcome.settings, swept), best.fidelity.neighbors_kept
-    count, back = comparison.groups_that_hold, len(best.outcome.groups_back)
+    count, back = comparison.real_groups, len(best.outcome.groups_back)
     reason = f"It keeps {kept:.0%} of each row's neighbours"
     if not best.keeps_most:
         reason += (
@@ -112,7 +114,7 @@ def sweep_finding(
             "nothing",
         )
     shown = f"all {count}" if back == count else f"{back} of the {count}"
-    return Finding("setting-advised", f"Use {title}. It shows {shown} groups that hold.", reason)
+    return Finding("setting-advised", f"Use {title}. It shows {shown} real groups.", reason)
 
 
 def score_table(comparison: Comparison) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Fit some trials, score each picture, and look in it for the groups of the user's own map."""
+"""Fit some trials, score each picture, and look in it for the table's groups."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from dimred_core import work
 from dimred_core.analyses.compare.trials import Trial
-from dimred_core.analyses.groups import SAME_GROUP, Groups, overlaps_in
+from dimred_core.analyses.groups.evidence import Groups
+from dimred_core.analyses.groups.matching import SAME_GROUP, overlaps_in
 from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity
 from dimred_core.analyses.maps.seeds import align
 from dimred_core.cache import stage
@@ -28,7 +29,7 @@ class Picture:
     points: np.ndarray  # two columns; a line for each of the user's rows, NaN if left out here
     fidelity: Fidelity | None
     variance: float | None  # the share that the picture holds, where that has a meaning
-    overlaps: dict[int, float]  # for each group that holds, by its number
+    overlaps: dict[int, float]  # for each group that holds or overlaps, by its number
     notes: tuple[Note, ...]
 
     @property
@@ -46,7 +47,7 @@ class Comparison:
     notes: tuple[Note, ...]  # a warning for each trial that could not be fitted, then the rest
 
     @property
-    def groups_that_hold(self) -> int:
+    def real_groups(self) -> int:
         return len(self.outcomes[0].overlaps)
 
 
@@ -90,8 +91,9 @@ def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Picture | Note
     positions = np.where(shared, np.searchsorted(prepared.rows, own.rows), -1)
     points = np.full((len(prepared.rows), 2), np.nan)
     points[positions[shared]] = drawn[shared]
-    holding = [group.number for group in groups.having("holds")]
-    overlaps = overlaps_in(groups, drawn, positions) if holding else []
+    real = [group.number for group in groups.supported]
+    labels = np.where(np.isnan(points[:, 0]), -1, groups.labels)
+    overlaps = dict(enumerate(overlaps_in(labels, points), start=1)) if real else {}
     shares = result.model.variance_shares()
     return Picture(
         trial=trial,
@@ -99,7 +101,7 @@ def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Picture | Note
         points=points,
         fidelity=measure_fidelity(own, result),
         variance=None if shares is None else float(shares[:2].sum()),
-        overlaps={number: overlaps[number - 1] for number in holding},
+        overlaps={number: overlaps.get(number, 0.0) for number in real},
         notes=tuple(
             replace(note, text=f"{trial.title}: {note.text}")
             for note in result.notes

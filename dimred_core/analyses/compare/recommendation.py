@@ -16,7 +16,7 @@ class Recommendation:
 
 
 def recommend(comparison: Comparison) -> Recommendation | None:
-    """The groups that hold come first, then neighbours; large distances settle a near tie."""
+    """The real groups come first, then neighbours; large distances settle a near tie."""
     scored = [(one, one.fidelity) for one in comparison.outcomes if one.fidelity]
     if not scored:
         return None

@@ -1,6 +1,6 @@
 """Groups and their verdicts, as an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,39 +10,51 @@ import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.groups import findings as words
-from dimred_core.analyses.groups import profile_findings
-from dimred_core.analyses.groups.evidence import Groups
-from dimred_core.analyses.groups.judge import judge_groups
+from dimred_core.analyses.groups.classes import JudgedClass, judge_classes
+from dimred_core.analyses.groups.counts import stability_by_count
+from dimred_core.analyses.groups.editor import Editor
+from dimred_core.analyses.groups.evidence import Groups, Recurrence
+from dimred_core.analyses.groups.judge import find_groups
+from dimred_core.analyses.groups.labeler import GroupLabeler, assign_rows, membership_table
+from dimred_core.analyses.groups.matching import overlaps_by_map
 from dimred_core.analyses.groups.outside import Association, associations, mean_scores
 from dimred_core.analyses.groups.profiles import Profile, layout_drivers, profile
-from dimred_core.analyses.names import group_signatures, names_for
-from dimred_core.data.labelling import labelled
+from dimred_core.analyses.groups.section import profiles_section
+from dimred_core.analyses.groups.settings import GroupChoices
+from dimred_core.analyses.names import GroupSignatures, names_for
+from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.data.prepare import Prepared
-from dimred_core.notes import Finding, Note, listing
+from dimred_core.notes import Finding, Note, counted
 
 if TYPE_CHECKING:
     from dimred_core.figures.coloring import Coloring
     from dimred_core.figures.style import Chart
-
-_MOST_PROFILED, _MOST_PROFILE_COLUMNS = 12, 9
+    from dimred_core.study import Study
 
 
 class Grouping(Analysis):
-    """Which groups are real, and what sets them apart?"""
+    """Who are the groups, and how firm is each?"""
 
     title, page = "Which groups are real", "Groups"
+    declares = (GroupChoices,)
     is_nested = False
     name_kind = "groups"
+
+    @property
+    def choices(self) -> GroupChoices:
+        return self.study.settings(GroupChoices)
 
     @property
     def obstacle(self) -> str:
         if matrix := self.study.table.matrix:
             return f"Groups are checked against the original rows, and a {matrix} matrix has none."
-        return "" if self.is_asked else "Groups are judged only with more than one seed."
+        if self.is_asked:
+            return ""
+        return "Groups are judged only with more than one seed, or with a number of groups."
 
     @property
     def is_asked(self) -> bool:
-        return self.study.map.choices.seeds > 1
+        return self.study.map.choices.seeds > 1 or bool(self.choices.changed())
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -50,19 +62,37 @@ class Grouping(Analysis):
 
     @property
     def prepared(self) -> Prepared:
+        """The mapped rows. In a first look at a large table, `membership` has the others too."""
         return self.study.map.prepared
 
     @property
     @once
     def judged(self) -> Groups:
-        self.require()
-        return self.run(judge_groups, *self.study.map.question, text="Judging the groups")
+        """Its labels are of the mapped rows, and its sizes of all."""
+        if not self.study.map.is_first_look:
+            return self._found
+        return self._found.counting(*self._of_every_row)
 
     @property
     @once
-    def signatures(self) -> pd.DataFrame:
+    def by_count(self) -> pd.DataFrame:
+        """For each number of groups, how many get each verdict, and how many are steady."""
+        return self.run(stability_by_count, self.prepared, text="Trying other numbers of groups")
+
+    @property
+    @once
+    def on_other_maps(self) -> list[Recurrence]:
+        """How far each group keeps to itself on the maps from the other seeds."""
+        runs, labels = self.judged.groups and self.study.map.seeds, self.judged.labels
+        if not runs:
+            return [Recurrence()] * len(self.judged.groups)
+        overlaps = self.run(overlaps_by_map, labels, runs.aligned[1:], text="Comparing the maps")
+        return [Recurrence(each) for each in zip(*overlaps, strict=True)]
+
+    @property
+    def signatures(self) -> GroupSignatures:
         """What the user's names for the groups are tied to."""
-        return group_signatures(self.prepared, self.judged.labels)
+        return GroupSignatures(self.prepared, self.judged.labels)
 
     @property
     @once
@@ -72,13 +102,56 @@ class Grouping(Analysis):
 
     @property
     def titles(self) -> dict[int, str]:
+        """By number: the user's name, or else the suggested one."""
         return words.group_names(self.judged, self.names)
 
     @property
+    def verdict_table(self) -> pd.DataFrame:
+        on_maps = [one for one in self.on_other_maps if one.overlaps]
+        return words.verdict_table(self.judged, self.names, on_maps)
+
+    @property
     def membership(self) -> pd.DataFrame:
-        """Each row's `group`, `group_name` and `verdict`, under the input's index."""
-        index = self.study.table.frame.index[self.prepared.rows]
-        return words.membership(self.judged, self.names).set_axis(index)
+        """Each row's `group`, `group_name`, `verdict` and `sureness`, under the input's index."""
+        verdicts = tuple(group.verdict for group in self.judged.groups)
+        by_group = {"group_name": tuple(self.titles.values()), "verdict": verdicts}
+        index = self.study.table.frame.index[self._every_row.rows]
+        return membership_table(*self._of_every_row, by_group).set_axis(index)
+
+    def rows(self, number: int | None = None) -> pd.DataFrame:
+        """One group's rows, or all rows, as they were read and with their membership."""
+        wanted: Any = slice(None) if number is None else self._of_every_row[0] == number
+        return original_rows(self._every_row, wanted, self.membership[wanted])
+
+    @property
+    def labeler(self) -> GroupLabeler | None:
+        if self.judged.model is None:
+            return None
+        # Gaps in new rows are filled without the old rows, so that a project need not hold these.
+        preparer = self.prepared.preparer
+        bare = replace(preparer, filling=replace(preparer.filling, donors=None), blanks={})
+        return GroupLabeler(bare, self.judged.model, tuple(self.titles.values()))
+
+    @property
+    def editor(self) -> Editor:
+        return Editor(self.prepared.rows, self.judged)
+
+    def split(self, number: int) -> "Study":
+        """A new study in which this group is divided in two."""
+        return self._edited(self.editor.split(number))
+
+    def merge(self, one: int, other: int) -> "Study":
+        """A new study in which these two groups are one."""
+        return self._edited(self.editor.merge(one, other))
+
+    def gather(self, rows: Iterable[int]) -> "Study":
+        """A new study in which these rows of the table, counted from 0, are a group."""
+        return self._edited(self.editor.gather(rows))
+
+    def classes(self, column: str) -> tuple[JudgedClass, ...]:
+        """The classes of a label column, judged as groups are. None if it has no classes."""
+        question = (self.prepared, column, self.judged.labels)
+        return self.run(judge_classes, *question, text="Judging the classes")
 
     @property
     @once
@@ -91,11 +164,9 @@ class Grouping(Analysis):
         """What sets some of the mapped rows apart: a mask, or their positions."""
         return profile(self.prepared, rows)
 
-    def associations(self, only_holding: bool = False) -> tuple[Association, ...]:
+    def associations(self) -> tuple[Association, ...]:
         """The groups against the columns that had no part in forming them."""
         labels = self.judged.labels
-        if only_holding:
-            labels = np.where(np.isin(labels, self._holding), labels, -1)
         return self.run(associations, self.prepared, labels, text="Comparing the groups")
 
     def mean_scores(self, method: str) -> pd.DataFrame | None:
@@ -110,14 +181,14 @@ class Grouping(Analysis):
         scores = pd.DataFrame(result.points, result.rows, axis_names(result, axes.names))
         return mean_scores(scores.reindex(self.prepared.rows), self.judged.labels)
 
-    def coloring(self, seed: int = 0) -> "Coloring | None":
+    def coloring(self) -> "Coloring | None":
         from dimred_core.analyses.groups.figures import group_coloring
 
-        return group_coloring(self.judged, self.names, seed)
+        return group_coloring(self.judged, self.names)
 
     @property
     def finds_structure(self) -> bool | None:
-        return None if self.judged.too_few_rows else bool(self._holding)
+        return None if self.judged.too_few_rows else bool(self.judged.supported_count)
 
     def sections(self) -> Iterator[Section]:
         judged, mapped = self.judged, self.study.map
@@ -133,80 +204,88 @@ class Grouping(Analysis):
             words.groups_sentence(judged, self.names),
             weight=90,
         )
-        if self._holding:
-            yield self._profiles_section()
+        if judged.groups and judged.basis != "convenience":
+            yield profiles_section(self)
 
     def limits(self) -> Iterator[str]:
         yield (
             "That the groups are useful, or that there are no others. "
-            if self._holding
+            if self.judged.supported
             else "That there are no groups at all. "
-        ) + "The check is cautious: it can miss a very small group, or groups that overlap."
+        ) + "The check is cautious: it can miss a very small group, or groups that lie close."
 
     def files(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield "groups.csv", labelled(self.prepared, self.membership)
+        yield "groups.csv", labelled(self._every_row, self.membership)
+
+    def record(self) -> Iterator[tuple[str, str]]:
+        count, edits = self.choices.groups, len(self.choices.group_edits)
+        chosen = f"{count}, as asked" if count else "number chosen by Dimred"
+        yield "Groups", chosen + (f"; {counted(edits, 'edit')} by the analyst" if edits else "")
 
     @property
-    def _holding(self) -> list[int]:
-        return [group.number for group in self.judged.having("holds")]
+    @once
+    def _found(self) -> Groups:
+        return self.run(find_groups, self.prepared, self.choices, text="Finding the groups")
 
     @property
-    def _leading_shifts(self) -> pd.DataFrame:
-        shifts = self.signatures[self._holding[:_MOST_PROFILED]]
-        # Each group's strongest column first, then each one's second, so that all get their say.
-        turn = shifts.abs().rank(ascending=False, method="first").min(axis=1)
-        return shifts.loc[turn.nsmallest(_MOST_PROFILE_COLUMNS).index].T
+    def _every_row(self) -> Prepared:
+        mapped = self.study.map
+        return self.study.prepared(mapped.method) if mapped.is_first_look else self.prepared
 
-    def _profiles_section(self) -> Section:
-        titles, shifts, sentence = self.titles, self._leading_shifts, ""
-        text = f"The groups that hold differ most in {listing(shifts.columns[:3])}."
-        finding = Finding("groups-differ", text)
-        each = [
-            profile_findings.profile_finding(
-                self.profile(self.judged.labels == number), True, f"the rows of {titles[number]}"
-            )
-            for number in shifts.index
-        ]
-        if found := self.associations(only_holding=True):
-            outside = profile_findings.associations_finding(found, titles)
-            if found[0].beyond_chance:
-                finding, sentence = outside, profile_findings.association_sentence(found[0], titles)
-            else:
-                each.append(outside)
-        title, chart = "What sets the groups apart", self._profiles_chart
-        return Section(
-            "profiles", title, self.page, finding, chart, tuple(each), None, sentence, weight=20
-        )
+    @property
+    @once
+    def _of_every_row(self) -> tuple[np.ndarray, np.ndarray]:
+        """The group and the sureness."""
+        found, mapped, rows = self._found, self.prepared.rows, self._every_row.rows
+        if len(rows) == len(mapped):
+            return found.labels, found.sureness
+        if found.model is None:
+            return np.full(len(rows), -1), np.full(len(rows), np.nan)
+        question = (self.prepared.preparer, found.model, self.study.table, rows)
+        labels, sureness = map(np.array, self.run(assign_rows, *question, text="Grouping all rows"))
+        # A group that was drawn by hand has exactly the mapped rows that were picked.
+        is_mapped, was_kept = np.isin(rows, mapped), np.isin(mapped, rows)
+        labels[is_mapped], sureness[is_mapped] = found.labels[was_kept], found.sureness[was_kept]
+        return labels, sureness
 
-    def _profiles_chart(self) -> "Chart":
-        from dimred_core.analyses.groups.figures import scores_chart
+    def _edited(self, edit: str) -> "Study":
+        edits = (*self.choices.group_edits, edit)
+        return self.study.replace(self.study.recipe.choose(GroupChoices, group_edits=edits))
 
-        return replace(
-            scores_chart(self._leading_shifts, self.titles, "columns that most set them apart"),
-            caption="Each group's mean, in standard deviations above (+) or below (-) the average. "
-            "These columns formed the groups, so they describe them and do not confirm them.",
-        )
+    def portraits_chart(self) -> "Chart":
+        from dimred_core.analyses.groups.figures import portraits_chart
+
+        assert self.judged.portraits is not None
+        return portraits_chart(self.judged.portraits, self.titles)
+
+    def _counts_chart(self) -> "Chart":
+        from dimred_core.analyses.groups.figures import counts_chart
+
+        return counts_chart(self.by_count)
 
     def _findings(self) -> Iterator[Finding]:
         yield words.groups_finding(self.judged)
 
     def _notes(self) -> Iterator[Note]:
+        yield from words.membership_notes(self.judged, self._of_every_row[0])
         yield from self.judged.notes
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.judged.groups:
-            yield "Groups", labelled(self.prepared, self.membership)
-            yield "Verdicts", words.verdict_table(self.judged, self.names)
+            yield "Groups", labelled(self._every_row, self.membership)
+            yield "Verdicts", self.verdict_table
 
     def _charts(self) -> Iterator[Drawing]:
         yield lambda: self.study.map.chart(self.coloring())
-        if self._holding:
-            yield self._profiles_chart
+        if self.judged.groups:
+            yield self.portraits_chart
+        if not self.judged.too_few_rows:
+            yield self._counts_chart
 
     def _summary(self) -> dict[str, Any]:
         runs = self.study.map.seeds
         return {
             "seeds": self.study.map.choices.seeds,
-            "groups": self.judged.summary(),
+            "groups": self.judged.summary(self.titles.values(), self.on_other_maps),
             "seed_agreement": runs and runs.neighbors_agree,
         }

@@ -1,26 +1,33 @@
-"""A verdict for each group in a map, with the measurements behind it."""
+"""A verdict for each group, with the measurements behind it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from dimred_core.analyses.groups.gap import Gap
 from dimred_core.analyses.groups.islands import FEWEST_ROWS
+from dimred_core.analyses.groups.matching import SAME_GROUP
+from dimred_core.analyses.groups.membership import GroupModel
+from dimred_core.analyses.groups.portraits import Portraits
 from dimred_core.notes import Note
 
-Verdict = Literal["holds", "one-column", "slice", "fragile"]
-VERDICTS: tuple[Verdict, ...] = ("holds", "one-column", "slice", "fragile")
+Verdict = Literal["holds", "overlaps", "one-column", "slice", "fragile"]
+VERDICTS: tuple[Verdict, ...] = ("holds", "overlaps", "one-column", "slice", "fragile")
+SUPPORTED: tuple[Verdict, ...] = ("holds", "overlaps")
 
-SAME_GROUP = 0.75
-"""The Jaccard overlap at which a group counts as having come back."""
+SURE = 0.9
+
+Basis = Literal["evidence", "convenience", "number", "edits"]
+"""Why the rows are divided as they are."""
 
 
 @dataclass(frozen=True)
 class Recurrence:
-    """A group's Jaccard overlap with its match in each of some other maps."""
+    """A group's Jaccard overlap with its match in each of some trials."""
 
-    overlaps: tuple[float, ...]
+    overlaps: tuple[float, ...] = ()
 
     @property
     def returns(self) -> int:
@@ -35,49 +42,65 @@ class Recurrence:
 class Group:
     number: int  # from 1, by verdict and then by falling size
     size: int
-    verdict: Verdict
-    seeds: Recurrence  # under the other seeds
-    resamples: Recurrence  # when the map is refitted to a part of the rows
-    nearest: int  # the group from which it is least clearly parted
+    verdict: Verdict  # that of its weakest border
+    resamples: Recurrence  # when the groups are found again in a part of the rows
+    nearest: int  # the group across that border
     gap: Gap  # to that group, in the original space
-    islands: int  # how many the first map draws it as
-    columns: tuple[str, ...]  # discrete columns whose values define it, or else divide its islands
+    columns: tuple[str, ...]  # discrete columns whose values define it, or else draw it in pieces
     copies: bool  # whether it is mostly repeats of a few rows
+    sure_share: float = 0.0  # of its rows, those that belong with a probability of `SURE`
+    name: str = ""  # suggested by what sets it apart
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    method: str
     groups: tuple[Group, ...]
-    labels_by_seed: tuple[np.ndarray, ...]  # for each prepared row, a group's number or -1
+    labels: np.ndarray  # for each prepared row, its group's number or -1
+    sureness: np.ndarray  # the probability that it belongs there, or NaN
+    model: GroupModel | None
+    basis: Basis
+    supported_count: int  # of groups in the finest division that the evidence supports, or 0
     rows_judged: int
+    portraits: Portraits | None = None
     notes: tuple[Note, ...] = ()
-
-    @property
-    def labels(self) -> np.ndarray:
-        """Each prepared row's group in the first map, or -1 for none."""
-        return self.labels_by_seed[0]
 
     @property
     def too_few_rows(self) -> bool:
         return self.rows_judged < 2 * FEWEST_ROWS
 
-    def having(self, verdict: Verdict) -> list[Group]:
-        return [group for group in self.groups if group.verdict == verdict]
+    @property
+    def supported(self) -> list[Group]:
+        return self.having(*SUPPORTED)
 
-    def summary(self) -> list[dict[str, Any]]:
+    def having(self, *verdicts: Verdict) -> list[Group]:
+        return [group for group in self.groups if group.verdict in verdicts]
+
+    def counting(self, labels: np.ndarray, sureness: np.ndarray) -> "Groups":
+        """With each group's figures taken from these rows."""
+        sizes, sure = (
+            np.bincount(labels[rows], minlength=len(self.groups) + 1).tolist()
+            for rows in (labels > 0, sureness >= SURE)
+        )
+        counted = (
+            replace(one, size=sizes[at], sure_share=sure[at] / max(sizes[at], 1))
+            for at, one in enumerate(self.groups, start=1)
+        )
+        return replace(self, groups=tuple(counted))
+
+    def summary(self, names: Iterable[str], seeds: Iterable[Recurrence]) -> list[dict[str, Any]]:
         """The `groups` of `result.json`."""
         return [
             {
                 "number": group.number,
+                "name": name,
                 "size": group.size,
                 "verdict": group.verdict,
                 "columns": list(group.columns),
-                "seed_overlaps": list(group.seeds.overlaps),
+                "seed_overlaps": list(on_maps.overlaps),
                 "resample_overlaps": list(group.resamples.overlaps),
                 "nearest": group.nearest,
                 "separation": group.gap.separation,
                 "gap_density": group.gap.density,
             }
-            for group in self.groups
+            for group, name, on_maps in zip(self.groups, names, seeds, strict=True)
         ]

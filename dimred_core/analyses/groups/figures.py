@@ -1,5 +1,6 @@
 """Charts of what sets groups apart, and of how labels mix."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.analyses.groups import Groups
+from dimred_core.analyses.groups.evidence import VERDICTS, Groups
 from dimred_core.analyses.groups.findings import named_labels
 from dimred_core.analyses.groups.outside import Association
+from dimred_core.analyses.groups.portraits import Portraits
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.axes import named_axis
@@ -37,6 +39,10 @@ from dimred_core.figures.style import (
 )
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result, as_drawn
+from dimred_core.notes import amount
+
+_FEWEST_LETTERS = 9
+_VERDICT_COLORS = (ACCENT, "#7DB8E3", "#B9A3D0", MUTED, CONTRAST)
 
 
 def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) -> Chart:
@@ -48,6 +54,8 @@ def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) 
     marks = []
     for code in range(min(len(coloring.values.categories), MOST_LINES)):
         points = as_drawn(result.points[coloring.values.codes == code])
+        if not len(points):
+            continue
         # A member, since the centre of a group that is drawn in pieces can be empty space.
         central = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
         place = {"x": central[0], "y": central[1], "showarrow": False}
@@ -57,11 +65,55 @@ def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) 
     return chart
 
 
+def portraits_chart(portraits: Portraits, names: dict[int, str]) -> Chart:
+    """A line for each defining column, and a column for each group."""
+    shifts, typical = portraits.shifts.head(MOST_LINES).T, portraits.typical.head(MOST_LINES).T
+    cells = [
+        ["" if np.isnan(x) else f"{x:.0%}" if is_share else amount(x, 3) for x in line]
+        for line, is_share in zip(typical.to_numpy(), portraits.is_share, strict=True)
+    ]
+    shifts.index = [name.replace("=", ": ", 1) for name in shifts.index]
+    figure = shaded_grid(shifts, "%{text}", text=cells, colorscale=SIGNED, zmin=-2, zmax=2)
+    letters = 130 // shifts.shape[1]
+    heads = [_wrapped(_numbered(names)[number], letters) for number in shifts.columns]
+    figure.update_xaxes(ticktext=heads, tickangle=0)
+    figure.update_layout(height=grid_height(shifts) + 20)
+    caption = (
+        "Each group's median in the column's own units, or the share of its rows. Blue is above "
+        "the average and orange below. These columns formed the groups, so they describe them and "
+        "do not confirm them."
+    )
+    return Chart("Who the groups are", caption, figure)
+
+
+def _numbered(names: dict[int, str]) -> dict[int, str]:
+    return {number: f"{number}. {name}" for number, name in names.items()}
+
+
+def _wrapped(name: str, letters: int) -> str:
+    if letters < _FEWEST_LETTERS:
+        return name.partition(".")[0]
+    return "<br>".join(map(plain, textwrap.wrap(name, letters, max_lines=3, placeholder="…")))
+
+
+def counts_chart(by_count: pd.DataFrame) -> Chart:
+    """`by_count` is from `stability_by_count`."""
+    bars = [
+        go.Bar(x=by_count.index, y=by_count[verdict], name=verdict, marker_color=color)
+        for verdict, color in zip(VERDICTS, _VERDICT_COLORS, strict=True)
+        if by_count[verdict].any()
+    ]
+    figure = new_figure(bars, x="Number of groups", y="Groups with each verdict", height=300)
+    figure.update_layout(barmode="stack", showlegend=True).update_xaxes(dtick=1)
+    caption = "The best division into each number. Fragile groups change with the sample."
+    return Chart("Which numbers of groups are stable", caption, figure)
+
+
 def effects_chart(profile: Profile, title: str = "What sets these rows apart") -> Chart:
-    effects = profile.effects["effect"].head(MOST_BARS)
+    effects = profile.effects["effect"].head(MOST_BARS).rename(lambda x: x.replace("=", ": ", 1))
     figure = named_bars(effects, "Difference, in standard deviations", "%{x:+.2f}")
     figure.update_traces(marker_color=np.where(effects > 0, ACCENT, CONTRAST).tolist())
-    caption = "The columns that differ most. Right is higher than the other rows; left is lower."
+    caption = "Differences in means. Right is higher than the other rows; left is lower."
     return Chart(title, caption, figure)
 
 
@@ -96,7 +148,10 @@ def distributions_chart(profile: Profile, name: str = "These rows") -> Chart:
 
 
 def association_chart(found: Association, names: dict[int, str]) -> Chart:
-    title, table = f"Groups by {found.column}", found.table.head(MOST_LINES).rename(index=names)
+    title, table = (
+        f"Groups by {found.column}",
+        found.table.head(MOST_LINES).rename(index=_numbered(names)),
+    )
     if not found.is_measure:
         figure = shaded_grid(table, "%{z:.0%}", colorscale=SHARES, zmin=0, zmax=1)
         return Chart(
@@ -113,11 +168,11 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
 
 
 def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:
-    table = means.head(MOST_LINES).rename(index=names)
+    table = means.head(MOST_LINES).rename(index=_numbered(names))
     figure = shaded_grid(table, "%{z:+.1f}", colorscale=SIGNED, zmin=-2.5, zmax=2.5)
     caption = (
         "Each group's mean score, in standard deviations from the average. The scores come from "
-        "the same columns as the map, so they describe the groups and do not confirm them."
+        "the same columns as the groups, so they describe the groups and do not confirm them."
     )
     return Chart(f"Groups on the {noun}", caption, figure)
 
@@ -131,8 +186,8 @@ def drivers_chart(drivers: pd.Series) -> Chart:
     return Chart("Columns that drive the layout", caption, figure)
 
 
-def group_coloring(groups: Groups, names: Sequence[str] = (), seed: int = 0) -> Coloring | None:
-    """None if the map has no groups."""
+def group_coloring(groups: Groups, names: Sequence[str] = ()) -> Coloring | None:
+    """None if there are no groups."""
     if not groups.groups:
         return None
-    return Coloring("Group", named_labels(groups, names, seed), absent="No group")
+    return Coloring("Group", named_labels(groups, names), absent="No group")

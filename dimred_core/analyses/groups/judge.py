@@ -1,176 +1,163 @@
-"""From a table and a method to a verdict for each group in its map."""
+"""From a table to its groups, each with a verdict. The map on show has no say in them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from dimred_core import work
-from dimred_core.analyses.groups.candidates import Candidate, find_candidates
-from dimred_core.analyses.groups.evidence import VERDICTS, Group, Groups, Recurrence, Verdict
-from dimred_core.analyses.groups.islands import (
-    Terrain,
-    find_terrain,
-    picture,
-    smallest_group,
+from dimred_core.analyses.groups.discrete import defining_columns, dividing_islands
+from dimred_core.analyses.groups.division import (
+    Division,
+    convenient_divisions,
+    division_into,
+    resample_overlaps,
+    supported_division,
 )
-from dimred_core.analyses.groups.matching import match, matched_labels, overlap
-from dimred_core.analyses.groups.space import gap_space
-from dimred_core.analyses.maps.seeds import across_seeds
-from dimred_core.analyses.maps.stand_ins import stand_in
+from dimred_core.analyses.groups.editing import Draft, edited
+from dimred_core.analyses.groups.edits import Edit
+from dimred_core.analyses.groups.evidence import VERDICTS, Basis, Group, Groups, Recurrence, Verdict
+from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
+from dimred_core.analyses.groups.hierarchy import Hierarchy, judged_rows, table_hierarchy
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
+from dimred_core.analyses.groups.membership import fit_model
+from dimred_core.analyses.groups.portraits import portray
+from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
-from dimred_core.methods.fitting import fit_method
-from dimred_core.notes import Note, info
-from dimred_core.parameters import Settings
+from dimred_core.notes import Note, warning
 
-ROWS_JUDGED = 5_000
-RESAMPLES = 3
-RESAMPLE_SHARE = 0.8
-
-OtherMap = tuple[np.ndarray, Terrain]
-"""Another map: the positions of its rows among those judged, and what is seen in it."""
+_ROWS_A_GROUP = 3  # the fewest, on average, into which rows are divided on request
 
 
 @stage
-def judge_groups(prepared: Prepared, method: str, settings: Settings, seeds: int = 5) -> Groups:
-    """Find the groups in the map that `settings` give, and test each."""
-    if prepared.matrix:
-        raise DimredError(
-            f"Groups are checked against the original rows, and a {prepared.matrix} matrix has "
-            "none. Open the table that it was made from."
-        )
-    with work.portion(0, 0.55):
-        maps = [result.points for result in across_seeds(prepared, method, settings, seeds).results]
-    judged = sample_rows(len(prepared.rows), ROWS_JUDGED, 0)
-    notes = _notes(len(prepared.rows), len(judged))
-    with work.portion(0.55, 0.7):
-        candidates = candidates_in(prepared, maps[0])
-    if not candidates:
-        nowhere = np.full(len(maps[0]), -1, np.int16)
-        return Groups(method, (), (nowhere,) * len(maps), len(judged), notes)
+def find_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
+    judged, edits = judged_rows(prepared), tuple(map(Edit.parse, choices.group_edits))
+    if choices.groups is None and len(judged) < 2 * FEWEST_ROWS:
+        return _no_groups(prepared, ())
+    with work.portion(0, 0.8):
+        hierarchy = table_hierarchy(prepared)
+    with work.portion(0.8, 1):
+        division, groups = _unedited(prepared, hierarchy, choices.groups)
+        if edits:
+            groups = _judged(prepared, hierarchy, division, "edits", edits)
+    if not groups.groups:
+        return groups
+    portraits = portray(prepared, groups.labels)
+    named = (replace(one, name=portraits.names[one.number - 1]) for one in groups.groups)
+    groups = replace(groups, groups=tuple(named), portraits=portraits)
+    return groups.counting(groups.labels, groups.sureness)
 
-    reseeded = [(np.arange(len(judged)), find_terrain(points[judged])) for points in maps[1:]]
-    with work.portion(0.7, 1):
-        resampled = work.fan_out(
-            _resample, range(RESAMPLES), prepared, method, settings, text="Trying other samples"
-        )
-    returns = [(_recurrence(one, reseeded), _recurrence(one, resampled)) for one in candidates]
-    verdicts = verdicts_for(candidates, returns)
-    order = sorted(range(len(candidates)), key=lambda at: VERDICTS.index(verdicts[at]))
-    labels = _panel_labels([candidates[at] for at in order], reseeded, maps, judged)
+
+def _unedited(
+    prepared: Prepared, hierarchy: Hierarchy, count: int | None
+) -> tuple[Division, Groups]:
+    if count is not None:
+        if count > (most := most_groups(hierarchy)):
+            raise DimredError(
+                f"There are too few different rows for {count} groups. These allow {most}."
+            )
+        division = division_into(hierarchy, count)
+        return division, _judged(prepared, hierarchy, division, "number")
+    if hierarchy.finest.max() > 0:
+        division = supported_division(hierarchy)
+        return division, _judged(prepared, hierarchy, division, "evidence")
+    for division in convenient_divisions(hierarchy) if most_groups(hierarchy) > 1 else ():
+        groups = _judged(prepared, hierarchy, division, "convenience")
+        if not groups.having("fragile"):
+            return division, groups
+    return Division(np.zeros(len(hierarchy.plain), int)), _no_groups(prepared, ())
+
+
+def most_groups(hierarchy: Hierarchy) -> int:
+    rows = hierarchy.plain[hierarchy.parts >= 0]
+    distinct = len(np.unique(rows.sum(axis=1).round(9) + np.pi * rows[:, 0].round(9)))
+    return max(1, min(distinct, len(rows) // _ROWS_A_GROUP))
+
+
+def _no_groups(prepared: Prepared, notes: tuple[Note, ...]) -> Groups:
+    rows = len(prepared.rows)
+    labels, sureness = np.full(rows, -1, np.int16), np.full(rows, np.nan, np.float32)
+    return Groups(
+        (), labels, sureness, None, "evidence", 0, len(judged_rows(prepared)), None, notes
+    )
+
+
+def _judged(
+    prepared: Prepared,
+    hierarchy: Hierarchy,
+    division: Division,
+    basis: Basis,
+    edits: tuple[Edit, ...] = (),
+) -> Groups:
+    judged, projection = judged_rows(prepared), hierarchy.space.projection
+    model = fit_model(projection, projection.columns(prepared.values[judged]), division.labels)
+    draft, notes = Draft(division, model), list[Note]()
+    for turn, edit in enumerate(edits, start=1):
+        after = edited(draft, edit, prepared, judged, hierarchy)
+        draft = after or draft
+        if after is None:
+            text = f"Edit {turn} of the groups ({edit.kind}) does not apply to the rows analysed."
+            notes.append(warning("group-edit-skipped", text))
+    labels, sureness = draft.model.labels_of(prepared.values, draft.picked)
+    labels = _with_every_group(labels, judged, draft.division.labels)
+    used = np.unique(draft.division.labels[draft.division.labels >= 0])
+    supported_count = int(hierarchy.finest.max()) + 1 if hierarchy.finest.max() else 0
+    if len(used) < 2:
+        nothing = _no_groups(prepared, tuple(notes))
+        return replace(nothing, basis=basis, supported_count=supported_count)
+    sizes = np.bincount(labels[labels >= 0], minlength=len(draft.model.numbers))
+    found = _with_verdicts(prepared, hierarchy, draft.division.compacted(), sizes[used], basis)
+    order = sorted(found, key=lambda group: (VERDICTS.index(group.verdict), -group.size))
+    numbers = np.full(len(sizes), -1)
+    numbers[used[[group.number for group in order]]] = np.arange(1, len(order) + 1)
     groups = tuple(
-        Group(
-            number=number,
-            size=int(np.count_nonzero(labels[0] == number)),
-            verdict=verdicts[at],
-            seeds=returns[at][0],
-            resamples=returns[at][1],
-            nearest=order.index(candidates[at].nearest) + 1,
-            gap=candidates[at].gap,
-            islands=candidates[at].islands,
-            columns=tuple(prepared.columns[position] for position in candidates[at].columns),
-            copies=candidates[at].copies,
-        )
-        for number, at in enumerate(order, start=1)
+        replace(one, number=int(numbers[used[one.number]]), nearest=int(numbers[used[one.nearest]]))
+        for one in order
     )
-    return Groups(method, groups, labels, len(judged), notes)
+    labels = np.where(labels < 0, -1, numbers[labels]).astype(np.int16)
+    model = replace(draft.model, numbers=numbers)
+    return Groups(
+        groups, labels, sureness, model, basis, supported_count, len(judged), None, (*notes,)
+    )
 
 
-def verdicts_for(
-    candidates: list[Candidate], returns: list[tuple[Recurrence, Recurrence]]
-) -> list[Verdict]:
-    verdicts: list[Verdict] = []
-    for candidate, (seeds, resamples) in zip(candidates, returns, strict=True):
-        if candidate.columns and not candidate.parted:
-            verdicts.append("one-column")
-        elif seeds.steady and resamples.steady:
-            verdicts.append("holds" if candidate.parted else "slice")
+def _with_every_group(labels: np.ndarray, judged: np.ndarray, drafted: np.ndarray) -> np.ndarray:
+    """A tiny group can be outbid for every one of its rows. It then keeps those that it had."""
+    while len(lost := np.setdiff1d(drafted[drafted >= 0], labels)):
+        rows = np.isin(drafted, lost)
+        labels[judged[rows]] = drafted[rows]
+    return labels
+
+
+def _with_verdicts(
+    prepared: Prepared, hierarchy: Hierarchy, division: Division, sizes: np.ndarray, basis: Basis
+) -> list[Group]:
+    """Numbered by label."""
+    space, overlaps = hierarchy.space, resample_overlaps(hierarchy, division)
+    groups, borders = [], weakest_borders(hierarchy, division.labels)
+    # Where the search showed nothing, one passing border among many cuts is put down to chance.
+    if basis != "edits" and not hierarchy.finest.max() and any(x.grade == "none" for x in borders):
+        borders = [replace(border, grade="none") for border in borders]
+    for label, border in enumerate(borders):
+        members, resamples = division.labels == label, Recurrence(tuple(overlaps[label].tolist()))
+        if border.grade == "none":
+            columns = defining_columns(space, members, division.labels >= 0)
         else:
-            verdicts.append("fragile")
-    # What is left when a few fragile scraps are cut off is the table, not a group in it.
-    return ["fragile" for _ in verdicts] if verdicts.count("holds") == 1 else verdicts
+            columns = dividing_islands(space, hierarchy.terrain, members)
+        copies = bool(space.counted[members].sum() < min(FEWEST_ROWS, members.sum() / 2))
+        verdict = verdict_for(border, bool(columns), resamples.steady and not copies)
+        names = tuple(dict.fromkeys(prepared.preparer.sources[at] for at in columns))
+        size = int(sizes[label])
+        groups.append(
+            Group(label, size, verdict, resamples, border.rival, border.gap, names, copies)
+        )
+    return groups
 
 
-def candidates_in(prepared: Prepared, points: np.ndarray) -> list[Candidate]:
-    """The part of the check that needs only one map. No group holds unless it is parted here."""
-    judged = sample_rows(len(points), ROWS_JUDGED, 0)
-    terrain = find_terrain(points[judged])
-    if terrain.hills.max() < 1:
-        return []
-    return find_candidates(gap_space(prepared.values[judged]), terrain)
-
-
-def overlaps_in(groups: Groups, points: np.ndarray, rows: np.ndarray | None = None) -> list[float]:
-    """Each group's overlap with its match in any other map; see `SAME_GROUP`.
-
-    If that map has other rows, `rows` gives each point's position among the groups' rows, or -1.
-    """
-    rows = np.arange(len(points)) if rows is None else rows
-    shared = np.flatnonzero(rows >= 0)
-    shared = shared[sample_rows(len(shared), ROWS_JUDGED, 0)]
-    terrain, labels = find_terrain(points[shared]), groups.labels[rows[shared]]
-    return [
-        overlap(members, match(members, terrain, group.verdict in ("holds", "one-column")))
-        for group in groups.groups
-        for members in [labels == group.number]
-    ]
-
-
-def _resample(turn: int, prepared: Prepared, method: str, settings: Any) -> OtherMap:
-    judged = sample_rows(len(prepared.rows), ROWS_JUDGED, 0)
-    kept = sample_rows(len(judged), round(RESAMPLE_SHARE * len(judged)), seed=turn + 1)
-    part = stand_in(prepared, f"resample {turn}", prepared.values[judged[kept]], judged[kept])
-    if hasattr(settings, "seed"):
-        settings = replace(settings, seed=settings.seed // 2 + 1_000 + turn)
-    return kept, find_terrain(fit_method(part, method, settings).points)
-
-
-def _match(candidate: Candidate, rows: np.ndarray, terrain: Terrain) -> np.ndarray:
-    return match(candidate.members[rows], terrain, candidate.parted or bool(candidate.columns))
-
-
-def _recurrence(candidate: Candidate, trials: list[OtherMap]) -> Recurrence:
-    matches = [(rows, _match(candidate, rows, terrain)) for rows, terrain in trials]
-    return Recurrence(tuple(overlap(candidate.members[rows], found) for rows, found in matches))
-
-
-def _panel_labels(
-    candidates: list[Candidate],
-    reseeded: list[OtherMap],
-    maps: list[np.ndarray],
-    judged: np.ndarray,
-) -> tuple[np.ndarray, ...]:
-    members = [candidate.members for candidate in candidates]
-    panels = [members, *([_match(one, *trial) for one in candidates] for trial in reseeded)]
-    return tuple(
-        _for_all_rows(matched_labels(members, matches), points, judged)
-        for matches, points in zip(panels, maps, strict=True)
-    )
-
-
-def _for_all_rows(labels: np.ndarray, points: np.ndarray, judged: np.ndarray) -> np.ndarray:
-    """Give a row that was not judged the label of the nearest one on the map that was."""
-    from scipy.spatial import KDTree
-
-    if len(judged) < len(points):
-        points = picture(points)
-        closest = KDTree(points[judged]).query(points, workers=work.threads())[1]
-        closest[judged] = np.arange(len(judged))
-        labels = labels[closest]
-    return labels.astype(np.int16)
-
-
-def _notes(rows: int, judged: int) -> tuple[Note, ...]:
-    if judged == rows:
-        return ()
-    return (
-        info(
-            "judged-on-sample",
-            f"Groups were judged on a fixed random sample of {judged:,} of the {rows:,} rows. "
-            "Each other row joined the group of the nearest sampled row on the map. Islands of "
-            f"under {smallest_group(rows):,} rows get no verdict.",
-        ),
-    )
+def verdict_for(border: WeakestBorder, is_defined_by_columns: bool, is_steady: bool) -> Verdict:
+    if border.grade != "none":
+        return "holds" if border.grade == "gap" else "overlaps"
+    if is_defined_by_columns:
+        return "one-column"
+    return "slice" if is_steady else "fragile"

@@ -19,6 +19,8 @@ from dimred_core.methods.neighbors import nearest, nearest_to
 
 # Each set is tested against those that it touches, and against this many of the nearest.
 _RIVALS = 12
+# Sets with this many links between them, for each within the smaller, are joined untested.
+_ENTANGLED = 1.5
 _FRINGE = 1.15  # times the distance of a set's farthest row from its centre
 
 
@@ -39,7 +41,7 @@ def gap_between(
     second = other[rows]
     if second.all() or not second.any():
         return NO_GAP
-    features = space.without_discrete(rows, second)
+    features = space.without(rows, space.dividing(rows, second))
     gap = measure_gap(features, second)
     if untouched and not gap.found and (moat := measure_moat(features, second)).found:
         return moat
@@ -60,7 +62,9 @@ def separate(space: Space, hills: np.ndarray) -> Separated:
         work.progress(1 - np.count_nonzero(sizes) / count, "Looking for gaps")
         one, other = pair
         untouched = links[pair] <= MOAT_CROSSINGS
-        gap = gap_between(space, labels == one, labels == other, untouched=untouched)
+        gap = NO_GAP
+        if links[pair] < _ENTANGLED * min(links[one, one], links[other, other]):
+            gap = gap_between(space, labels == one, labels == other, untouched=untouched)
         if gap.found:
             gaps[pair] = gap
             continue

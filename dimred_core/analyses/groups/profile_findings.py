@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,7 @@ def profile_finding(
             f"No single column sets {subject} clearly apart from the rest.",
             tone="nothing",
         )
+    notable = notable[~notable["source"].duplicated()]
     traits = [_trait(str(name), line) for name, line in notable.head(_MOST_NAMED).iterrows()]
     text = f"Against the rest, {subject} have {listing(traits)}."
     return Finding("profile", text, rule_sentence(profile), "found" if is_discovery else "nothing")
@@ -41,8 +43,7 @@ def rule_sentence(profile: Profile) -> str:
     rule = profile.rule
     if rule is None or rule.accuracy < _USEFUL_RULE:
         return "No short rule picks them out reliably."
-    flags = profile.effects["flag"]
-    text = " and ".join(_condition(one, flags[one.column]) for one in rule.conditions)
+    text = " and ".join(_condition(x, profile.effects.loc[x.column]) for x in rule.conditions)
     return (
         f"Rule of thumb: {text}. On held-out rows it finds {rule.recall:.0%} of them, and "
         f"{rule.precision:.0%} of what it finds belongs (balanced accuracy {rule.accuracy:.0%})."
@@ -86,7 +87,7 @@ def associations_finding(found: Sequence[Association], names: dict[int, str]) ->
     rest = f" They differ no more than by chance in {unrelated}." if unrelated else ""
     return Finding(
         "association",
-        f"The groups differ in {listing(one.column for one in real)}, which the map never saw.",
+        f"The groups differ in {listing(one.column for one in real)}, which did not form them.",
         widest_contrast(real[0], names) + rest,
     )
 
@@ -105,8 +106,8 @@ def widest_contrast(one: Association, names: dict[int, str]) -> str:
         line, subject = one.table[category], f"The share with {one.column} = {category}"
         show = percent
     return (
-        f"{subject} runs from {show(line.min())} in {names[line.idxmin()]} to "
-        f"{show(line.max())} in {names[line.idxmax()]}."
+        f"{subject} runs from {show(line.min())} in “{names[line.idxmin()]}” to "
+        f"{show(line.max())} in “{names[line.idxmax()]}”."
     )
 
 
@@ -114,18 +115,21 @@ def _trait(name: str, line: pd.Series) -> str:
     higher = line["effect"] > 0
     if line["flag"]:
         shares = f"{line['mean']:.0%} against {line['rest_mean']:.0%}"
-        return f"{name} {'more' if higher else 'less'} often ({shares})"
+        what = f"{line['source']} “{line['level']}”" if line["level"] else name
+        return f"{what} {'more' if higher else 'less'} often ({shares})"
     # Medians are what a typical row has, but on a short scale they can tie.
-    ours, theirs = line["median"], line["rest_median"]
+    figure, ours, theirs = "median", line["median"], line["rest_median"]
     if ours == theirs or (ours > theirs) != higher:
-        ours, theirs = line["mean"], line["rest_mean"]
+        figure, ours, theirs = "mean", line["mean"], line["rest_mean"]
     digits = next((d for d in range(3, 17) if amount(ours, d) != amount(theirs, d)), 3)
-    contrast = f"{amount(ours, digits)} against {amount(theirs, digits)}"
+    contrast = f"{figure} {amount(ours, digits)} against {amount(theirs, digits)}"
     return f"{'higher' if higher else 'lower'} {name} ({contrast})"
 
 
-def _condition(condition: Condition, is_flag: bool) -> str:
-    if is_flag:
+def _condition(condition: Condition, line: Any) -> str:
+    if line["level"]:
+        return f"{line['source']} is {'' if condition.above else 'not '}{line['level']}"
+    if line["flag"]:
         return f"{condition.column} is {'yes' if condition.above else 'no'}"
     side = "at least" if condition.above else "under"
     return f"{condition.column} is {side} {condition.limit:,.15g}"
@@ -133,5 +137,5 @@ def _condition(condition: Condition, is_flag: bool) -> str:
 
 def association_sentence(strongest: Association, names: dict[int, str]) -> str:
     if not strongest.is_measure and strongest.strength >= _COINCIDING:
-        return f"The groups largely coincide with {strongest.column}, which the map never saw."
+        return f"The groups largely coincide with {strongest.column}, which did not form them."
     return widest_contrast(strongest, names)

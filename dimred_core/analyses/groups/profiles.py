@@ -30,9 +30,10 @@ class Profile:
     size: int
     others: int
     # By column, the largest first: effect (the difference in means, in the column's standard
-    # deviations), mean, median, rest_mean, rest_median, and flag (whether it is only 0 or 1).
+    # deviations), mean, median, rest_mean, rest_median, flag (whether it is only 0 or 1), source
+    # (the table's column) and level (of a category, or else "").
     effects: pd.DataFrame
-    quantiles: dict[str, np.ndarray]  # of the first columns: 5% to 95%, for the rows and the rest
+    quantiles: dict[str, np.ndarray]  # of the first measures: 5% to 95%, for the rows and the rest
     rule: Rule | None
     notes: tuple[Note, ...] = ()
 
@@ -51,9 +52,11 @@ def profile(prepared: Prepared, members: np.ndarray) -> Profile:
     inside = np.arange(len(values)) < len(ours)
     weights = np.where(inside, len(sides[0]) / len(ours), len(sides[1]) / len(theirs))
     effects = _effects(values, inside, float(chosen.mean()))
+    levels = category_levels(prepared)
+    effects[["source", "level"]] = [levels.get(name, (name, "")) for name in effects.index]
     quantiles = {
         name: np.array([values[name][side].quantile(_QUANTILES) for side in (inside, ~inside)])
-        for name in effects.index[:_SHOWN]
+        for name in effects.index[~effects["flag"]][:_SHOWN]
     }
     sampled = info(
         "profile-from-sample", f"The profile rests on at most {most:,} random rows from each side."
@@ -78,27 +81,41 @@ def layout_drivers(prepared: Prepared, points: np.ndarray) -> pd.Series:
     return pd.Series(shares, cells.columns).sort_values(ascending=False, kind="stable")
 
 
-def in_original_units(prepared: Prepared, positions: np.ndarray) -> pd.DataFrame:
+def category_levels(prepared: Prepared) -> dict[str, tuple[str, str]]:
+    """For each prepared column that stands for a level, its category and that level."""
+    return {
+        name: (category.column, level)
+        for category in prepared.preparer.categories
+        for name, level in zip(category.names, category.levels, strict=True)
+    }
+
+
+def in_original_units(
+    prepared: Prepared, positions: np.ndarray, only: pd.Index | None = None
+) -> pd.DataFrame:
     """The analysed columns as they were read, gaps included. A category's level is 0 or 1."""
     if prepared.matrix:
         raise DimredError(f"A {prepared.matrix} matrix has no columns that describe its rows.")
+    names = pd.Index(prepared.columns)
     if not isinstance(prepared.values, np.ndarray):
-        return _commonest_sparse_columns(prepared, positions)
-    count = len(prepared.preparer.numbers)
-    numbers = prepared.frame[list(prepared.columns[:count])].iloc[positions].to_numpy(float)
-    levels = prepared.values[positions, count:] > 0
-    return pd.DataFrame(np.hstack([numbers, levels]), columns=prepared.columns)
+        return _commonest_sparse_columns(prepared, positions, names if only is None else only)
+    wanted = np.arange(len(names)) if only is None else names.get_indexer(only)
+    is_number = wanted < len(prepared.preparer.numbers)
+    cells = np.empty((len(positions), len(wanted)))
+    cells[:, is_number] = prepared.frame[names[wanted[is_number]]].iloc[positions].to_numpy(float)
+    cells[:, ~is_number] = prepared.values[np.ix_(positions, wanted[~is_number])] > 0
+    return pd.DataFrame(cells, columns=names[wanted])
 
 
-def _commonest_sparse_columns(prepared: Prepared, positions: np.ndarray) -> pd.DataFrame:
+def _commonest_sparse_columns(
+    prepared: Prepared, positions: np.ndarray, names: pd.Index
+) -> pd.DataFrame:
     table = prepared.table
-    analysed = pd.Index(table.sparse_columns).get_indexer(prepared.columns)
+    analysed = pd.Index(table.sparse_columns).get_indexer(names)
     cells = table.sparse[prepared.rows[positions]][:, analysed]
     filled = np.bincount(cells.indices, minlength=len(analysed))
     kept = np.sort(np.argsort(-filled, kind="stable")[:_MOST_SPARSE_COLUMNS])
-    return pd.DataFrame(
-        cells[:, kept].toarray(), columns=pd.Index(prepared.columns)[kept], dtype=float
-    )
+    return pd.DataFrame(cells[:, kept].toarray(), columns=names[kept], dtype=float)
 
 
 def _effects(values: pd.DataFrame, inside: np.ndarray, share: float) -> pd.DataFrame:

@@ -1,7 +1,7 @@
-"""The original columns, made safe to look for gaps in.
+"""The prepared columns, made safe to look for groups in.
 
-Rounding leaves a gap between each two values, a discrete column leaves one between its levels,
-and copies of a row look like a crowd. None of these is a group.
+Rounding leaves a gap between each two values, a discrete column leaves one between its levels, one
+fact may fill many columns, and copies of a row look like a crowd. None of these is a group.
 """
 
 from dataclasses import dataclass
@@ -9,111 +9,164 @@ from typing import Any
 
 import numpy as np
 
+from dimred_core.analyses.groups.cells import (
+    facts_once,
+    filled_cells,
+    levels_and_rounding,
+    not_copies,
+    tame_limits,
+)
 from dimred_core.methods.pca import principal_axes
 from dimred_core.methods.svd import truncated_svd
+from dimred_core.stored import stored
 
-FEW_LEVELS = 12
 _DIMENSIONS = 64
-# A value is a heap if it has this many times the rows of the values around it.
-_HEAP = 3
+_COLUMNS_FOR_TWINS = 200
+_MOSTLY_HEAPED = 0.3  # A few filled or capped cells do not make a measurement discrete.
+_BEYOND_DISCRETE = 0.3  # of the squared distance between two sets' centres
+
+
+@stored("group-projection")
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The way from any prepared rows to a space's features."""
+
+    heaviest: np.ndarray | None  # the columns of a sparse table that are taken as they are
+    others: np.ndarray | None  # all of its columns by the leading axes of the rest
+    low: np.ndarray
+    high: np.ndarray
+    axes: np.ndarray
+    center: np.ndarray
+
+    def columns(self, values: Any) -> np.ndarray:
+        return _dense(values, self.heaviest, self.others)
+
+    def features(self, columns: np.ndarray) -> np.ndarray:
+        return (np.clip(columns, self.low, self.high) - self.center) @ self.axes
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    features: np.ndarray  # rows by at most 64 axes, with rounding undone
+    projection: Projection
+    features: np.ndarray  # rows by at most 64 principal axes, with rounding undone
     counted: np.ndarray  # marks the rows that are evidence: all but surplus copies
+    values: np.ndarray  # rows by columns, with each fact once and wild cells drawn in
+    rounding: np.ndarray  # each column's step
+    smoothed: np.ndarray  # `values`, each spread over its step
+    filled: np.ndarray  # marks the cells heaped on a measurement's median, as filled gaps are
+    axes: np.ndarray  # columns by axes, from `smoothed` to `features`
+    origins: np.ndarray  # each column's position among the prepared ones, or -1
+    telling: np.ndarray  # positions of the columns that the leading axes rest on most
     discrete: np.ndarray  # positions of the columns with few levels or a heaped value
-    values: np.ndarray  # rows by discrete columns, as prepared
-    levels: np.ndarray  # the same shape: which level or heaped value it is, from 1, or else 0
-    smoothed: np.ndarray  # the same shape: what the cell adds to `features`, through `axes`
-    axes: np.ndarray  # discrete columns by axes
+    levels: np.ndarray  # rows by those: which level or heaped value it is, from 1, or else 0
+    sources: np.ndarray  # for each of those, a number that the levels of one category share
 
-    def without_discrete(self, rows: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Features of two sets of rows, less the two discrete columns that most divide them."""
+    def discrete_among(self, rows: np.ndarray) -> np.ndarray:
+        return self.discrete[(self.levels[rows] > 0).mean(axis=0) > _MOSTLY_HEAPED]
+
+    def dividing(self, rows: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The columns of the two discrete inputs that most divide two sets of rows.
+
+        If they are nearly all of the difference, every column is given: a price that follows a
+        flag is the same fact again.
+        """
         if not len(self.discrete):
-            return self.features[rows]
-        values, heaped = self.values[rows], self.levels[rows] > 0
+            return self.discrete
+        values, heaped = self.values[np.ix_(rows, self.discrete)], self.levels[rows] > 0
         one, other = values[~second], values[second]
-        effect = (one.mean(0) - other.mean(0)) ** 2 / (one.var(0) + other.var(0) + 1e-12)
-        # A few filled or capped cells do not make a measurement discrete.
-        effect *= np.maximum(heaped[second].mean(0), heaped[~second].mean(0)) > 0.3
-        out = np.argsort(-effect)[: min(2, np.count_nonzero(effect))]
-        kept = self.features[rows] - self.smoothed[np.ix_(rows, out)] @ self.axes[out]
+        shifts = (one.mean(0) - other.mean(0)) ** 2
+        effect = shifts / (one.var(0) + other.var(0) + 1e-12)
+        effect *= np.maximum(heaped[second].mean(0), heaped[~second].mean(0)) > _MOSTLY_HEAPED
+        strongest = self.sources[np.argsort(-effect)[: np.count_nonzero(effect)]]
+        out = np.isin(self.sources, list(dict.fromkeys(strongest))[:2])
+        between = self.features[rows[second]].mean(0) - self.features[rows[~second]].mean(0)
+        if shifts[out].sum() > (1 - _BEYOND_DISCRETE) * (between @ between):
+            return np.arange(self.values.shape[1])
+        return self.discrete[out]
+
+    def without(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The features of some rows, less what some columns add to them."""
+        if not len(columns):
+            return self.features[rows]
+        kept = self.features[rows] - self.smoothed[np.ix_(rows, columns)] @ self.axes[columns]
         return np.where(np.abs(kept) < 1e-9, 0, kept)
 
 
-def gap_space(values: Any) -> Space:
-    values, origins = _dense(values)
-    values -= np.median(values, axis=0)
-    values /= np.sqrt(np.mean(values**2)) or 1
-    counted = _not_copies(values)
-    rng = np.random.default_rng(0)
-    smoothed, heaped = values.copy(), np.zeros(values.shape, np.int16)
-    for position, column in enumerate(values.T[: len(origins)]):
-        levels, counts = np.unique(column[counted], return_counts=True)
-        if 1 < len(levels) < counts.sum():
-            heaps = _heaps(levels, counts)
-            heaped[:, position] = (heaps * heaps.cumsum())[np.searchsorted(levels, column)]
-            smoothed[:, position] += _rounding(column, levels, counts) * rng.uniform(
-                -0.5, 0.5, len(column)
-            )
-    smoothed -= smoothed.mean(axis=0)
-    axes = _narrowing_axes(smoothed, _DIMENSIONS)
-    discrete = np.flatnonzero(heaped.any(axis=0))
-    parts = (values[:, discrete], heaped[:, discrete], smoothed[:, discrete], axes[discrete])
-    return Space(smoothed @ axes, counted, origins[discrete], *parts)
+def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
+    """`sources` names the table's column that each prepared one came from."""
+    heaviest, others = _narrowing(prepared_values)
+    cells = _dense(prepared_values, heaviest, others)
+    origins = np.arange(cells.shape[1])
+    if heaviest is not None:
+        origins = np.r_[heaviest, np.full(cells.shape[1] - len(heaviest), -1)]
+    counted = not_copies(cells)
+    levels, rounding = levels_and_rounding(cells, counted)
+    is_discrete = np.count_nonzero(levels, axis=0) > 0
+    filled = filled_cells(cells, levels)
+    low, high = tame_limits(cells, levels)
+    cells = np.clip(cells, low, high)
+    center = cells.mean(axis=0)
+    cells -= center
+    inputs = np.unique(np.array(sources)[origins], return_inverse=True)[1]
+    kept, gains, mends = facts_once(cells, np.flatnonzero(is_discrete & (origins >= 0)), inputs)
+    gains /= np.sqrt(np.mean(cells**2)) or 1
+    for column, fact, slope in mends:
+        cells[:, column] -= slope * cells[:, fact]
+    values, rounding = (cells * gains)[:, kept], (rounding * gains)[kept]
+    smoothed = values + rounding * np.random.default_rng(0).uniform(-0.5, 0.5, values.shape)
+    axes = principal_axes(smoothed, min(_DIMENSIONS, len(values) - 1, len(kept))).weights
+    features = smoothed @ axes
+    whole_way = np.zeros((len(gains), axes.shape[1]))
+    whole_way[kept] = gains[kept, None] * axes
+    for column, fact, slope in mends:
+        whole_way[fact] -= slope * whole_way[column]
+    discrete = kept[is_discrete[kept] & (origins[kept] >= 0)]
+    explained = axes[:, :20] ** 2 @ features[:, :20].var(axis=0)
+    return Space(
+        projection=Projection(heaviest, others, low, high, whole_way, center),
+        features=features,
+        counted=counted,
+        values=values,
+        rounding=rounding,
+        smoothed=smoothed,
+        filled=filled[:, kept],
+        axes=axes,
+        origins=origins[kept],
+        telling=np.sort(np.argsort(-explained)[:_COLUMNS_FOR_TWINS]),
+        discrete=np.searchsorted(kept, discrete),
+        levels=levels[:, discrete],
+        sources=inputs[discrete],
+    )
 
 
-def _dense(values: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A dense copy, and which columns of the table its first ones are.
+def leading_scores(features: np.ndarray, fewest: int, most: int, spare: int) -> np.ndarray:
+    """Principal scores on the axes that stand above the noise, and on `spare` more."""
+    centered = features - features.mean(axis=0)
+    variances, axes = np.linalg.eigh(centered.T @ centered)
+    variances, axes = variances[::-1], axes[:, ::-1]
+    rank = max(1, int(np.count_nonzero(variances > 1e-10 * variances[0])))
+    # The edge of Marchenko and Pastur's law, with the median axis taken as noise.
+    edge = np.median(variances[:rank]) * (1 + np.sqrt(rank / len(features))) ** 2
+    wanted = np.clip(np.count_nonzero(variances > 1.1 * edge) + spare, min(fewest, most), most)
+    return centered @ axes[:, : min(wanted, rank)]
 
-    A sparse table gives its heaviest columns as they are, then the leading axes of the others.
-    """
+
+def _narrowing(values: Any) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """A sparse table gives its heaviest columns as they are, then the leading axes of the rest."""
     if isinstance(values, np.ndarray):
-        return np.nan_to_num(values.astype(float), copy=False), np.arange(values.shape[1])
-    heaviest = np.argsort(-np.ravel(values.power(2).sum(axis=0)), kind="stable")
-    head, tail = values[:, heaviest[:_DIMENSIONS]].toarray(), values[:, heaviest[_DIMENSIONS:]]
-    if tail.count_nonzero():
-        head = np.hstack([head, truncated_svd(tail, _DIMENSIONS, 0).place(tail)])
-    return head.astype(float), heaviest[:_DIMENSIONS]
+        return None, None
+    order = np.argsort(-np.ravel(values.power(2).sum(axis=0)), kind="stable")
+    heaviest, rest = order[:_DIMENSIONS], order[_DIMENSIONS:]
+    if not values[:, rest].count_nonzero():
+        return heaviest, None
+    weights = truncated_svd(values[:, rest], _DIMENSIONS, 0).weights
+    others = np.zeros((len(order), weights.shape[1]), np.float32)
+    others[rest] = weights
+    return heaviest, others
 
 
-def _narrowing_axes(centered: np.ndarray, most: int) -> np.ndarray:
-    """Columns by axes: the identity for a narrow table, or else its leading principal axes."""
-    if centered.shape[1] <= most:
-        return np.eye(centered.shape[1])
-    return principal_axes(centered, min(most, len(centered) - 1)).weights
-
-
-def _not_copies(values: np.ndarray) -> np.ndarray:
-    """Mark the first of each repeated row, and all repeats that chance alone would give."""
-    keys = (values * np.random.default_rng(0).normal(size=values.shape[1])).sum(axis=1)
-    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    if len(first) == len(values):
-        return np.ones(len(values), bool)
-    log_chance = np.zeros(len(first))
-    for column in values[first].T:
-        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        log_chance += np.log(np.maximum(counts[level] - 1, 1e-9) / len(first))
-    counted = (log_chance + np.log(len(first)) > np.log(0.02))[kind]
-    counted[first] = True
-    return counted
-
-
-def _heaps(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Mark the values that are categories, as opposed to points on a scale."""
-    steps = np.diff(levels)
-    if len(levels) <= FEW_LEVELS and counts.sum() >= 2 * len(levels):
-        return np.ones(len(levels), bool)
-    uneven = np.average(steps > 1.5 * steps.min(), weights=counts[1:]) > 0.5
-    if uneven and np.median(counts) >= 4:  # a price list, or a figure shared by a whole region
-        return np.ones(len(levels), bool)
-    beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    return (counts >= _HEAP * beside) & (counts >= 6)
-
-
-def _rounding(column: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> float:
-    """The usual step between a column's values. A rare flag's is held down: it would drown all."""
-    steps = np.diff(levels)
-    step = np.quantile(steps, 0.5, weights=counts[1:], method="inverted_cdf")
-    return float(min(step, 2.5 * column.std()))
+def _dense(values: Any, heaviest: np.ndarray | None, others: np.ndarray | None) -> np.ndarray:
+    if heaviest is None:
+        return np.nan_to_num(np.array(values, float), copy=False)
+    head = values[:, heaviest].toarray().astype(float)
+    return head if others is None else np.hstack([head, values @ others])

@@ -1,12 +1,13 @@
 """The label check, as an analysis."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
+from dimred_core.analyses.groups.classes import JudgedClass, classes_finding, classes_table
 from dimred_core.analyses.labels.check import LabelCheck, check_labels
 from dimred_core.analyses.labels.findings import label_finding, suspect_columns
 from dimred_core.analyses.maps.fidelity import metric_of
@@ -81,10 +82,27 @@ class Labels(Analysis):
         positions = self.check.suspects_among(self.prepared)
         return original_rows(self.prepared, positions, suspect_columns(self.check))
 
+    @property
+    @once
+    def classes(self) -> tuple[JudgedClass, ...]:
+        """Each class, judged as a group is. There are none unless the groups are judged."""
+        groups = self.study.groups
+        return () if groups.obstacle else groups.classes(self.check.column)
+
+    @property
+    def classes_finding(self) -> Finding | None:
+        if not self.classes:
+            return None
+        return classes_finding(self.check.column, self.classes, self.study.groups.titles)
+
+    @property
+    def classes_table(self) -> pd.DataFrame:
+        return classes_table(self.classes, self.study.groups.titles if self.classes else {})
+
     def sections(self) -> Iterator[Section]:
         if self.check.checked and self.check.related:
-            chart = next(self._charts())
-            yield Section(self.name, self.title, self.page, self.findings[0], chart, weight=60)
+            chart, (first, *rest) = next(self._charts()), self.findings
+            yield Section(self.name, self.title, self.page, first, chart, tuple(rest), weight=60)
 
     def limits(self) -> Iterator[str]:
         if len(self.check.suspects):
@@ -99,6 +117,7 @@ class Labels(Analysis):
 
     def _findings(self) -> Iterator[Finding]:
         yield label_finding(self.check)
+        yield from filter(None, [self.classes_finding])
 
     def _notes(self) -> Iterator[Note]:
         yield from self.check.notes
@@ -106,6 +125,8 @@ class Labels(Analysis):
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if len(self.check.suspects):
             yield "Suspect labels", self.suspects
+        if self.classes:
+            yield "Classes", self.classes_table
 
     def _charts(self) -> Iterator[Drawing]:
         from dimred_core.analyses.labels.figures import overlap_chart
@@ -114,4 +135,5 @@ class Labels(Analysis):
             yield lambda: overlap_chart(self.check)
 
     def _summary(self) -> dict[str, Any]:
-        return {"suspect_rows": self.check.suspect_rows}
+        classes = {"classes": [asdict(one) for one in self.classes]} if self.classes else {}
+        return {"suspect_rows": self.check.suspect_rows, **classes}

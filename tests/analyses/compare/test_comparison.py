@@ -19,7 +19,8 @@ from dimred_core.analyses.compare.trials import (
     sweepable,
     usual_values,
 )
-from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.judge import find_groups
+from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.analyses.maps.fidelity import measure_fidelity
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods import map_space
@@ -40,7 +41,7 @@ def blobs(rows=360, seed=0):
 
 def judged(frame, **options):
     prepared = prepare_for("tsne", dr.load(frame), Preparation(**options))
-    return prepared, judge_groups(prepared, "tsne", TSNE, 2)
+    return prepared, find_groups(prepared, GroupChoices())
 
 
 def test_methods_are_scored_on_the_two_dimensions_drawn():
@@ -52,7 +53,7 @@ def test_methods_are_scored_on_the_two_dimensions_drawn():
     assert table.loc["PCA", "Neighbours kept"] == flat.neighbors_kept < 0.9
     assert table.loc["By chance", "Neighbours kept"] == 15 / 359
     finding = methods_finding(comparison, NAMES)
-    assert finding.text == "All 3 groups that hold come back under every method shown."
+    assert finding.text == "All 3 real groups come back under every method shown."
     assert finding.detail.startswith("t-SNE keeps the most neighbours")
 
 
@@ -95,7 +96,7 @@ def test_a_sweep_searches_once_and_recommends_a_setting_that_keeps_neighbours(mo
     assert widths == [150]
     best = recommend(comparison)
     assert best.outcome.settings.perplexity > 1
-    assert "shows all 3 groups" in sweep_finding(comparison, best, ["perplexity"]).text
+    assert "shows all 3 real groups" in sweep_finding(comparison, best, ["perplexity"]).text
 
 
 def test_settings_that_a_small_table_lowers_alike_are_drawn_once():

@@ -2,19 +2,21 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from scipy.stats import multivariate_t
+from sklearn.cluster import KMeans
 
 from benchmarks.group_tables import WITHOUT_GROUPS
-from dimred_core.analyses.groups.candidates import Candidate, find_candidates
-from dimred_core.analyses.groups.evidence import Recurrence
+from dimred_core.analyses.groups.copula import one_population
 from dimred_core.analyses.groups.gap import NO_GAP, measure_gap
-from dimred_core.analyses.groups.islands import Terrain, find_terrain
-from dimred_core.analyses.groups.judge import verdicts_for
-from dimred_core.analyses.groups.matching import match, matched_labels
-from dimred_core.analyses.groups.space import gap_space
+from dimred_core.analyses.groups.grading import WeakestBorder
+from dimred_core.analyses.groups.islands import find_terrain
+from dimred_core.analyses.groups.judge import verdict_for
+from dimred_core.analyses.groups.k_means import centers_of, k_means
+from dimred_core.analyses.groups.matching import overlaps_in
+from dimred_core.analyses.groups.mixture import fit_mixtures
+from dimred_core.analyses.groups.space import group_space
+from dimred_core.analyses.groups.twins import against_twins
 from dimred_core.analyses.maps.stand_ins import noise_twin
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
@@ -66,45 +68,73 @@ def test_islands_are_found_and_specks_are_not(rng):
     assert islands.tolist() == np.repeat([0, 1, 2, -1], [300, 200, 100, 3]).tolist()
 
 
-@given(
-    arrays(np.int8, st.tuples(st.integers(2, 90), st.integers(1, 4)), elements=st.integers(-9, 9))
-)
-def test_any_table_gives_candidates_that_do_not_overlap(values):
-    terrain = find_terrain(values.astype(float))
-    candidates = find_candidates(gap_space(values.astype(float)), terrain)
-    assert len(candidates) != 1
-    assert np.max(sum(one.members.astype(int) for one in candidates)) <= 1
-    assert all(0 <= one.nearest < len(candidates) for one in candidates)
+def gap_space(values):
+    return group_space(values, tuple(map(str, range(values.shape[1]))))
 
 
-def test_a_group_that_scatters_vanishes_from_the_panel():
-    first = np.repeat([0, 1, 2], [60, 20, 20])
-    other = np.r_[np.ones(60, int), np.zeros(20, int), np.ones(20, int)]
-    members = [first == number for number in range(3)]
-    matches = [match(one, Terrain(other, other), in_pieces=False) for one in members]
-    assert set(matched_labels(members, matches)) == {1, 2}
+def twin_test(values, second):
+    return against_twins(values, values, np.zeros(values.shape[1]), np.isfinite(values), second)
+
+
+def test_touching_clouds_beat_their_twins_and_the_halves_of_one_do_not(rng):
+    second, noise = np.arange(800) < 400, rng.normal(size=(800, 10))
+    touching = twin_test(noise + np.outer(second, np.full(10, 3.5 / np.sqrt(10))), second)
+    assert touching.found
+    assert touching.separation == pytest.approx(3.6, abs=0.3)
+    # A normal cloud's halves have means of +-sqrt(2 / pi) and a variance of 1 - 2 / pi.
+    assert touching.expected == pytest.approx(np.sqrt(8 / (np.pi - 2)), abs=0.15)
+    even = rng.random((800, 1)) + 0.02 * noise
+    assert not twin_test(even, even.mean(axis=1) > 0.5).found
+
+
+def test_twins_keep_shapes_and_correlations_but_have_one_hump(rng):
+    common = rng.normal(size=(1_000, 1))
+    latent = 0.8 * common + 0.6 * rng.normal(size=(1_000, 3))
+    humps = rng.normal(size=1_000) + 8 * (latent[:, 2] > 0)
+    values = np.c_[np.exp(0.6 * latent[:, 0]), latent[:, 1] > 0.5, humps]
+    population = one_population(values, np.array([False, True, False]), np.isfinite(values))
+    twin = np.vstack([population.draw(rng) for _ in range(10)]) + values.mean(axis=0)
+    assert np.corrcoef(twin.T) == pytest.approx(np.corrcoef(values.T), abs=0.04)
+    assert np.median(twin[:, 0]) == pytest.approx(np.median(values[:, 0]), abs=0.06)
+    assert len(np.unique(twin[:, 1].round(4))) == 2
+    assert np.mean(np.abs(values[:, 2] - 4) < 1) < 0.02 < 0.1 < np.mean(np.abs(twin[:, 2] - 4) < 1)
+
+
+def test_the_mixture_density_is_scipys_multivariate_t(rng):
+    points = rng.normal(size=(300, 3)) + 4 * (np.arange(300) % 2)[:, None]
+    mixture = fit_mixtures(points, [np.arange(300) % 2], 5)[0].mixture
+    parts = zip(mixture.shares, mixture.centers, mixture.covariances, strict=True)
+    expected = [np.log(p) + multivariate_t(m, c, df=8).logpdf(points) for p, m, c in parts]
+    assert np.ptp(mixture.log_densities(points) - expected) < 1e-3
+
+
+def test_k_means_is_as_tight_as_scikit_learns(rng):
+    points = rng.normal(size=(900, 4)) + 2 * rng.normal(size=(6, 4))[np.arange(900) % 6]
+    labels = k_means(points, 6, 0, tries=4, settle=True)
+    within = np.sum((points - centers_of(points, labels)[labels]) ** 2)
+    assert within < 1.02 * KMeans(6, n_init=10, random_state=0).fit(points).inertia_
+
+
+def test_a_group_that_a_map_scatters_has_no_overlap_there(rng):
+    labels = np.repeat([1, 2, 3], 100)
+    points = rng.normal(size=(300, 2)) + 20 * (labels == 1)[:, None]
+    apart, *mixed = overlaps_in(labels, points)
+    assert apart == 1
+    assert max(mixed) < 0.5
 
 
 @pytest.mark.parametrize(
-    ("parted", "columns", "seeds", "resamples", "expected"),
+    ("grade", "by_columns", "steady", "expected"),
     [
-        (True, (), (0.9, 0.9), (0.8, 0.9, 0.5), "holds"),
-        (True, (), (0.9, 0.5), (0.9, 0.9, 0.9), "fragile"),
-        (True, (), (0.9, 0.9), (0.9, 0.5, 0.5), "fragile"),
-        (False, (), (0.9, 0.9), (0.9, 0.9, 0.9), "slice"),
-        (False, (0,), (0.9, 0.9), (0.9, 0.9, 0.9), "one-column"),
+        ("gap", True, True, "holds"),
+        ("touching", False, True, "overlaps"),
+        ("none", True, False, "one-column"),
+        ("none", False, True, "slice"),
+        ("none", False, False, "fragile"),
     ],
 )
-def test_verdicts_follow_the_evidence(parted, columns, seeds, resamples, expected):
-    candidate = Candidate(np.ones(9, bool), parted, 0, NO_GAP, 1, columns, False)
-    recurrences = (Recurrence(seeds), Recurrence(resamples))
-    assert verdicts_for([candidate] * 2, [recurrences] * 2) == [expected] * 2
-
-
-def test_the_rest_of_the_table_does_not_hold_against_a_fragile_scrap():
-    candidate = Candidate(np.ones(9, bool), True, 0, NO_GAP, 1, (), False)
-    steady, unsteady = (Recurrence((1.0,)),) * 2, (Recurrence((0.2,)),) * 2
-    assert verdicts_for([candidate] * 2, [steady, unsteady]) == ["fragile"] * 2
+def test_verdicts_follow_the_evidence(grade, by_columns, steady, expected):
+    assert verdict_for(WeakestBorder(0, grade, NO_GAP), by_columns, steady) == expected
 
 
 @pytest.mark.parametrize("family", ["correlated", "Likert items", "yes-or-no items"])

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.stats import contingency
 
-from dimred_core.analyses.groups import layout_drivers, profile
 from dimred_core.analyses.groups.figures import (
     association_chart,
     distributions_chart,
@@ -14,6 +13,7 @@ from dimred_core.analyses.groups.figures import (
 )
 from dimred_core.analyses.groups.outside import associations, mean_scores
 from dimred_core.analyses.groups.profile_findings import associations_finding, profile_finding
+from dimred_core.analyses.groups.profiles import layout_drivers, profile
 from dimred_core.data.loading import load
 from dimred_core.data.preparation import Preparation
 from dimred_core.errors import DimredError
@@ -80,7 +80,7 @@ def test_categories_and_sparse_columns_are_profiled():
     found = profile(
         prepared_for(frame, categorical=("region",)), (frame["region"] == "West").to_numpy()
     )
-    assert "region=West more often (100% against 0%)" in profile_finding(found).text
+    assert "region “West” more often (100% against 0%)" in profile_finding(found).text
     counts = np.random.default_rng(7).poisson(0.1, (200, 50)).astype(float)
     counts[:40, 7] = 9
     effects = profile(prepared_for(sparse.csr_array(counts)), np.arange(40)).effects

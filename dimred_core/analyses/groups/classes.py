@@ -1,0 +1,111 @@
+"""The user's own classes, judged as groups are: which are apart, and which does a group merge?"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
+from dimred_core.analyses.groups.hierarchy import judged_rows, table_hierarchy
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
+from dimred_core.analyses.groups.matching import cross_counts
+from dimred_core.cache import stage
+from dimred_core.data.prepare import Prepared
+from dimred_core.notes import Finding, counted, listing
+
+Standing = Literal["apart", "overlaps", "blends", "mixed"]
+
+_MOST_CLASSES = 30
+_COVERED = 0.5  # Under this share of the rows in classes large enough, a column is not of classes.
+_TOLD_APART = 1.0  # standard deviations, at which a rule is right for about 70% of the rows
+_MOST_OF_A_CLASS = 0.6
+_STANDINGS: dict[Standing, tuple[str, str]] = {
+    "apart": ("stands apart", "stand apart"),
+    "overlaps": ("overlaps another", "are distinct but overlap"),
+    "blends": ("differs from its neighbour, with no border", "differ, but with no border"),
+    "mixed": ("is mixed with another", "are mixed with others"),
+}
+
+
+@dataclass(frozen=True)
+class JudgedClass:
+    name: str
+    size: int
+    standing: Standing  # at its weakest border
+    nearest: str
+    separation: float
+    group: int | None  # the one that holds most of its rows
+
+
+@stage
+def judge_classes(prepared: Prepared, column: str, groups: np.ndarray) -> tuple[JudgedClass, ...]:
+    """None if the column does not have two classes. `groups` has each row's group, or -1."""
+    cells, judged = prepared.frame[column], judged_rows(prepared)
+    sizes = cells.iloc[judged].value_counts().head(_MOST_CLASSES)
+    kept = sizes.index[sizes >= FEWEST_ROWS]
+    if len(kept) < 2 or sizes[kept].sum() < _COVERED * sizes.sum():
+        return ()
+    if cells.dtype.kind in "fiuM" and cells.nunique() > _MOST_CLASSES:
+        return ()
+    codes = kept.get_indexer(pd.Index(cells))
+    names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in kept]
+    borders = weakest_borders(table_hierarchy(prepared), codes[judged])
+    counts, in_groups = np.bincount(codes[codes >= 0]), cross_counts(codes, groups)
+    return tuple(
+        JudgedClass(
+            names[at],
+            int(counts[at]),
+            _standing(border),
+            names[border.rival],
+            max(border.gap.separation, 0.0),
+            int(shares.argmax()) if shares.max() >= _MOST_OF_A_CLASS * counts[at] else None,
+        )
+        for at, (border, shares) in enumerate(zip(borders, in_groups, strict=True))
+    )
+
+
+def _standing(border: WeakestBorder) -> Standing:
+    if border.grade != "none":
+        return "apart" if border.grade == "gap" else "overlaps"
+    return "blends" if border.gap.separation >= _TOLD_APART else "mixed"
+
+
+def classes_finding(
+    column: str, classes: tuple[JudgedClass, ...], titles: dict[int, str]
+) -> Finding:
+    having = {key: [one.name for one in classes if one.standing == key] for key in _STANDINGS}
+    clauses = [
+        f"{listing(names, 5)} {_STANDINGS[standing][len(names) > 1]}"
+        for standing, names in having.items()
+        if names
+    ]
+    merged = [
+        f"The group “{title}” merges {listing(names)}."
+        for number, title in titles.items()
+        if len(names := [one.name for one in classes if one.group == number]) > 1
+    ]
+    if len(having["apart"]) == len(classes):
+        every = "Both classes" if len(classes) == 2 else f"All {len(classes)} classes"
+        return Finding("classes-apart", f"{every} of {column} stand apart.", " ".join(merged[:3]))
+    if len(having["mixed"]) == len(classes):
+        text = f"No class of {column} could be told from its nearest by these columns."
+        return Finding("classes-mixed", text, tone="nothing")
+    text = f"Of {counted(len(classes), 'class', 'classes')} of {column}: {'; '.join(clauses)}."
+    return Finding("classes", text, " ".join(merged[:3]))
+
+
+def classes_table(classes: tuple[JudgedClass, ...], titles: dict[int, str]) -> pd.DataFrame:
+    lines = [
+        (
+            one.name,
+            one.size,
+            one.standing,
+            one.nearest,
+            round(one.separation, 1),
+            titles[one.group] if one.group else "No single group",
+        )
+        for one in classes
+    ]
+    headers = ["Class", "Rows", "Standing", "Nearest class", "Apart (SD)", "Mostly in"]
+    return pd.DataFrame(lines, columns=headers)

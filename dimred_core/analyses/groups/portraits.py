@@ -1,0 +1,156 @@
+"""Who the groups are: the columns that define them, and a name for each in the table's words."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.groups.k_means import centers_of
+from dimred_core.analyses.groups.profiles import category_levels, in_original_units
+from dimred_core.data.correlation import standard_ranks
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
+
+_ROWS_A_GROUP = 500
+_MOST_COLUMNS = 10
+_NOTABLE = 0.4  # standard deviations from the average
+_TRUE_OF = 0.6  # of a group's rows, for a trait to be in its name
+_FOR_LACKING = 0.7  # What a group has says more than what it lacks.
+_NARROW = 0.7  # of the spread of all rows
+_SAME_TRAIT = 0.9  # the correlation at which a second column would say nothing new
+_USUAL_TRAITS, _MOST_TRAITS, _LONGEST = 2, 3, 48
+_YES, _NO = {"yes", "true", "y"}, {"no", "false", "n", "none"}
+_UNIT = re.compile(r" (mm|cm|km|g|kg|pct|usd|eur|gbp)$")
+_SAID_OF_A_ROW = re.compile(r"(is|female|male|married|senior|active)\b", re.IGNORECASE)
+_OF_LENGTH = re.compile(r"tenure|length|duration", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Portraits:
+    names: tuple[str, ...]  # "" where nothing stands out
+    # A line for each group, by number, and the columns that define the groups.
+    shifts: pd.DataFrame  # how far above or below the average, in standard deviations of ranks
+    typical: pd.DataFrame  # the median, or the share of the rows
+    is_share: tuple[bool, ...]
+
+
+def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
+    """`labels` number the groups from 1."""
+    members = [np.flatnonzero(labels == number) for number in range(1, labels.max() + 1)]
+    sampled = [rows[sample_rows(len(rows), _ROWS_A_GROUP, 0)] for rows in members]
+    cells = in_original_units(prepared, np.concatenate(sampled))
+    own = np.repeat(np.arange(len(members)), [len(rows) for rows in sampled])
+    weights = np.array([len(a) / len(b) for a, b in zip(members, sampled, strict=True)])[own]
+    scores = standard_ranks(cells.to_numpy())
+    scores = scores - np.average(scores, axis=0, weights=weights)
+    scores /= np.sqrt(np.average(scores**2, axis=0, weights=weights)) + 1e-12
+    is_flag = (cells.isin([0, 1]) | cells.isna()).all().to_numpy()
+    shifts = centers_of(scores, own)
+    # That a row lacks one of many categories says little of who it is.
+    strengths = np.where(_is_one_of_many(prepared, cells.columns) & (shifts < 0), 0, abs(shifts))
+    traits = [
+        _traits(prepared, cells, scores, own == at, strengths[at], is_flag)
+        for at in range(len(members))
+    ]
+    shown = _defining(scores, strengths)
+    columns, numbers = cells.columns[shown], np.arange(1, len(members) + 1)
+    by_group = in_original_units(prepared, np.arange(len(labels)), columns).groupby(labels)
+    typical = by_group.median().mask(
+        np.tile(is_flag[shown], (by_group.ngroups, 1)), by_group.mean()
+    )
+    return Portraits(
+        _names(traits),
+        pd.DataFrame(shifts[:, shown], numbers, columns),
+        typical.loc[numbers],
+        tuple(is_flag[shown].tolist()),
+    )
+
+
+def _is_one_of_many(prepared: Prepared, columns: pd.Index) -> np.ndarray:
+    levels = category_levels(prepared).items()
+    return columns.isin([name for name, (_, level) in levels if level.lower() not in _YES])
+
+
+def _distinct(scores: np.ndarray, candidates: np.ndarray, most: int, limit: float) -> list[int]:
+    chosen: list[int] = []
+    for column in candidates.tolist():
+        if len(chosen) == most:
+            break
+        if not chosen or np.abs(np.corrcoef(scores[:, [column, *chosen]].T)[0, 1:]).max() < limit:
+            chosen.append(column)
+    return chosen
+
+
+def _defining(scores: np.ndarray, strengths: np.ndarray) -> list[int]:
+    """Each group's strongest column first, then each one's second, so that all get their say."""
+    turns = np.argsort(np.argsort(-strengths.round(9), axis=1, kind="stable"), axis=1)
+    turns = np.where(strengths >= _NOTABLE, turns, strengths.shape[1]).min(axis=0)
+    order = np.lexsort((-strengths.max(axis=0).round(9), turns))
+    notable = order[strengths.max(axis=0)[order] >= min(_NOTABLE, strengths.max())]
+    return _distinct(scores, notable[scores[:, notable].any(axis=0)], _MOST_COLUMNS, 0.999)
+
+
+def _traits(
+    prepared: Prepared,
+    cells: pd.DataFrame,
+    scores: np.ndarray,
+    inside: np.ndarray,
+    strengths: np.ndarray,
+    is_flag: np.ndarray,
+) -> list[str]:
+    ours, above = scores[inside], scores[inside].mean(axis=0) > 0
+    true_of = (np.where(above, ours, -ours) > 0).mean(axis=0)
+    worth = np.where((strengths >= _NOTABLE) & (true_of >= _TRUE_OF), strengths * true_of, 0)
+    worth = np.where(is_flag & ~above, worth * _FOR_LACKING, worth)
+    order = np.argsort(-worth.round(9), kind="stable")[: np.count_nonzero(worth)]
+    if not len(order):
+        # A group in the middle of a scale is told by how narrow it is there.
+        spreads = np.where(is_flag | ~scores.any(axis=0), np.inf, ours.std(axis=0))
+        narrowest = int(spreads.argmin())
+        return [f"middling {_words(cells.columns[narrowest])}"] if spreads.min() < _NARROW else []
+    levels = category_levels(prepared)
+    return [
+        _level_phrase(*levels[name], above[at])
+        if (name := cells.columns[at]) in levels
+        else _phrase(_words(name), above[at], is_flag[at])
+        for at in _distinct(scores, order, _MOST_TRAITS, _SAME_TRAIT)
+    ]
+
+
+def _words(column: str) -> str:
+    if column.isdigit():
+        return f"column {column}"
+    return _UNIT.sub("", " ".join(column.replace("_", " ").split())) or column
+
+
+def _phrase(column: str, above: bool, is_flag: bool) -> str:
+    if is_flag:
+        lacking = "not" if _SAID_OF_A_ROW.match(column) else "no"
+        column = re.sub(r"^(is|has) ", "", column)
+        return column if above else f"{lacking} {column}"
+    high, low = ("long", "short") if _OF_LENGTH.search(column) else ("high", "low")
+    return f"{high if above else low} {column}"
+
+
+def _level_phrase(column: str, level: str, above: bool) -> str:
+    column = _words(column)
+    if level.lower() in _YES | _NO:
+        return _phrase(column, above and level.lower() in _YES, True)
+    if len(level) < 3 or not level[0].isalpha():
+        return f"{column} {level}"
+    is_whole = level.lower().startswith("no ") or column.lower() in level.lower()
+    return level if is_whole else f"{level} {column}"
+
+
+def _names(traits: list[list[str]]) -> tuple[str, ...]:
+    """As few traits as tell the groups apart."""
+    names = []
+    for own in traits:
+        count = _USUAL_TRAITS if len(", ".join(own[:_USUAL_TRAITS])) <= _LONGEST else 1
+        others = [other for other in traits if other is not own]
+        while count < len(own) and any(set(own[:count]) <= set(x[:count]) for x in others):
+            count += 1
+        name = ", ".join(own[:count])
+        names.append(name[:1].upper() + name[1:])
+    return tuple(names)
