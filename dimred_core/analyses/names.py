@@ -45,7 +45,7 @@ class GroupSignatures:
 
     def means(self, of_whole_table: bool) -> pd.DataFrame:
         """A column for each group: how far its means lie from everyone's."""
-        prepared, labels = self.prepared, self.labels.astype(int) - 1
+        prepared, labels = self.prepared, np.maximum(self.labels.astype(int) - 1, -1)
         numbers = prepared.frame.filter(prepared.named(Role.INPUT)).select_dtypes("number")
         if numbers.empty:
             return pd.DataFrame(centers_of(prepared.values, labels).T, prepared.columns)

@@ -1,7 +1,6 @@
 """Groups and their verdicts, as an analysis."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,12 @@ from dimred_core.analyses.groups.counts import stability_by_count
 from dimred_core.analyses.groups.editor import Editor
 from dimred_core.analyses.groups.evidence import Groups, Recurrence
 from dimred_core.analyses.groups.judge import find_groups
-from dimred_core.analyses.groups.labeler import GroupLabeler, assign_rows, membership_table
+from dimred_core.analyses.groups.labeler import (
+    GroupLabeler,
+    assign_rows,
+    labeler_for,
+    membership_table,
+)
 from dimred_core.analyses.groups.matching import overlaps_by_map
 from dimred_core.analyses.groups.outside import Association, associations, mean_scores
 from dimred_core.analyses.groups.profiles import Profile, layout_drivers, profile
@@ -125,12 +129,9 @@ class Grouping(Analysis):
 
     @property
     def labeler(self) -> GroupLabeler | None:
-        if self.judged.model is None:
+        if (model := self.judged.model) is None:
             return None
-        # Gaps in new rows are filled without the old rows, so that a project need not hold these.
-        preparer = self.prepared.preparer
-        bare = replace(preparer, filling=replace(preparer.filling, donors=None), blanks={})
-        return GroupLabeler(bare, self.judged.model, tuple(self.titles.values()))
+        return labeler_for(self.prepared.preparer, model, self.titles.values())
 
     @property
     def editor(self) -> Editor:

@@ -1,6 +1,8 @@
 """The groups put to work: a group for each row of any table that has the same columns."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,19 @@ class GroupLabeler(Labeler):
     def label(self, table: Table) -> pd.DataFrame:
         labels, sureness = self.model.assign(self.preparer.apply(table)[0])
         return membership_table(labels, sureness, {"group_name": self.names})
+
+
+@stored("group-labeler-with-rows")
+@dataclass(frozen=True, eq=False)
+class GroupLabelerWithRows(GroupLabeler):
+    """Where gaps are filled from the nearest of the old rows."""
+
+    keeps_rows: ClassVar[bool] = True
+
+
+def labeler_for(preparer: Preparer, model: GroupModel, names: Iterable[str]) -> GroupLabeler:
+    kind = GroupLabelerWithRows if preparer.keeps_rows else GroupLabeler
+    return kind(replace(preparer, blanks={}), model, tuple(names))
 
 
 @stage

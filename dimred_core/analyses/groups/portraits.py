@@ -20,8 +20,9 @@ _FOR_LACKING = 0.7  # What a group has says more than what it lacks.
 _NARROW = 0.7  # of the spread of all rows
 _SAME_TRAIT = 0.9  # the correlation at which a second column would say nothing new
 _USUAL_TRAITS, _MOST_TRAITS, _LONGEST = 2, 3, 48
+_LONGEST_COLUMN = 36
 _YES, _NO = {"yes", "true", "y"}, {"no", "false", "n", "none"}
-_UNIT = re.compile(r" (mm|cm|km|g|kg|pct|usd|eur|gbp)$")
+_UNIT = re.compile(r",? (mm|cm|km|g|kg|pct|usd|eur|gbp)$")
 _SAID_OF_A_ROW = re.compile(r"(is|female|male|married|senior|active)\b", re.IGNORECASE)
 _OF_LENGTH = re.compile(r"tenure|length|duration", re.IGNORECASE)
 
@@ -110,18 +111,27 @@ def _traits(
         narrowest = int(spreads.argmin())
         return [f"middling {_words(cells.columns[narrowest])}"] if spreads.min() < _NARROW else []
     levels = category_levels(prepared)
-    return [
-        _level_phrase(*levels[name], above[at])
-        if (name := cells.columns[at]) in levels
-        else _phrase(_words(name), above[at], is_flag[at])
-        for at in _distinct(scores, order, _MOST_TRAITS, _SAME_TRAIT)
-    ]
+
+    def phrase(at: int) -> str:
+        name, column = cells.columns[at], cells.iloc[:, at]
+        if name in levels:
+            return _level_phrase(*levels[name], above[at])
+        if not is_flag[at] and column.nunique() == 2:  # codes, of which neither is high or low
+            return f"{_words(name)} {column.max() if above[at] else column.min():g}"
+        return _phrase(_words(name), above[at], is_flag[at])
+
+    return [phrase(at) for at in _distinct(scores, order, _MOST_TRAITS, _SAME_TRAIT)]
 
 
 def _words(column: str) -> str:
     if column.isdigit():
         return f"column {column}"
-    return _UNIT.sub("", " ".join(column.replace("_", " ").split())) or column
+    # A survey's grid repeats its question, and puts each item in brackets.
+    item = re.fullmatch(r".+\[(.+)\]", column) if len(column) > _LONGEST_COLUMN else None
+    words = _UNIT.sub("", " ".join((item[1] if item else column).replace("_", " ").split()))
+    if len(words) > _LONGEST_COLUMN:
+        words = f"{words[: _LONGEST_COLUMN // 2 - 1]}…{words[-_LONGEST_COLUMN // 2 :]}"
+    return words or column
 
 
 def _phrase(column: str, above: bool, is_flag: bool) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import dimred_core as dr
 from dimred_core.analyses.groups.edits import Edit
 from dimred_core.analyses.groups.profile_findings import profile_finding
-from dimred_core.analyses.names import without_anchors
+from dimred_core.analyses.names import Name, without_anchors
 from dimred_core.errors import DimredError
 from dimred_core.project.recipe import Recipe
 
@@ -93,6 +93,14 @@ def test_a_name_follows_its_rows(study, keeps_rows):
     assert named.replace(exclude="m0").groups.names == ["Budget", "Mainstream", "Premium"]
 
 
+def test_a_row_in_no_group_shifts_no_name_on_other_data(study):
+    other = tiers(seed=1)
+    other.loc[0, ["m0", "m1"]] = [130, 10]
+    groups = dr.Study(other, study.named("groups", {1: "Budget", 3: "Premium"}).recipe).groups
+    assert groups.judged.labels[0] == -1
+    assert groups.names == ["Budget", "", "Premium"]
+
+
 def test_a_name_passes_to_no_other_rows(study):
     named = study.named("groups", {1: "Budget"})
     assert named.replace(where='tier != "low"').groups.names == ["", ""]
@@ -112,6 +120,42 @@ def test_new_rows_get_their_group_from_a_saved_project(study, tmp_path):
             assert ((placed["group_name"] == name) == (new["tier"] == tier))[1:].all()
         assert placed["group"].nunique() == 4
     assert project.place(tiers())["group"].equals(named.groups.membership["group"])
+
+
+def test_new_rows_with_gaps_are_filled_as_the_old_ones_were():
+    frame = tiers()
+    frame.loc[::7, "m2"] = np.nan
+    study = dr.Study(frame, seeds=2, missing="knn")
+    assert study.place(frame)["group"].equals(study.groups.membership["group"])
+    assert study.groups.labeler.keeps_rows
+    assert not study.replace(missing="median").groups.labeler.keeps_rows
+
+
+def test_names_from_version_0_1_find_their_groups(study):
+    """Those have no rows, and are standardised by the rows that were analysed."""
+
+    def old_names(frame):
+        numbers = frame.drop(columns="tier")
+        shifts = (numbers.groupby(frame["tier"]).mean() - numbers.mean()) / numbers.std()
+        return tuple(Name("groups", tier, line.to_dict()) for tier, line in shifts.iterrows())
+
+    frame, filtered = tiers(), study.replace(where='tier != "low"')
+    for opened, rows in (
+        (study, frame),
+        (filtered, frame),
+        (filtered, frame.query('tier != "low"')),
+    ):
+        names = by_tier(opened.replace(Recipe(opened.recipe.choices, old_names(rows))))
+        assert list(names.values()) == list(names)
+
+
+def test_long_headers_and_codes_give_short_names():
+    second = np.arange(200) % 2
+    question = "How far do you agree with the following statements? [I trust it]"
+    values = np.random.default_rng(0).normal(size=200) + 9 * second
+    titles = dr.Study(pd.DataFrame({question: values, "wave": 1 + second}), groups=2).groups.titles
+    traits = {trait for title in titles.values() for trait in title.lower().split(", ")}
+    assert traits == {"high i trust it", "low i trust it", "wave 1", "wave 2"}
 
 
 def test_groups_are_described_in_the_tables_own_words():
