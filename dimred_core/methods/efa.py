@@ -149,7 +149,7 @@ def count_sentence(screening: Screening) -> str:
             f"which does not allow for {reason}, finds {horn.count}."
         )
     if found and found.has_minor_factor:
-        text += " One more stands above chance, but would leave a factor with under three items."
+        text += " A further one stands above chance, but too few items would belong to it."
     return text
 
 

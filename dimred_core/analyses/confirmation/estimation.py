@@ -19,6 +19,7 @@ from dimred_core.work import progress
 _MOST_STEPS = 500
 _FLAT = 1e-9  # an eigenvalue of the scaled information along which the data decides nothing
 _STEPS_REMEMBERED = 8
+_PATIENCE, _LEAST_FALL = 25, 1e-4  # So many steps that gain so little chi-square lead nowhere.
 
 Group = Likelihood | LeastSquares
 Secant = tuple[np.ndarray, np.ndarray]  # a step, and the fall of the score along it
@@ -131,26 +132,32 @@ def maximize(layout: Layout, samples: Sequence[Moments], start: np.ndarray) -> E
         if not np.isfinite(now.scaled_information[0]).all():
             raise np.linalg.LinAlgError("The information overflows.")
     except np.linalg.LinAlgError:
-        raise DimredError(
+        raise NotConverged(
             "The values that the model fixes or equates imply impossible covariances. "
             "Check the numbers and labels before each *."
         ) from None
     secants: list[Secant] = []
+    history, length = [now.chisq], 1.0
     for _ in range(_MOST_STEPS):
         progress(0, "Fitting the model")
         plain, corrected = _steps(now, secants)
         gain = float(now.score @ plain)  # the fall in chi-square that a full step promises
         if gain < 1e-12 * now.rows:
             break
-        better = _step_down(now, corrected, samples, 1) if secants else None
+        better = _step_down(now, corrected, samples) if secants else None
         if better is None:
-            secants, better = [], _step_down(now, plain, samples, 30)
+            secants, length = [], min(4 * length, 1.0)
+            while (better := _step_down(now, length * plain, samples)) is None and length > 1e-9:
+                length /= 2
         if better is None:
             break
         step, fall = better.unknowns - now.unknowns, now.score - better.score
         if step @ fall > 0 and gain < now.chisq / 10:  # Far from the end, curvature changes fast.
             secants = [*secants, (step, fall)][-_STEPS_REMEMBERED:]
         now = better
+        history.append(now.chisq)
+        if len(history) > _PATIENCE and history[-_PATIENCE] - now.chisq < _LEAST_FALL:
+            break
     if not gain < 1e-8 * now.rows or now.undecided().any():
         raise NotConverged(_failure(now))
     return now
@@ -172,19 +179,14 @@ def _steps(now: Estimate, secants: list[Secant]) -> tuple[np.ndarray, np.ndarray
     return plain, corrected
 
 
-def _step_down(
-    now: Estimate, step: np.ndarray, samples: Sequence[Moments], tries: int
-) -> Estimate | None:
-    gain = abs(now.score @ step)
-    for length in 0.5 ** np.arange(tries):
-        try:
-            tried = estimate_at(now.layout, now.unknowns + length * step, samples)
-        except np.linalg.LinAlgError:
-            continue
-        is_better = tried.chisq < now.chisq - 0.3 * length * gain
-        if is_better and np.isfinite(tried.scaled_information[0]).all():
-            return tried
-    return None
+def _step_down(now: Estimate, step: np.ndarray, samples: Sequence[Moments]) -> Estimate | None:
+    """The estimate after a step, if that keeps enough of what its slope promises."""
+    try:
+        tried = estimate_at(now.layout, now.unknowns + step, samples)
+    except np.linalg.LinAlgError:
+        return None
+    is_better = tried.chisq < now.chisq - 0.3 * abs(now.score @ step)
+    return tried if is_better and np.isfinite(tried.scaled_information[0]).all() else None
 
 
 def _failure(stuck: Estimate) -> str:

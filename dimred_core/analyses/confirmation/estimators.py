@@ -6,7 +6,7 @@ import numpy as np
 
 from dimred_core.analyses.confirmation.incomplete import incomplete_moments
 from dimred_core.analyses.confirmation.moments import Moments
-from dimred_core.analyses.confirmation.ordinal import ordinal_moments
+from dimred_core.analyses.confirmation.ordinal import OrdinalMoments, ordinal_moments
 from dimred_core.analyses.confirmation.sample import Answers, for_items
 from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.data.prepare import Prepared, prepare
@@ -50,8 +50,15 @@ def moments_of(answers: Answers, settings: CfaSettings) -> dict[str, Moments]:
         )
     found = {}
     for name, values in answers.groups.items():
-        _refuse_thin(values, answers.items, f" in the group {name}" if name else "")
-        found[name] = _moments(values, settings)
+        where = f" in the group {name}" if name else ""
+        _refuse_thin(values, answers.items, where)
+        found[name] = moments = _moments(values, settings)
+        if isinstance(moments, OrdinalMoments) and len(moments.locked_pairs):
+            pair = listing(np.array(answers.items)[moments.locked_pairs[0]])
+            raise DimredError(
+                f"The answers to {pair} never cross{where}, so their polychoric correlation is "
+                "perfect and cannot be weighed. Leave one out, or use MLR."
+            )
         if not name and not settings.keep_gaps:
             found[name] = replace(found[name], means=None)
     return found

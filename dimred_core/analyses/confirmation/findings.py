@@ -160,7 +160,9 @@ def validity_finding(tested: Confirmation) -> Finding:
         "AVE is the share of its items' variance that a factor explains. HTMT estimates how "
         "strongly two factors correlate; near 1, they are one."
     )
-    return Finding("validity", text, detail, "caution" if faults or alike else "found")
+    detail += " These figures rest on a model that falls short." * tested.fit.falls_short
+    is_doubtful = faults or alike or tested.fit.falls_short
+    return Finding("validity", text, detail, "caution" if is_doubtful else "found")
 
 
 def confirmation_tables(tested: Confirmation) -> dict[str, pd.DataFrame]:

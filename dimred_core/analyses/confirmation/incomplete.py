@@ -24,6 +24,7 @@ from dimred_core.work import progress
 
 _MOST_ROUNDS = 3_000
 _SETTLED = 1e-7  # the largest change of a correlation in one round
+_DETERMINED = 1e6  # An item's variance over what the others leave of it. Past this it only grows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,9 +157,12 @@ def incomplete_moments(values: np.ndarray, robust: bool) -> IncompleteMoments:
     for _ in range(_MOST_ROUNDS):
         progress(0, "Estimating the covariances from rows with gaps")
         try:
-            found = Completion(batches, -shift, *inverted(covariances, deviations))
+            precision, log_determinant = inverted(covariances, deviations)
         except np.linalg.LinAlgError:
             break
+        if np.max(np.diag(precision) * variances) > _DETERMINED:
+            break
+        found = Completion(batches, -shift, precision, log_determinant)
         step, before = found.sums / len(values), covariances
         shift, covariances = shift + step, found.products / len(values) - np.outer(step, step)
         covariances = (covariances + covariances.T) / 2

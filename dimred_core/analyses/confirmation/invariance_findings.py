@@ -7,6 +7,7 @@ import pandas as pd
 from dimred_core.analyses.confirmation.breaks import CFI_DROP, MARKED_GAP, Break
 from dimred_core.analyses.confirmation.findings import shortfall
 from dimred_core.analyses.confirmation.invariance import Invariance
+from dimred_core.data.short_names import short_names
 from dimred_core.methods.factors.tables import FIT_LABELS
 from dimred_core.notes import Finding, listing
 
@@ -37,8 +38,9 @@ def invariance_finding(tested: Invariance) -> Finding:
         text = "The items are unrelated, so there is nothing to compare."
         return Finding("items-unrelated", text, tone="nothing")
     biased = [found for found in tested.breaks if found.level != "strict"]
-    items = listing(dict.fromkeys(found.item for found in biased))
-    detail = list(map(_break_sentence, (biased or tested.breaks)[:3]))
+    short = dict(zip(tested.answers.items, short_names(tested.answers.items), strict=True))
+    items = listing(dict.fromkeys(short.get(found.item, found.item) for found in biased))
+    detail = [_break_sentence(x, short.get(x.item, x.item)) for x in (biased or tested.breaks)[:3]]
     if configural.falls_short or not tested.proper:
         why = shortfall(configural) if configural.falls_short else "some estimates are impossible"
         text = (
@@ -83,10 +85,10 @@ def _verdict(tested: Invariance, biased: str) -> tuple[str, str]:
     )
 
 
-def _break_sentence(found: Break) -> str:
+def _break_sentence(found: Break, item: str) -> str:
     part = "A threshold" if found.level == "thresholds" else f"The {PARTS[found.level]}"
     return (
-        f"{part} of {found.item} is {found.gap:.2f} standard deviations higher for "
+        f"{part} of {item} is {found.gap:.2f} standard deviations higher for "
         f"{found.highest} than for {found.lowest}."
     )
 

@@ -16,6 +16,8 @@ from dimred_core.methods.factors.polychoric import normal_density
 from dimred_core.work import progress
 
 _EMPTY_CELL = 0.5  # What lavaan moves into the one empty cell of a table of two by two.
+_PERFECT = 0.998  # The search for a polychoric correlation stops just beyond this.
+_NO_INFORMATION = 1e-12  # about a correlation, as when two items never disagree
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +41,14 @@ class OrdinalMoments(Moments):
     @cached_property
     def observed(self) -> np.ndarray:
         return np.r_[self.thresholds, self.covariances[self.pairs]]
+
+    @property
+    def locked_pairs(self) -> np.ndarray:
+        """Pairs whose correlation is 1 or -1 beyond any doubt, so that it cannot be weighed."""
+        variances = np.diag(self.sampling_covariances)[len(self.thresholds) :]
+        return np.transpose(self.pairs)[
+            (variances == 0) | (np.abs(self.covariances[self.pairs]) > _PERFECT)
+        ]
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -121,7 +131,8 @@ def _pair_influence(
     by_row = on_row_cuts @ _through_cuts(pulls, row_cuts, column_cuts, rho)
     by_column = on_column_cuts @ _through_cuts(pulls.transpose(0, 2, 1), column_cuts, row_cuts, rho)
     influence = np.pad(scores, ((0, 0), (0, 1), (0, 1))) - by_row - by_column.transpose(0, 2, 1)
-    return influence / np.sum(counts * scores**2, axis=(1, 2), keepdims=True)
+    information = np.sum(counts * scores**2, axis=(1, 2), keepdims=True)
+    return influence / np.where(information > _NO_INFORMATION, information, np.inf)
 
 
 def _through_cuts(

@@ -137,7 +137,7 @@ def _range(values: np.ndarray) -> str:
 
 def _invariance_method(across: Invariance) -> Iterator[str]:
     tested = [level for level, outcome in across.outcomes.items() if outcome != "untestable"]
-    sizes = listing((f"{name}, n = {rows:,}" for name, rows in across.groups.items()), most=20)
+    sizes = paper_tables.group_sizes(across)
     yield (
         f"Measurement invariance across {across.column} ({sizes}) was tested with a sequence of "
         f"{listing(['configural', *tested]).replace('thresholds', 'threshold')} models."

@@ -45,7 +45,7 @@ def invariance_tables(across: Invariance) -> Iterator[PaperTable]:
                 "ΔRMSEA": index_text(step.rmsea_change),
             }
         lines.append(line)
-    sizes = listing((f"{name}, n = {rows:,}" for name, rows in across.groups.items()), most=20)
+    sizes = group_sizes(across)
     estimator = across.settings.estimator
     note = f"{sizes}. {_estimation(across.settings.estimation, estimator)}{_DIFFERENCES[estimator]}"
     title = f"Measurement Invariance Across {across.column}"
@@ -61,6 +61,10 @@ def invariance_tables(across: Invariance) -> Iterator[PaperTable]:
             f"{listing((f'{item} ({name})' for name, item in across.leading_items.items()), 50)}."
         )
         yield PaperTable("Latent Mean Differences", _with_names(cells, "Factor"), note)
+
+
+def group_sizes(across: Invariance) -> str:
+    return "; ".join(f"{name}, n = {rows:,}" for name, rows in across.groups.items())
 
 
 def _estimation(label: str, estimator: str) -> str:

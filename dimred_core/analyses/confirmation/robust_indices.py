@@ -39,11 +39,10 @@ def robust_tests(inference: Inference) -> tuple[ScaledTest, ScaledTest] | None:
     """Of the model and of the baseline, if the estimator has them and the data allows them."""
     if not inference.is_robust or inference.estimate.df == 0:
         return None
-    if inference.is_ordinal:
-        return _ordinal(inference)
-    return (
-        _incomplete(inference) if inference.is_incomplete else (inference.model, inference.baseline)
-    )
+    tests: tuple[ScaledTest, ScaledTest] | None = inference.model, inference.baseline
+    if inference.is_ordinal or inference.is_incomplete:
+        tests = _ordinal(inference) if inference.is_ordinal else _incomplete(inference)
+    return tests if tests and min(test.factor for test in tests) > 0 else None
 
 
 def _ordinal(inference: Inference) -> tuple[ScaledTest, ScaledTest] | None:

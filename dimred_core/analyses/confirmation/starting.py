@@ -72,7 +72,7 @@ def first_fit(layout: Layout, samples: Sequence[Moments], pooled: Moments) -> Es
         return maximize(layout, samples, start)
     except NotConverged:
         for _ in range(_OTHER_STARTS * (layout.members.sum(axis=1).max() > 1)):
-            with suppress(DimredError):
+            with suppress(NotConverged):
                 shaken = start * np.where(loading, rng.normal(0.8, 0.6, len(loading)), 1)
                 return maximize(layout, samples, shaken)
         raise

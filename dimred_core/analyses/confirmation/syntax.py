@@ -65,6 +65,8 @@ def parse_model(text: str) -> Specification:
     for names, most, noun in ((factors, MOST_FACTORS, "factors"), (items, MOST_ITEMS, "items")):
         if len(names) > most:
             raise DimredError(f"A model can have at most {most} {noun}, not {len(names):,}.")
+    if len(items) == 1:
+        raise DimredError(f"A model needs more than one item, as in: {EXAMPLE}")
     model = Specification(tuple(factors), tuple(items), _without_repeats(terms))
     _refuse_circles(model)
     for term in model.terms:

@@ -110,6 +110,12 @@ def test_a_wild_fixed_value_gets_a_fit_or_a_message(value, start, choice):
             {"missing": "fiml"},
             "Too few rows answer N1 and N2 together",
         ),
+        (
+            BFI.assign(N2=BFI["N1"].clip(3, 5)),
+            scales("N"),
+            {"estimator": "wlsmv"},
+            "N1 and N2 never cross",
+        ),
         (BFI.assign(N5=BFI["N1"]), scales("N"), {"missing": "fiml"}, "singular: N5"),
     ],
 )

@@ -46,6 +46,7 @@ def test_modifiers_fix_free_and_label():
         ("f =~ a + b +", "Cannot read"),
         ("f =~ a + b\nf ~ age", 'Cannot read "f ~ age"'),
         ("f =~ c(1, 2)*a + b", r"Before \* write a number"),
+        ("f =~ a", "more than one item"),
         ("f =~ a + b + f", "makes f a measure of itself"),
         ("f =~ a + g\ng =~ b + f", "makes f and g a measure of itself"),
         ("f =~ a + b + a", "a is listed twice for f"),

@@ -48,5 +48,10 @@ def test_the_other_key_gives_the_other_direction_and_the_same_reliability():
     assert other.model.scales[0].alpha == pytest.approx(one.model.scales[0].alpha)
 
 
+def test_a_rating_with_a_name_of_its_own_is_not_taken_for_an_item():
+    ratings = SURVEY.clip(-2, 2).round().assign(education=RNG.integers(-2, 3, 600))
+    assert "(education)" in notes(dr.fit(ratings, "efa"))["not-all-ratings"]
+
+
 def test_a_wrong_key_is_pointed_out():
     assert "trust3" in notes(dr.fit(SURVEY, "efa", reverse=f"{KEY},trust3"))["key-contradicted"]
