@@ -107,7 +107,8 @@ class ModelTest(Analysis):
         """A sounder estimator than the chosen one, if the items or their gaps call for one."""
         if self.study.table.matrix:
             return None
-        question = (self.prepared, self.items, self.chosen.within)
+        within = None if self.chosen.settings.group else self.chosen.within  # Groups use all rows.
+        question = (self.prepared, self.items, within)
         found = self.run(recommend, *question, text="Looking at the items", is_light=True)
         return None if found.is_followed(self.chosen.settings) else found
 
@@ -158,7 +159,8 @@ class ModelTest(Analysis):
 
         across = self.invariance
         assert across and across.means is not None and across.margins is not None
-        chart = means_chart(across.means, across.margins, across.leading_items)
+        leading = {factor: across.label(item) for factor, item in across.leading_items.items()}
+        chart = means_chart(across.means, across.margins, leading)
         return replace(chart, quotes=(across.column,))
 
     @property

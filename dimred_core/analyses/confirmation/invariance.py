@@ -21,6 +21,7 @@ from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import parse_model
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.short_names import short_names
 from dimred_core.methods.factors.fit_statistics import ChiSquare
 from dimred_core.methods.factors.keying import stated_items
 from dimred_core.notes import Note, info, warning
@@ -72,6 +73,11 @@ class Invariance:
         """Equal intercepts mean little in a model that does not fit, or fits by default."""
         fit = self.steps[0].fit
         return self.means is not None and self.proper and fit.items_related and not fit.falls_short
+
+    def label(self, name: str) -> str:
+        """An item without what the items' headers have in common, or a factor as it is."""
+        items = self.answers.items
+        return short_names(items)[items.index(name)] if name in items else name
 
     def summary(self) -> dict[str, Any]:
         return {

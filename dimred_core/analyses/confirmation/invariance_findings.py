@@ -7,7 +7,6 @@ import pandas as pd
 from dimred_core.analyses.confirmation.breaks import CFI_DROP, MARKED_GAP, Break
 from dimred_core.analyses.confirmation.findings import shortfall
 from dimred_core.analyses.confirmation.invariance import Invariance
-from dimred_core.data.short_names import short_names
 from dimred_core.methods.factors.tables import FIT_LABELS
 from dimred_core.notes import Finding, listing
 
@@ -38,9 +37,8 @@ def invariance_finding(tested: Invariance) -> Finding:
         text = "The items are unrelated, so there is nothing to compare."
         return Finding("items-unrelated", text, tone="nothing")
     biased = [found for found in tested.breaks if found.level != "strict"]
-    short = dict(zip(tested.answers.items, short_names(tested.answers.items), strict=True))
-    items = listing(dict.fromkeys(short.get(found.item, found.item) for found in biased))
-    detail = [_break_sentence(x, short.get(x.item, x.item)) for x in (biased or tested.breaks)[:3]]
+    items = listing(dict.fromkeys(tested.label(found.item) for found in biased))
+    detail = [_break_sentence(x, tested.label(x.item)) for x in (biased or tested.breaks)[:3]]
     if configural.falls_short or not tested.proper:
         why = shortfall(configural) if configural.falls_short else "some estimates are impossible"
         text = (

@@ -47,7 +47,7 @@ def confirmatory_paper(tested: Confirmation, across: Invariance | None, origin: 
     paragraphs = [_method(tested, origin), _result(tested, origin)]
     tables = list(paper_tables.model_tables(tested))
     if across:
-        paragraphs += [_invariance_method(across), _invariance_result(across)]
+        paragraphs += [_invariance_method(across, origin), _invariance_result(across)]
         tables += paper_tables.invariance_tables(across)
     return Paper(tuple(" ".join(filter(None, each)) for each in paragraphs), tuple(tables))
 
@@ -135,13 +135,14 @@ def _range(values: np.ndarray) -> str:
     return f"came to {low}" if low == high else f"ranged from {low} to {high}"
 
 
-def _invariance_method(across: Invariance) -> Iterator[str]:
+def _invariance_method(across: Invariance, origin: Origin) -> Iterator[str]:
     tested = [level for level, outcome in across.outcomes.items() if outcome != "untestable"]
     sizes = paper_tables.group_sizes(across)
     yield (
         f"Measurement invariance across {across.column} ({sizes}) was tested with a sequence of "
         f"{listing(['configural', *tested]).replace('thresholds', 'threshold')} models."
     )
+    yield "These used both halves of the sample." * (origin == "other rows")
     if across.settings.estimator == "wlsmv":
         yield "They were identified as Wu and Estabrook (2016) recommend for ordinal items."
     yield from (note.text for note in across.notes if note.code == "answers-joined")
@@ -161,7 +162,7 @@ def _invariance_result(across: Invariance) -> Iterator[str]:
         return
     for level, outcome in across.outcomes.items():
         name = f"{level.removesuffix('s').capitalize()} invariance"
-        items = listing((found.item for found in across.breaks if found.level == level), most=50)
+        items = listing((across.label(x.item) for x in across.breaks if x.level == level), most=50)
         if outcome == "holds":
             yield f"{name} held."
         elif outcome == "partial" and items:

@@ -10,6 +10,7 @@ from dimred_core.analyses.confirmation.hierarchy import GeneralFactor
 from dimred_core.analyses.confirmation.indices import FitIndices
 from dimred_core.analyses.confirmation.invariance import Invariance
 from dimred_core.analyses.factors.paper import PaperTable, index_text, p_text
+from dimred_core.data.short_names import short_names
 from dimred_core.methods.factors.tables import short_number
 from dimred_core.notes import listing
 
@@ -55,10 +56,11 @@ def invariance_tables(across: Invariance) -> Iterator[PaperTable]:
         cells = _decimals(means) + " [" + _decimals(means - margins) + ", "
         cells += _decimals(means + margins) + "]"
         reference = across.means.index[0]
+        leading = (f"{across.label(item)} ({name})" for name, item in across.leading_items.items())
         note = (
             f"Differences from {reference}, in its standard deviations, with 95% confidence "
             "intervals. A high score means high answers to "
-            f"{listing((f'{item} ({name})' for name, item in across.leading_items.items()), 50)}."
+            f"{listing(leading, most=50)}."
         )
         yield PaperTable("Latent Mean Differences", _with_names(cells, "Factor"), note)
 
@@ -99,6 +101,7 @@ def _fit(tested: Confirmation) -> PaperTable:
 
 def _loadings(tested: Confirmation) -> PaperTable:
     parameters, lines = tested.parameters, []
+    short = dict(zip(tested.loadings.index, short_names(tested.loadings.index), strict=True))
     variances = parameters.query("operator == '~~' and left == right").set_index("left")
     for factor, own in parameters.query("operator == '=~'").groupby("left", sort=False):
         lines.append({"Factor and indicator": str(factor)})
@@ -107,7 +110,7 @@ def _loadings(tested: Confirmation) -> PaperTable:
             keyed = " (R)" * (name in tested.reverse)
             lines.append(
                 {
-                    "Factor and indicator": f"\N{EM SPACE}{name}{keyed}",
+                    "Factor and indicator": f"\N{EM SPACE}{short.get(name, name)}{keyed}",
                     "B": f"{line['estimate']:z.2f}",
                     "SE": f"{line['se']:.2f}" if line["se"] > 0 else "—",
                     "p": p_text(line["p"]),

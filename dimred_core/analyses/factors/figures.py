@@ -105,8 +105,7 @@ def parallel_chart(screening: Screening) -> Chart:
 def means_chart(means: pd.DataFrame, margins: pd.DataFrame, leading: Mapping[str, str]) -> Chart:
     """`means` is groups by factors, and the first group is the reference. `leading` is the
     item that rises most with each factor."""
-    items = short_names(leading.values())
-    rises = listing((f"{name} with {item}" for name, item in zip(leading, items, strict=True)), 8)
+    rises = listing((f"{factor} with {item}" for factor, item in leading.items()), most=8)
     traces = [
         go.Scatter(
             x=line.to_numpy(),

@@ -16,7 +16,7 @@ from dimred_core.methods.factors.tables import short_number
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 _RADIUS = 0.085  # of an oval, as a share of the width
-_NUMBER_WIDTH, _NAME_WIDTH = 0.04, 0.19
+_NUMBER_WIDTH, _LETTER_WIDTH = 0.04, 0.008
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _Places:
 
 
 _FLAT, _SECOND_ORDER = _Places(0.3, 0.79, 0.0), _Places(0.42, 0.79, 0.09)
-_BIFACTOR = _Places(0.09, 0.41, 0.91)
+_BIFACTOR = _Places(0.09, 0.44, 0.91)
 
 
 class _Drawing:
@@ -117,7 +117,8 @@ def path_diagram(
         drawing.write(places.items, item, plain(shortened(name)), 12, xanchor="left", xshift=7)
     if general:
         drawing.oval(places.general, (count - 1) / 2, half, general)
-        reach = places.general - _RADIUS, places.items + _NAME_WIDTH + _NUMBER_WIDTH
+        letters = 2 + max(len(shortened(name)) for name in shown.index)
+        reach = places.general - _RADIUS, places.items + letters * _LETTER_WIDTH + _NUMBER_WIDTH
         for item, loading in enumerate(loadings[general][shown.index]):
             drawing.path(reach, ((count - 1) / 2, item), loading, at_head=True)
     elif above.empty:

@@ -6,7 +6,6 @@ compares each further eigenvalue with what the factors so far would give.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -25,10 +24,11 @@ from dimred_core.stored import stored
 from dimred_core.work import progress
 
 _MOST_DRAWS = 60
+_DRAWS_TO_DISMISS = 3  # an eigenvalue that is no larger than theirs
 _OPERATIONS = 2e9  # the arithmetic that one test's draws may cost
 _DEVIATIONS = 2.0  # above the draws' mean; about their 97th percentile
 _BEYOND_DOUBT = 5.0  # deviations from the bar, at which the first few draws suffice
-_ROWS_FOR_TAILS = 5_000
+_CELLS_FOR_TAILS = 100_000
 
 
 @stored("factor-count")
@@ -61,12 +61,12 @@ def count_factors(
     )
     rng = np.random.default_rng(seed)
 
-    @cache
     def loadings(factors: int) -> np.ndarray:
         return extract(underlying, factors, "minres").loadings
 
     def needs_more_than(factors: int) -> bool:
-        implied = loadings(factors) @ loadings(factors).T
+        common = loadings(factors)
+        implied = common @ common.T
         np.fill_diagonal(implied, 1.0)
         implied = attenuation.observed(implied) if attenuation else implied
         bars[factors] = _bar(implied, size, factors, parallel.observed[factors], rng)
@@ -94,25 +94,30 @@ def _bar(
     """What the eigenvalue at this rank reaches in samples from the implied correlations."""
     columns, (values, vectors) = len(implied), np.linalg.eigh(implied)
     root, draws = vectors * np.sqrt(np.maximum(values, 0.0)), []
+    spread, below = np.zeros_like(implied), np.tri(columns, k=-1, dtype=bool)
     for _ in range(int(np.clip(_OPERATIONS / (5 * columns**3), FEWEST_DRAWS, _MOST_DRAWS))):
         progress(1, "Counting the factors")
         # Bartlett's decomposition draws a sample's covariances without drawing its rows.
-        spread = np.tril(rng.normal(size=(columns, columns)), -1)
+        spread[below] = rng.normal(size=columns * (columns - 1) // 2)
         np.fill_diagonal(spread, np.sqrt(rng.chisquare(rows - 1 - np.arange(columns))))
         lines = root @ spread
         lines /= np.linalg.norm(lines, axis=1, keepdims=True)
         draws.append(descending_eigenvalues(lines @ lines.T)[rank])
-        if len(draws) >= FEWEST_DRAWS:
+        if len(draws) >= _DRAWS_TO_DISMISS:
             mean, deviation = np.mean(draws), np.std(draws, ddof=1)
             bar = float(mean + max(_DEVIATIONS * deviation, MARGIN * mean))
-            if abs(observed - bar) > _BEYOND_DOUBT * deviation:
+            is_typical = observed < mean * (1 + MARGIN / 2)
+            is_clear = (
+                len(draws) >= FEWEST_DRAWS and abs(observed - bar) > _BEYOND_DOUBT * deviation
+            )
+            if is_typical or is_clear:
                 break
     return bar
 
 
 def _tail_weight(matrix: np.ndarray, values: np.ndarray, seed: int) -> float:
     """How much more a correlation varies than among normal columns, as with careless answers."""
-    values = values[sample_rows(len(values), _ROWS_FOR_TAILS, seed)]
+    values = values[sample_rows(len(values), max(_CELLS_FOR_TAILS // len(matrix), 500), seed)]
     with np.errstate(invalid="ignore", divide="ignore"):
         standardized = np.nan_to_num((values - np.nanmean(values, 0)) / np.nanstd(values, 0))
     eigenvalues, vectors = np.linalg.eigh(matrix)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.cache import stage
 from dimred_core.work import progress
 
 EXTRACTIONS = {"minres": "Minimum residual", "ml": "Maximum likelihood", "pa": "Principal axis"}
@@ -21,6 +22,7 @@ class Extracted:
     converged: bool
 
 
+@stage  # Counting the factors has often extracted them already.
 def extract(matrix: np.ndarray, factors: int, method: str) -> Extracted:
     start = np.clip(1 / np.diag(np.linalg.inv(matrix)), LEAST_UNIQUENESS, 1.0)
     search = {"minres": _minimum_residual, "ml": _maximum_likelihood, "pa": _principal_axis}[method]
