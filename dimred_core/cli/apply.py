@@ -29,13 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT", help="a .dimred file")
     flags.add_file_and_folder(parser)
     parser.add_argument("--method", metavar="NAME", help="which model, if the project has several")
+    parser.add_argument("--all-rows", action="store_true", help="place rows outside its filter too")
     flags.add_flags(parser, "reading", Reading.parameters().values())
 
 
 def run(arguments: argparse.Namespace) -> None:
     project = open_project(arguments.project.expanduser())
     fitted = project.model(arguments.method)
-    result, placer = fitted.result, Placer(fitted.result, fitted.baseline, project.labelers)
+    result, placer = (
+        fitted.result,
+        Placer(fitted.result, fitted.baseline, project.labelers, arguments.all_rows),
+    )
     with output.working(arguments, ("coordinates.csv",)) as folder:
         chunks = read_chunks(
             arguments.file, project.recipe[Reading].for_new_rows(**flags.options(arguments))
@@ -47,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
         summary = {
             "method": result.method,
             "settings": result.settings.as_dict(),
-            "rows": {"read": log.rows, "used": log.rows},
+            "rows": {"read": log.rows, "used": log.placed},
             "columns": result.columns,
             "drift": drift_summary(drift),
         }
@@ -60,6 +64,7 @@ class _Log:
     """Rows counted, and one note of each kind, so that a long file makes no long list."""
 
     rows: int = 0
+    placed: int = 0
     chunks: int = 0
     _first: dict[_Kind, tuple[Note, range]] = field(default_factory=dict)
     _later: dict[_Kind, int] = field(default_factory=dict)
@@ -94,5 +99,6 @@ def _place_all(chunks: Iterable[Table], result: Result, placer: Placer, file: IO
         described = describing_columns(result, chunk) if described is None else described
         write_csv(placed_table(chunk.frame[described], placed, log.rows), file, header=not log.rows)
         log.add(len(chunk.frame), placed.notes)
+        log.placed += int(placed.is_placed.sum())
         work.progress(0, f"Placed {counted(log.rows, 'row')}")
     return log

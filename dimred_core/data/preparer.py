@@ -1,6 +1,6 @@
 """Preparation as fitted to some rows, ready for others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,7 @@ from dimred_core.notes import Note, counted, info, listing
 from dimred_core.stored import stored
 
 LARGEST = 1e150  # the square of a larger number overflows
+_GAPS = "new-rows-gaps"
 
 
 @stored("preparer")
@@ -84,6 +85,15 @@ class Preparer:
             return csr_array(values), tuple(notes)
         return values, tuple(notes)
 
+    def gap_shares(self, table: Table, notes: Iterable[Note]) -> np.ndarray:
+        """The share of each row's inputs that is missing. `notes` are from `apply`."""
+        if not any(note.code == _GAPS for note in notes):
+            return np.zeros(len(table.frame))
+        names = matched_names(table, self.inputs, self.layout)
+        gaps = np.isnan(self._read_numbers(table, names[: len(self.numbers)])[0]).sum(axis=0)
+        gaps += table.frame[names[len(self.numbers) :]].isna().sum(axis=1).to_numpy(int)
+        return gaps / len(names)
+
     def rescale(self, columns: np.ndarray, gaps: np.ndarray) -> None:
         """Shape, fill and scale the number columns in place."""
         self.shaping.apply(columns)
@@ -130,7 +140,7 @@ class Preparer:
         names = [self.numbers[at].name for at in np.flatnonzero(gaps.any(axis=1))]
         done = "left as gaps" if np.isnan(self.filling.typical).any() else "filled as in training"
         cells = counted(int(gaps.sum()), "missing cell")
-        return [info("new-rows-gaps", f"The new rows have {cells}, in {listing(names)}: {done}.")]
+        return [info(_GAPS, f"The new rows have {cells}, in {listing(names)}: {done}.")]
 
 
 def _sparse_columns(table: Table, names: list[str]) -> Any:

@@ -49,10 +49,15 @@ class Result:
         return coordinate_frame(self.points, self.index)
 
     def transform(self, new_rows: Any) -> pd.DataFrame:
-        """Place rows (anything that `load` takes) without refitting. Columns match by name."""
+        """Place rows (anything that `load` takes) without refitting. Columns match by name.
+
+        A row with no value in any input gets no place.
+        """
         table = load(new_rows)
-        values, _ = self.preparer.apply(table)
-        return coordinate_frame(self.model.place(values), table.frame.index)
+        values, notes = self.preparer.apply(table)
+        is_empty = self.preparer.gap_shares(table, notes) == 1
+        points = np.where(is_empty[:, None], np.nan, self.model.place(values))
+        return coordinate_frame(points, table.frame.index)
 
 
 def coordinate_frame(points: np.ndarray, index: pd.Index) -> pd.DataFrame:

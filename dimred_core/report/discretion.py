@@ -5,13 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from dimred_core.data.identity import identifying_columns
-from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.steps.row_filter import matching_rows
+from dimred_core.data.steps.rows import filtered
 from dimred_core.data.table import Role
 from dimred_core.figures.anonymous import anonymous_figure
 from dimred_core.notes import Note, counted, info, listing
@@ -61,17 +58,9 @@ class Discretion:
 
     def filter_columns(self, preparation: Preparation) -> list[str]:
         """The columns that the row filter names."""
-        table, named = self._prepared.table, []
-
-        def cells(name: str) -> pd.Series:
-            named.append(name)
-            column = table.frame[name].copy(deep=False)
-            column.attrs = {"words": table.by_name[name].words}
-            return column
-
-        if preparation.where:
-            matching_rows(preparation.where, Names(table.by_name), cells)
-        return list(dict.fromkeys(named))
+        return list(
+            filtered(self._prepared.table, preparation.where)[1] if preparation.where else ()
+        )
 
     def preparation(self, preparation: Preparation) -> Preparation:
         """Without a row filter that picks rows by who they are."""

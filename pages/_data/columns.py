@@ -41,8 +41,10 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def profile(table: Table) -> pd.DataFrame:
-    return profile_columns(table, _choices(table).codes)
+def profile(table: Table, prepared: Prepared | None) -> pd.DataFrame:
+    choices, is_part = _choices(table), prepared and len(prepared.rows) < len(table.frame)
+    rows = prepared.rows if prepared and is_part else None
+    return profile_columns(table, choices.codes, choices.blanks, rows)
 
 
 def editor(table: Table, prepared: Prepared | None) -> None:
@@ -50,7 +52,7 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         return
     choices = _choices(table)
     roles = prepared.roles if prepared else choices.roles
-    lines = profile(table).assign(
+    lines = profile(table, prepared).assign(
         column=list(table.by_name),
         role=[str(role) for role in roles.values()],
         type=[column.kind for column in table.columns],
@@ -77,7 +79,8 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         alt="Columns and their roles",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.caption("Double-click a role to change it. Figures cover every row that was read.")
+        covered = "the rows used, as mended" if prepared else "every row that was read"
+        show.caption(f"Double-click a role to change it. Figures cover {covered}.")
         show.download(lines.drop(columns="histogram"), "columns")
 
 

@@ -62,7 +62,7 @@ def _preparing(table: Table, prepared: Prepared | None) -> None:
     with st.expander("More preparation"):
         if prepared:
             controls.row_structure(state.study().kind)
-        distinct = columns.profile(table)["distinct"]
+        distinct = columns.profile(table, prepared)["distinct"]
         few = [
             c.name
             for c in table.columns

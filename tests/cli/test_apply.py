@@ -121,3 +121,35 @@ def test_a_model_of_a_matrix_says_that_it_has_no_rows(tmp_path, capsys):
         == 2
     )
     assert "fitted to a matrix" in capsys.readouterr().err
+
+
+def test_the_models_row_filter_applies_to_new_rows_too(tmp_path):
+    frame = customers(400, 0)
+    frame.to_csv(file := tmp_path / "all.csv", index=False)
+    assert main(["run", str(file), "--where", "a > 0", "--out", str(tmp_path / "model")]) == 0
+
+    def applied(*flags):
+        words = ["apply", tmp_path / "model" / "project.dimred", file, "--out", tmp_path / "out"]
+        assert main([*map(str, words), *flags]) == 0
+        result = json.loads((tmp_path / "out" / "result.json").read_text())
+        return pd.read_csv(tmp_path / "out" / "coordinates.csv")["dim1"].notna(), result
+
+    is_placed, result = applied()
+    assert list(is_placed) == list(frame["a"] > 0)
+    assert (result["drift"]["shifted"], result["rows"]["used"]) == (False, is_placed.sum())
+    is_placed, result = applied("--all-rows")
+    assert is_placed.all() and result["drift"]["shifted"]
+
+
+def test_a_row_with_no_answers_gets_no_place_and_a_thin_one_is_flagged(apply, trained):
+    new = customers(40, 1)
+    new.loc[3, [*"abcde", "plan"]] = np.nan
+    new.loc[5, [*"abcd"]] = np.nan
+    placed, result = apply(new)
+    assert list(placed.index[placed["dim1"].isna()]) == [3]
+    assert {"empty-rows", "rows-mostly-missing"} <= {note["code"] for note in result["notes"]}
+    saved = dr.open(trained / "project.dimred")
+    assert saved.drift(new).figures
+    assert saved.drift(new.loc[[3]]).findings[0].code == "drift-unchecked"
+    scores = dr.fit(trained / "old.csv").transform(new)
+    assert list(scores.index[scores["dim1"].isna()]) == [3]

@@ -210,3 +210,18 @@ def test_rounding_is_not_variation_and_overflow_is_refused():
     assert prepared(skewed(4).assign(e=[0.3, 0.1 + 0.2] * 2)).constant == ("e",)
     with pytest.raises(dr.DimredError, match="too extreme"):
         prepared(skewed() * 1e200)
+
+
+def test_a_filters_mistyped_value_is_named():
+    frame = pd.DataFrame({"x": np.arange(12.0) ** 2, "Region": ["North", "South", "West"] * 4})
+    for where in ("Region != Nrth", "region in (South, 'Nort')"):
+        with pytest.raises(dr.DimredError, match="Did you mean 'North'"):
+            prepare(dr.load(frame), Preparation(where=where))
+    codes = {
+        value: [
+            note.code
+            for note in prepare(dr.load(frame), Preparation(where=f"Region != {value}")).notes
+        ]
+        for value in ("East", "north")
+    }
+    assert ["filter-value-absent" in found for found in codes.values()] == [True, False]

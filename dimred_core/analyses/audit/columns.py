@@ -18,11 +18,19 @@ _FENCE = 3.0  # quartile ranges beyond the quartiles: Tukey's "far out"
 
 
 @stage
-def profile_columns(table: Table, codes: Mapping[str, tuple[float, ...]]) -> pd.DataFrame:
-    """Each column's profile, over every row. `codes` are the numbers that count as missing."""
+def profile_columns(
+    table: Table,
+    codes: Mapping[str, tuple[float, ...]],
+    blanks: Mapping[str, tuple[int, ...]] | None = None,
+    rows: np.ndarray | None = None,
+) -> pd.DataFrame:
+    """Each column's profile, over every row or some. `codes` and `blanks` count as missing."""
 
     def profile(pair: tuple[Column, pd.Series]) -> dict[str, Any]:
         column, cells = pair
+        if blanks and column.name in blanks:
+            cells = cells.mask(np.isin(np.arange(len(cells)), blanks[column.name]))
+        cells = cells if rows is None else cells.iloc[rows]
         if column.kind == "text":
             return _text_profile(cells)
         values = (cells.dropna().astype("int64") if column.kind == "date" else cells).to_numpy()

@@ -23,7 +23,7 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
     if len(placed.points) > _MOST_DRAWN:
         caption += f" At most {_MOST_DRAWN:,} new rows of each kind are drawn."
     shown = _within_sight(placed, result.points)
-    if (shown != placed.points[:, :2]).any():
+    if not np.array_equal(shown, placed.points[:, :2], equal_nan=True):
         caption += " Rows that fall far off the map are drawn at its edge."
     chart = map_chart(
         [Panel(result.points)],
@@ -40,7 +40,7 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
     )
     usual = {"color": ACCENT, "size": 7 if len(placed.points) < 500 else 4, "opacity": 0.85}
     kinds = (
-        ("New rows", ~placed.unusual, usual),
+        ("New rows", placed.is_placed & ~placed.unusual, usual),
         ("Unlike the training rows", placed.unusual, {"color": CONTRAST, "symbol": "x", "size": 9}),
     )
     for name, chosen, marker in kinds:
@@ -63,8 +63,9 @@ def new_rows_chart(result: Result, placed: Placed, names: Sequence[str] = ()) ->
 def _within_sight(placed: Placed, old: np.ndarray) -> np.ndarray:
     """One wild row must not shrink the map to a dot."""
     new = placed.points[:, :2]
-    usual = np.vstack([new[~placed.unusual], old[:, :2]])
-    usual = usual if len(usual) else new  # A project without its data has no old points.
+    usual = np.vstack([new[placed.is_placed & ~placed.unusual], old[:, :2]])
+    if not len(usual):  # A project without its data has no old points.
+        return new
     low, high = usual.min(axis=0), usual.max(axis=0)
     margin = (high - low).max() / 2
     return np.clip(new, low - margin, high + margin)

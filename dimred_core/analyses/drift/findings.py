@@ -32,11 +32,11 @@ _WHOLE_ROW_SIGNS = {
 
 def drift_finding(drift: Drift | None) -> Finding:
     if drift is None:
-        text = "The rows were placed, but not checked for a shift."
+        text = "The rows were not checked for a shift."
         return Finding(
             "drift-unchecked",
             text,
-            "The model has too few training rows to compare them with.",
+            "Either none could be placed, or the model has too few training rows.",
             "caution",
         )
     unusual = _unusual(drift)

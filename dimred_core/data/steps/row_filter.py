@@ -20,24 +20,31 @@ _QUOTED = r""""[^"]*"|`[^`]*`|(?<!\w)'[^']*'(?!\w)"""
 _SIGN = r"==|!=|<>|<=|>=|[=<>]|(?<=\s)(?:is\s+not|is|not\s+in|in)(?=[\s(\[])"
 _EXAMPLE = "Write conditions such as: age >= 18 and region in (North, South) and q1 is not missing"
 
+Absent = dict[str, list[str]]
 
-def matching_rows(text: str, names: Names, cells: Callable[[str], pd.Series]) -> np.ndarray:
-    """Whether each row passes. A missing cell fails every condition but `is missing`."""
+
+def matching_rows(
+    text: str, names: Names, cells: Callable[[str], pd.Series], absent: Absent
+) -> np.ndarray:
+    """Whether each row passes. A missing cell fails every condition but `is missing`.
+
+    Text that a column is to equal or not, and that no row has, is added to `absent`.
+    """
     text = text.translate(str.maketrans("“”‘’", "\"\"''")).replace("≥", ">=").replace("≤", "<=")
     if text.count("(") > 50:
         raise DimredError(f"The row filter has too many brackets. {_EXAMPLE}")
     for word, join in ((r"\sor\s|\|\|?", np.logical_or), (r"\sand\s|&&?", np.logical_and)):
         if len(parts := _split(text, word)) > 1:
-            return join.reduce([matching_rows(part, names, cells) for part in parts])
+            return join.reduce([matching_rows(part, names, cells, absent) for part in parts])
     if (inner := text.strip()).startswith("(") and inner.endswith(")"):
-        return matching_rows(inner[1:-1], names, cells)
+        return matching_rows(inner[1:-1], names, cells, absent)
     signs = _outside_brackets(text, _SIGN)
     if not signs:
         raise DimredError(f"The row filter {text.strip()!r} compares nothing. {_EXAMPLE}")
     # A name may itself hold a word such as "in", so take the first sign that follows a name.
     sign = next((s for s in signs if names.find(text[: s.start()])), signs[0])
     column = cells(names.one(text[: sign.start()]))
-    return _test(column, " ".join(sign[0].lower().split()), text[sign.end() :].strip())
+    return _test(column, " ".join(sign[0].lower().split()), text[sign.end() :].strip(), absent)
 
 
 def _outside_brackets(text: str, pattern: str) -> list[re.Match[str]]:
@@ -54,23 +61,32 @@ def _split(text: str, pattern: str) -> list[str]:
     return [text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
 
 
-def _test(column: pd.Series, sign: str, typed: str) -> np.ndarray:
+def _test(column: pd.Series, sign: str, typed: str, absent: Absent) -> np.ndarray:
     present = column.notna().to_numpy()
     if sign.startswith("is") and typed.lower() == "missing":
         return present if sign == "is not" else ~present
     if not typed:
         raise DimredError(f"The row filter has nothing after {column.name} {sign}. {_EXAMPLE}")
     comparable = column.str.casefold() if column.dtype == "str" else column
-    if sign.endswith("in"):
-        items = _split(re.sub(r"^[(\[](.*)[)\]]$", r"\1", typed), ",")
-        inside = comparable.isin([_value(column, item) for item in items]).to_numpy()
+    is_list = sign.endswith("in")
+    items = _split(re.sub(r"^[(\[](.*)[)\]]$", r"\1", typed), ",") if is_list else [typed]
+    values = [_value(column, item) for item in items]
+    if column.dtype == "str" and sign not in ("<", "<=", ">", ">="):
+        unmatched = (_unquoted(x) for x in items if not (comparable == _value(column, x)).any())
+        absent.setdefault(str(column.name), []).extend(unmatched)
+    if is_list:
+        inside = comparable.isin(values).to_numpy()
         return present & (inside if sign == "in" else ~inside)
-    return present & _COMPARISONS[sign](comparable, _value(column, typed)).to_numpy(bool)
+    return present & _COMPARISONS[sign](comparable, values[0]).to_numpy(bool)
+
+
+def _unquoted(typed: str) -> str:
+    text = typed.strip()
+    return text[1:-1] if re.fullmatch(_QUOTED, text) else text
 
 
 def _value(column: pd.Series, typed: str) -> Any:
-    text = typed.strip()
-    text = text[1:-1] if re.fullmatch(_QUOTED, text) else text
+    text = _unquoted(typed)
     words = {word.casefold(): number for word, number in column.attrs.get("words", ())}
     try:
         if column.dtype.kind == "M":

@@ -1,17 +1,22 @@
 """Which rows are analysed. Every row that is not is counted, under its reason."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.identity import MOST_CATEGORIES
 from dimred_core.data.names import Names
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.row_filter import matching_rows
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
-from dimred_core.notes import Note, counted, info, listing
+from dimred_core.notes import Note, counted, info, listing, warning
+
+_SLIP = 0.8  # how alike two spellings are, as of Nrth and North but not of East and West
 
 
 def cleaned(table: Table, choices: Choices, name: str) -> pd.Series:
@@ -24,10 +29,39 @@ def cleaned(table: Table, choices: Choices, name: str) -> pd.Series:
     return cells.mask(hidden)
 
 
+def filtered(
+    table: Table, where: str, cells_of: Callable[[str], pd.Series] | None = None
+) -> tuple[np.ndarray, dict[str, list[str]]]:
+    """Whether each row passes, and for each column named the values typed that no row has."""
+    absent: dict[str, list[str]] = {}
+
+    def cells(name: str) -> pd.Series:
+        column = (cells_of(name) if cells_of else table.frame[name]).copy(deep=False)
+        column.attrs = {"words": table.by_name[name].words}
+        absent.setdefault(name, [])
+        return column
+
+    return matching_rows(where, Names(table.by_name), cells, absent), absent
+
+
+def _absent_notes(table: Table, absent: Mapping[str, list[str]]) -> tuple[Note, ...]:
+    """A near miss of one of a few categories is a slip. Any other value may just not occur here."""
+    notes = []
+    for name, value in ((name, value) for name, values in absent.items() for value in values):
+        known = {str(cell).casefold(): cell for cell in table.frame[name].dropna().unique()}
+        is_word = len(known) <= MOST_CATEGORIES and not any(map(str.isdigit, value))
+        text = f"In the row filter, no row has {name} = {value!r}."
+        if is_word and (close := get_close_matches(value.casefold(), known, 1, _SLIP)):
+            raise DimredError(f"{text} Did you mean {known[close[0]]!r}?")
+        notes.append(warning("filter-value-absent", text, name))
+    return tuple(notes)
+
+
 class RowSelection:
     def __init__(self, count: int) -> None:
         self.kept = np.ones(count, bool)
         self.set_aside: dict[str, int] = {}
+        self._absent: tuple[Note, ...] = ()
 
     @property
     def rows(self) -> np.ndarray:
@@ -44,13 +78,10 @@ class RowSelection:
         self.keep(passes, reason)
 
     def apply_users_choices(self, table: Table, choices: Choices) -> None:
-        def cells(name: str) -> pd.Series:
-            column = cleaned(table, choices, name).copy(deep=False)
-            column.attrs = {"words": table.by_name[name].words}
-            return column
-
         if where := choices.preparation.where:
-            self.keep(matching_rows(where, Names(table.by_name), cells), "outside the row filter")
+            passes, absent = filtered(table, where, partial(cleaned, table, choices))
+            self.keep(passes, "outside the row filter")
+            self._absent = _absent_notes(table, absent)
         if dropped := choices.preparation.drop_rows:
             passes = np.ones_like(self.kept)
             passes[list(map(int, dropped))] = False
@@ -75,9 +106,10 @@ class RowSelection:
 
     def notes(self) -> tuple[Note, ...]:
         if not self.set_aside:
-            return ()
+            return self._absent
         used, read = int(self.kept.sum()), len(self.kept)
         return (
+            *self._absent,
             info(
                 "rows-set-aside",
                 f"Used {used:,} of {counted(read, 'row')}. Set aside: {self._reasons()}.",

@@ -156,3 +156,11 @@ def test_names_stay_text_in_charts():
     ]
     assert not any("<b>" in str(chart.figure.to_dict()) for chart in charts)
     assert "&lt;b&gt;" in str(charts[1].figure.to_dict())
+
+
+def test_a_columns_figures_follow_a_mend():
+    table = dr.load(pd.DataFrame({"x": [1.5, 2.5, 900.0, 3.5], "y": [4.0, 1.5, 2.0, 77.0]}))
+    assert list(profile_columns(table, {})["highest"]) == [900, 77]
+    mended = profile_columns(table, {}, {"x": (2,)}, np.arange(3))
+    assert list(mended["highest"]) == [2.5, 4]
+    assert list(mended["missing"]) == pytest.approx([1 / 3, 0])
