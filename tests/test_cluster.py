@@ -15,7 +15,8 @@ from distributed import Client
 import dimred_core as dr
 from dimred_core.analyses.compare.pictures import compare
 from dimred_core.analyses.compare.trials import sweep_trials
-from dimred_core.analyses.groups import judge_groups
+from dimred_core.analyses.groups.judge import find_groups
+from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.cache import STORE
 from dimred_core.cli import main
 from dimred_core.cluster import on_cluster
@@ -51,7 +52,7 @@ def sweep_of_wine():
     preparation, settings = Preparation(), TsneSettings()
     prepared = prepare_for("tsne", dr.load("sample:wine"), preparation)
     trials = sweep_trials("tsne", settings, {"perplexity": (5, 15, 50)}, preparation)
-    comparison = compare(prepared, judge_groups(prepared, "tsne", settings, 2), trials)
+    comparison = compare(prepared, find_groups(prepared, GroupChoices()), trials)
     return [outcome.points for outcome in comparison.outcomes]
 
 

@@ -11,6 +11,8 @@ import pandas as pd
 from dimred_core.analyses.base import Analysis, Labeler, Task
 from dimred_core.analyses.drift import drift_baseline
 from dimred_core.analyses.fitted import MethodAnalysis
+from dimred_core.analyses.groups.settings import GroupChoices
+from dimred_core.analyses.names import without_anchors
 from dimred_core.data.preparation import Preparation
 from dimred_core.notes import Finding
 from dimred_core.project.project import Fitted, Pin, Project, WithheldModel, WriteUp
@@ -77,9 +79,15 @@ def without_data(project: Project, discretion: Discretion) -> Project:
         text = "The row filter is not in this project, since it names identifiers."
         findings += (Finding("filter-withheld", text, "Type it again with the data.", "caution"),)
     pins = tuple(_anonymous_pins(old.pins, discretion))
+    # Edits to the groups, and the anchors of their names, say which rows belong together.
+    recipe = project.recipe.choose(Preparation, where=where).choose(GroupChoices, group_edits=())
+    if project.recipe[GroupChoices].group_edits:
+        text = "The edits to the groups are not in this project, since they name rows."
+        detail = "New rows still get the edited groups."
+        findings += (Finding("group-edits-withheld", text, detail, "caution"),)
     return Project(
         project.data_name,
-        project.recipe.choose(Preparation, where=where),
+        replace(recipe, names=without_anchors(recipe.names)),
         write_up=WriteUp(old.title, old.notes, pins, old.order, old.dropped),
         fitted=tuple(_without_rows(one, discretion) for one in project.fitted),
         labelers=tuple(one for one in project.labelers if not one.keeps_rows),

@@ -188,6 +188,17 @@ def test_a_project_without_its_data_still_places_checks_and_replays(tmp_path):
     assert open_project(path).findings
 
 
+def test_a_project_without_its_data_does_not_say_which_rows_are_in_a_group(tmp_path):
+    study = dr.Study("sample:wine", seeds=2).groups.gather(range(20)).named("groups", {1: "Bold"})
+    assert study.recipe.names[0].anchor.inside
+    study.save(tmp_path / "wine.dimred", "none")
+    project = dr.open(tmp_path / "wine.dimred")
+    saved = open_project((tmp_path / "wine.dimred").read_bytes())
+    assert [name.anchor for name in saved.recipe.names] == [None]
+    assert "groups" not in saved.recipe.choices
+    assert "Bold" in set(project.place("sample:wine")["group_name"])
+
+
 def test_only_the_names_of_a_matrix_are_drawn_unasked():
     assert "Lisbon" in Report(dr.Study(REFERENCE_DATA / "eurodist.csv").review, WriteUp()).html()
 
