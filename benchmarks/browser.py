@@ -65,6 +65,7 @@ def measure(quick: bool) -> Iterator[Measurement]:
             app.page.wait_for_timeout(10_000)  # The worker warms up while a user picks a file.
             yield from _tuning(app, file)
             yield from _other_pages(app)
+            yield from _groups(app)
             if not quick:
                 yield from _large(app, table_file(folder, 200_000))
             app.context.close()
@@ -84,6 +85,7 @@ def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:
     yield _row("the k slider", slid, 0.3)
 
     app.go("Map")
+    yield _row("five seeds with groups and verdicts, first visit", lap(app, "seeds"), 3)
     first, finished, judged = [], [], []
     for _ in range(3):
         app.slide("Perplexity", 1)
@@ -92,7 +94,7 @@ def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:
         judged.append(lap(app, "seeds"))
     yield _row("the perplexity slider to a first frame", first, 0.5)
     yield _row("the perplexity slider to the finished map", finished, 1.5)
-    yield _row("five seeds with verdicts", judged, 6)
+    yield _row("five seeds with verdicts, after a change of perplexity", judged, 3)
     colors = ["kind", "x17", "x18", "kind", "x19"]
     recolored = _each(colors, lambda name: app.choose("Colour by", name), lambda: lap(app, "map"))
     yield _row("a colour change", recolored, 0.3)
@@ -108,6 +110,17 @@ def _other_pages(app: Visitor) -> Iterator[Measurement]:
         app.go(title)
         seconds = app.page.evaluate("performance.now() - laps.start") / 1_000
         yield _row(f"the {title} page, first visit, complete", seconds)
+
+
+def _groups(app: Visitor) -> Iterator[Measurement]:
+    def number_drawn() -> float:
+        return lap(app, "groups-map")
+
+    app.go("Groups")
+    slid = _each([1] * 5, lambda by: app.slide("Number of groups", by), number_drawn)
+    yield _row("the number of groups", slid, 0.5)
+    app.click("Split in two")
+    yield _row("splitting a group", number_drawn(), 2)
 
 
 def _large(app: Visitor, file: Path) -> Iterator[Measurement]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.group_tables import WITHOUT_GROUPS, planted
-from benchmarks.harness import Measurement, timed
+from benchmarks.harness import Measurement, timed, timed_r, unless_missing
 from dimred_core.analyses.groups.evidence import Groups
 from dimred_core.analyses.groups.judge import find_groups
 from dimred_core.analyses.groups.settings import GroupChoices
@@ -17,6 +20,8 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.tsne import TsneSettings
+
+_RACE = "Groups with verdicts, map included, 3,000 x 36"
 
 
 def measure(quick: bool) -> Iterator[Measurement]:
@@ -32,10 +37,12 @@ def measure(quick: bool) -> Iterator[Measurement]:
         yield Measurement(
             f"Five t-SNE seeds with verdicts, 5,000 x 50, {name}",
             timing,
-            budget=6,
+            budget=3,
             quality=f"{count} hold or overlap",
             quality_holds=count == true_count,
         )
+    if not quick:
+        yield unless_missing(_RACE, partial(_against_mclust, rng))
     for rows in (20_000,) if quick else (20_000, 200_000):
         prepared = _mislabeled(rng, rows)
         timing = timed(partial(check_labels, prepared, "label"), repeats=1, warm_up=False)
@@ -43,6 +50,20 @@ def measure(quick: bool) -> Iterator[Measurement]:
         quality = f"{np.sum(suspects % 50 == 0):,} of {rows // 50:,} found"
         quality += f", {np.sum(suspects % 50 > 0):,} false"
         yield Measurement(f"Label check, {rows:,} x 50", timing, quality=quality)
+
+
+def _against_mclust(rng: np.random.Generator) -> Measurement:
+    values, truth = planted(rng, 3_000, 36, "unequal", 5)
+    prepared = prepare_for("tsne", load(values), Preparation())
+    with TemporaryDirectory() as folder:
+        np.savetxt(file := Path(folder) / "rows.csv", prepared.values, delimiter=",")
+        setup = f'library(mclust); set.seed(0); x <- read.csv("{file.as_posix()}", header=FALSE)'
+        theirs = timed_r("Mclust(x, verbose=FALSE)$classification", setup, 1, warm_up=False)
+    ours = timed(partial(find_groups, prepared, GroupChoices()), repeats=2)
+    scores = [adjusted_rand_score(truth, labels) for labels in (ours.value.labels, theirs.value)]
+    quality = "adjusted Rand {:.2f}, {:.2f}".format(*scores)
+    is_as_good = scores[0] >= scores[1] - 0.01
+    return Measurement(_RACE, ours, "Mclust", theirs, 10, quality=quality, quality_holds=is_as_good)
 
 
 def _seeds_and_groups(prepared: Prepared) -> Groups:

@@ -26,6 +26,7 @@ from dimred_core.analyses.groups.merging import separate
 from dimred_core.analyses.groups.space import Space, group_space
 from dimred_core.analyses.maps.settings import FIRST_LOOK_ROWS
 from dimred_core.analyses.maps.stand_ins import stand_in
+from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
@@ -38,6 +39,7 @@ ROWS_JUDGED = 5_000
 _LADDERS_KEPT = 256
 # A part is divided into up to four, and then into up to two more than it has been shown to hold.
 _FIRST_RUNGS, _RUNGS_BEYOND, _MOST_RUNGS = 4, 2, 16
+_MANY_PARTS = 6  # With more, each is only tried with one group more, or the wait would be long.
 
 
 class Ladders(Shared):
@@ -67,6 +69,9 @@ class Hierarchy:
     threads: tuple[np.ndarray | None, ...]  # for each part; see `thread_pieces`
     ladders: Ladders
 
+    def is_finest(self, labels: np.ndarray) -> bool:
+        return self.finest.max() > 0 and np.array_equal(labels, self.finest)
+
     def ladder(self, members: np.ndarray) -> Ladder:
         return self.ladders.of(members)
 
@@ -83,10 +88,12 @@ def judged_rows(prepared: Prepared) -> np.ndarray:
 @stage
 def table_hierarchy(prepared: Prepared) -> Hierarchy:
     judged = judged_rows(prepared)
-    space = group_space(prepared.values[judged], prepared.preparer.sources)
+    with blas_limit(1):
+        space = group_space(prepared.values[judged], prepared.preparer.sources)
     with work.portion(0, 0.4):
         picture = _picture(prepared, judged, space)
-    with work.portion(0.4, 1):
+    # The matrices are small: more threads would only wait for each other, and round differently.
+    with work.portion(0.4, 1), blas_limit(1):
         return build_hierarchy(space, picture)
 
 
@@ -134,10 +141,11 @@ def build_hierarchy(space: Space, picture: np.ndarray) -> Hierarchy:
 
 def _finest_supported(hierarchy: Hierarchy, part: int) -> tuple[np.ndarray, int]:
     """Climb the part's ladder, and join the groups of each rung until every border is supported."""
-    members = hierarchy.parts == part
+    members, is_one_of_many = hierarchy.parts == part, hierarchy.parts.max() >= _MANY_PARTS
     best, source, graded = np.zeros(members.sum(), int), 1, dict[bytes, Border]()
     for count in range(2, min(_MOST_RUNGS, len(best) // FEWEST_ROWS) + 1):
-        if count > max(_FIRST_RUNGS, best.max() + 1 + _RUNGS_BEYOND):
+        shown = best.max() + 1
+        if count > (shown + 1 if is_one_of_many else max(_FIRST_RUNGS, shown + _RUNGS_BEYOND)):
             break
         rung = hierarchy.ladder(members).rung(count)
         if rung.beyond_chance:

@@ -22,12 +22,14 @@ from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import fit_model
 from dimred_core.analyses.groups.portraits import portray
 from dimred_core.analyses.groups.settings import GroupChoices
+from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, warning
 
 _ROWS_A_GROUP = 3  # the fewest, on average, into which rows are divided on request
+_TELLING_AXES = 3  # Rows that agree on so many principal axes are copies.
 
 
 @stage
@@ -37,7 +39,7 @@ def find_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
         return _no_groups(prepared, ())
     with work.portion(0, 0.8):
         hierarchy = table_hierarchy(prepared)
-    with work.portion(0.8, 1):
+    with work.portion(0.8, 1), blas_limit(1):
         division, groups = _unedited(prepared, hierarchy, choices.groups)
         if edits:
             groups = _judged(prepared, hierarchy, division, "edits", edits)
@@ -71,7 +73,7 @@ def _unedited(
 
 def most_groups(hierarchy: Hierarchy) -> int:
     rows = hierarchy.plain[hierarchy.parts >= 0]
-    distinct = len(np.unique(rows.sum(axis=1).round(9) + np.pi * rows[:, 0].round(9)))
+    distinct = len(np.unique(rows[:, :_TELLING_AXES].round(9), axis=0))
     return max(1, min(distinct, len(rows) // _ROWS_A_GROUP))
 
 
@@ -91,7 +93,8 @@ def _judged(
     edits: tuple[Edit, ...] = (),
 ) -> Groups:
     judged, projection = judged_rows(prepared), hierarchy.space.projection
-    model = fit_model(projection, projection.columns(prepared.values[judged]), division.labels)
+    columns = projection.columns(prepared.values[judged])
+    model = fit_model(projection, columns, division.labels, hierarchy.is_finest(division.labels))
     draft, notes = Draft(division, model), list[Note]()
     for turn, edit in enumerate(edits, start=1):
         after = edited(draft, edit, prepared, judged, hierarchy)
@@ -115,8 +118,8 @@ def _judged(
         replace(one, number=int(numbers[used[one.number]]), nearest=int(numbers[used[one.nearest]]))
         for one in order
     )
-    labels = np.where(labels < 0, -1, numbers[labels]).astype(np.int16)
     model = replace(draft.model, numbers=numbers)
+    labels, sureness = model.numbered(labels, sureness)
     return Groups(
         groups, labels, sureness, model, basis, supported_count, len(judged), None, (*notes,)
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dimred_core.analyses.groups.k_means import centers_of, k_means
+from dimred_core.analyses.groups.matching import best_overlaps
 from dimred_core.analyses.groups.mixture import Mixture, fit_mixtures, posteriors
 from dimred_core.analyses.groups.space import Projection
 from dimred_core.stored import stored
@@ -13,6 +14,9 @@ from dimred_core.stored import stored
 _LEADING_AXES, _MOST_AXES = 12, 32
 _PIECES, _ROWS_A_PIECE = (1, 3, 8), 25  # A ring needs several clouds to describe it.
 _FAITHFUL, _WORTH_PIECES = 0.97, 0.03  # shares of the rows whose label is given back
+_PLAIN_STEPS, _STILL_THE_SAME = 15, 0.6  # of EM; the overlap that each group must keep
+_MOST_PLAIN = 8  # More groups than this are slow to fit, and seldom of one shape.
+_POOLED_SHARE = 0.5  # of a free covariance's parameters, that one drawn towards the pooled has
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 2_000_000, 4_096
 # A loner's squared distance from its group, in standard deviations, is this many times that within
 # which 95% of the group lies. A column counts up to a limit, so that one wild cell among many
@@ -66,12 +70,15 @@ class GroupModel:
     classifier: Classifier
     reach: Reach  # of the classifier's labels
     moves: tuple[Move, ...]
-    numbers: np.ndarray  # for each label, its group's number
+    numbers: np.ndarray  # for each label, its group's number, or -1 if edits have emptied it
 
     def assign(self, values: Any) -> tuple[np.ndarray, np.ndarray]:
         """Each prepared row's group, or -1 for a loner, and the probability that it belongs."""
-        labels, sureness = self.labels_of(values)
-        return np.where(labels < 0, -1, self.numbers[labels]).astype(np.int16), sureness
+        return self.numbered(*self.labels_of(values))
+
+    def numbered(self, labels: np.ndarray, sureness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        numbers = np.where(labels < 0, -1, self.numbers[labels]).astype(np.int16)
+        return numbers, np.where(numbers < 0, np.nan, sureness)
 
     def labels_of(
         self, values: Any, chosen: dict[int, np.ndarray] | None = None
@@ -100,17 +107,21 @@ class GroupModel:
             moved = chances[list(move.sources)] * going
             chances[list(move.sources)] -= moved
             chances[move.target] += moved.sum(axis=0)
-        sureness = np.where(labels < 0, np.nan, chances[labels, np.arange(len(labels))])
-        return labels, np.clip(sureness, 0, 1).astype(np.float32)
+        return labels, np.clip(chances[labels, np.arange(len(labels))], 0, 1).astype(np.float32)
 
     def with_move(self, move: Move) -> "GroupModel":
         count = max(len(self.numbers), move.target + 1)
         return replace(self, moves=(*self.moves, move), numbers=np.arange(count))
 
 
-def fit_model(projection: Projection, columns: np.ndarray, labels: np.ndarray) -> GroupModel:
+def fit_model(
+    projection: Projection, columns: np.ndarray, labels: np.ndarray, are_populations: bool
+) -> GroupModel:
     """`columns` are the judged rows', and `labels` run from 0, with -1 for rows to pass over."""
-    classifier = fit_classifier(projection.features(columns), labels)
+    features = projection.features(columns)
+    is_worth_trying = are_populations and labels.max() < _MOST_PLAIN
+    plain = _plain_classifier(features, labels) if is_worth_trying else None
+    classifier = plain or fit_classifier(features, labels)
     columns, labels = columns[labels >= 0], labels[labels >= 0]
     deviations = columns.std(axis=0)
     reach = Reach(np.where(deviations > 0, deviations, 1), centers_of(columns, labels), np.empty(0))
@@ -140,6 +151,23 @@ def fit_classifier(features: np.ndarray, labels: np.ndarray) -> Classifier:
             break
     assert best is not None
     return best[1]
+
+
+def _plain_classifier(features: np.ndarray, labels: np.ndarray) -> Classifier | None:
+    """Where normal groups of one shape fit as well (by AIC), they place borders more exactly."""
+    features, labels = features[labels >= 0], labels[labels >= 0]
+    axes = _telling_axes(features, labels)
+    points, width = features @ axes, axes.shape[1]
+    free = fit_mixtures(points, [labels], _PLAIN_STEPS)[0]
+    plain = fit_mixtures(points, [labels], _PLAIN_STEPS, plain=True)[0]
+    spare_parameters = labels.max() * width * (width + 1) / 2
+    if (free.log_likelihood - plain.log_likelihood) * len(
+        points
+    ) > _POOLED_SHARE * spare_parameters:
+        return None
+    if best_overlaps(labels, plain.labels, labels.max() + 1).min() < _STILL_THE_SAME:
+        return None
+    return Classifier(axes, plain.mixture, np.arange(labels.max() + 1))
 
 
 def _telling_axes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -18,7 +18,8 @@ from dimred_core.analyses.groups.space import Space
 from dimred_core.methods.neighbors import nearest, nearest_to
 
 # Each set is tested against those that it touches, and against this many of the nearest.
-_RIVALS = 12
+# More are needed where discrete columns can draw one group in pieces that lie far apart.
+_RIVALS, _RIVALS_IF_DISCRETE = 4, 12
 # Sets with this many links between them, for each within the smaller, are joined untested.
 _ENTANGLED = 1.5
 _FRINGE = 1.15  # times the distance of a set's farthest row from its centre
@@ -58,7 +59,8 @@ def separate(space: Space, hills: np.ndarray) -> Separated:
     sizes = np.bincount(labels).astype(float)
     sums = np.eye(count)[labels].T @ space.features
     gaps: dict[tuple[int, int], Gap] = {}
-    while pair := _next_pair(links, sizes, sums, gaps):
+    rivals = _RIVALS_IF_DISCRETE if len(space.discrete) else _RIVALS
+    while pair := _next_pair(links, sizes, sums, gaps, rivals):
         work.progress(1 - np.count_nonzero(sizes) / count, "Looking for gaps")
         one, other = pair
         untouched = links[pair] <= MOAT_CROSSINGS
@@ -107,7 +109,11 @@ def _links(features: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
 
 
 def _next_pair(
-    links: np.ndarray, sizes: np.ndarray, sums: np.ndarray, done: dict[tuple[int, int], Gap]
+    links: np.ndarray,
+    sizes: np.ndarray,
+    sums: np.ndarray,
+    done: dict[tuple[int, int], Gap],
+    rivals: int,
 ) -> tuple[int, int] | None:
     from scipy.spatial.distance import cdist
 
@@ -115,7 +121,7 @@ def _next_pair(
     centers = sums[alive] / sizes[alive, None]
     distances = cdist(centers, centers)
     tangle = links[np.ix_(alive, alive)] / np.minimum.outer(sizes[alive], sizes[alive])
-    near = distances <= np.sort(distances, axis=1)[:, [min(_RIVALS, len(alive) - 1)]]
+    near = distances <= np.sort(distances, axis=1)[:, [min(rivals, len(alive) - 1)]]
     one, other = np.nonzero(np.triu(near | near.T | (tangle > 0), 1))
     order = np.lexsort((distances[one, other], -tangle[one, other]))
     pairs = zip(alive[one[order]].tolist(), alive[other[order]].tolist(), strict=True)

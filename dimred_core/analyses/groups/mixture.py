@@ -6,6 +6,7 @@ misses groups of unlike shape, and the second spends its components on tails.
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma, log, pi
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from dimred_core.stored import stored
 
 _FREEDOM = 8  # of the t: tails heavy enough that a few wild rows earn no component
 _POOLING = 8  # rows, for each dimension, that the pooled covariance counts as
+_PLAIN_FREEDOM, _PLAIN_POOLING = 100, 10_000  # nearly normal, with nearly one covariance
 _RIDGE = 0.003  # of the mean variance, so that no direction is infinitely thin
 _SETTLED = 5e-4  # gain in mean log-likelihood under which EM stops
 
@@ -23,9 +25,10 @@ class Mixture:
     shares: np.ndarray
     centers: np.ndarray  # components by dimensions
     covariances: np.ndarray
+    freedom: float = _FREEDOM
 
     def log_densities(self, points: np.ndarray) -> np.ndarray:
-        """Components by rows, times each component's share, up to one constant."""
+        """Components by rows, times each component's share."""
         return _log_densities(self, _Moments(points))[0]
 
 
@@ -61,17 +64,22 @@ def posteriors(log_densities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return densities / totals, top + np.log(totals)
 
 
-def fit_mixtures(points: np.ndarray, starts: list[np.ndarray], steps: int) -> list[FittedMixture]:
-    """Run EM from each labelling. One step only describes the labelled sets."""
+def fit_mixtures(
+    points: np.ndarray, starts: list[np.ndarray], steps: int, plain: bool = False
+) -> list[FittedMixture]:
+    """Run EM from each labelling. One step only describes the labelled sets.
+
+    A `plain` mixture has normal components of one shape.
+    """
     moments = _Moments(points)
-    return [_fit(moments, start, steps) for start in starts]
+    return [_fit(moments, start, steps, plain) for start in starts]
 
 
-def _fit(moments: _Moments, start: np.ndarray, steps: int) -> FittedMixture:
+def _fit(moments: _Moments, start: np.ndarray, steps: int, plain: bool) -> FittedMixture:
     belonging = (start == np.arange(start.max() + 1)[:, None]).astype(float)
     weights, reached = np.ones_like(belonging), -np.inf
     for _ in range(steps):
-        mixture = _maximized(moments, belonging, weights)
+        mixture = _maximized(moments, belonging, weights, plain)
         log_densities, weights = _log_densities(mixture, moments)
         belonging, by_row = posteriors(log_densities)
         before, reached = reached, float(by_row.mean(dtype=float))
@@ -80,7 +88,9 @@ def _fit(moments: _Moments, start: np.ndarray, steps: int) -> FittedMixture:
     return FittedMixture(mixture, belonging.argmax(axis=0), reached)
 
 
-def _maximized(moments: _Moments, belonging: np.ndarray, weights: np.ndarray) -> Mixture:
+def _maximized(
+    moments: _Moments, belonging: np.ndarray, weights: np.ndarray, plain: bool
+) -> Mixture:
     (rows, width), (one, other) = moments.points.shape, moments.pairs
     sizes = belonging.sum(axis=1, dtype=float) + 1e-9
     sums = (belonging * weights) @ moments.terms.T
@@ -90,10 +100,15 @@ def _maximized(moments: _Moments, belonging: np.ndarray, weights: np.ndarray) ->
     scatter[:, one, other] = scatter[:, other, one] = (
         sums[:, width + 1 :] - totals * centers[:, one] * centers[:, other]
     )
-    pooled, prior = scatter.sum(axis=0) / rows, _POOLING * width
+    pooled, prior = scatter.sum(axis=0) / rows, (_PLAIN_POOLING if plain else _POOLING) * width
     covariances = (scatter + prior * pooled) / (sizes + prior)[:, None, None]
     ridge = _RIDGE * np.trace(pooled) / width + 1e-9
-    return Mixture(sizes / rows, centers, covariances + ridge * np.eye(width))
+    return Mixture(
+        sizes / rows,
+        centers,
+        covariances + ridge * np.eye(width),
+        _PLAIN_FREEDOM if plain else _FREEDOM,
+    )
 
 
 def _log_densities(mixture: Mixture, moments: _Moments) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +123,10 @@ def _log_densities(mixture: Mixture, moments: _Moments) -> tuple[np.ndarray, np.
             precisions[:, one, other] * np.where(one == other, 1, 2),
         ]
     )
-    spread = _FREEDOM + np.clip(coefficients @ moments.terms, 0, 1e30).astype(np.float32)
+    spread = mixture.freedom + np.clip(coefficients @ moments.terms, 0, 1e30).astype(np.float32)
+    freedom, power = mixture.freedom, mixture.freedom + width
     heights = np.log(mixture.shares) - np.linalg.slogdet(mixture.covariances)[1] / 2
-    power = _FREEDOM + width
+    heights += (
+        lgamma(power / 2) - lgamma(freedom / 2) + (freedom * log(freedom) - width * log(pi)) / 2
+    )
     return heights[:, None].astype(np.float32) - power / 2 * np.log(spread), power / spread

@@ -60,6 +60,15 @@ def test_a_gathered_group_has_exactly_its_rows_and_an_honest_verdict(study):
     assert [one.verdict for one in whole.groups.judged.groups] == ["holds"] * 3
 
 
+def test_a_group_can_be_gathered_where_none_was_found():
+    values = np.random.default_rng(0).normal(size=(300, 20))
+    groups = dr.Study(values).groups
+    assert not groups.judged.groups
+    gathered = groups.gather(np.argsort(values[:, 0])[:100]).groups.judged
+    assert sorted(one.size for one in gathered.groups) == [100, 200]
+    assert not gathered.supported
+
+
 def test_edits_follow_their_rows_or_say_that_they_cannot(study):
     merged = study.groups.merge(2, 3)
     assert len(set(by_tier(merged.replace(where="m1 > 50"), "group").values())) == 2

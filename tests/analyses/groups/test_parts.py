@@ -104,8 +104,10 @@ def test_the_mixture_density_is_scipys_multivariate_t(rng):
     points = rng.normal(size=(300, 3)) + 4 * (np.arange(300) % 2)[:, None]
     mixture = fit_mixtures(points, [np.arange(300) % 2], 5)[0].mixture
     parts = zip(mixture.shares, mixture.centers, mixture.covariances, strict=True)
-    expected = [np.log(p) + multivariate_t(m, c, df=8).logpdf(points) for p, m, c in parts]
-    assert np.ptp(mixture.log_densities(points) - expected) < 1e-3
+    expected = [
+        np.log(p) + multivariate_t(m, c, df=mixture.freedom).logpdf(points) for p, m, c in parts
+    ]
+    assert mixture.log_densities(points) == pytest.approx(np.array(expected), abs=1e-3)
 
 
 def test_k_means_is_as_tight_as_scikit_learns(rng):

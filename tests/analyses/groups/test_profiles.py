@@ -110,7 +110,7 @@ def test_the_columns_that_a_map_was_drawn_from_drive_it():
     assert drivers["noise"] < 0.05
 
 
-def test_groups_are_compared_with_columns_that_the_map_never_saw():
+def test_groups_are_compared_with_columns_that_did_not_form_them():
     rng, frame = np.random.default_rng(8), customers()
     labels = 1 + np.arange(len(frame)) % 2
     frame["left"] = np.where(rng.random(len(frame)) < 0.2 * labels, "yes", "no")
