@@ -11,7 +11,7 @@ from dimred_core import Study
 def claims(make: Maker, seed: int, is_real: bool) -> list[bool]:
     rng = np.random.default_rng(seed)
     frame = make(rng)
-    study = Study(frame, method="pca")
+    study = Study(frame, seeds=2)
     predicted = Study(with_target(frame, rng, is_real), target="target").prediction
     return [
         study.components.suggested_k > 0,

@@ -31,11 +31,13 @@ class Prepared:
     matrix: MatrixKind | None = None  # `values` is then that square matrix, unscaled
     set_aside: Mapping[str, int] = field(default_factory=dict)  # rows, counted by reason
     constant: tuple[str, ...] = ()  # inputs left out because they do not vary
+    independent: np.ndarray | None = None  # where not all rows are: positions of some that are
     _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @cached_property
     def cache_key(self) -> str:
-        return self._memo.get("key", lambda: digest(self.table, self.preparation, self.rows))
+        parts = (self.table, self.preparation, self.rows, self.independent)
+        return self._memo.get("key", lambda: digest(*parts))
 
     @property
     def observations(self) -> int | None:

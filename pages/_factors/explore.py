@@ -67,7 +67,7 @@ def draw(factors: Factors) -> None:
         controls.name_boxes(factors, FactorTables.of(result).names)
         direction.controls_for(factors)
         show.caption(findings.WHEN_TO_USE)
-    show.notes(x for x in result.notes if state.presenting() or x.code != "direction-undecided")
+    show.notes(x for x in factors.notes if state.presenting() or x.code != "direction-undecided")
     _details(prepared, result, tables, cutoff)
     show.next_view("test this model", {"factors.step": model.CONFIRM})
 

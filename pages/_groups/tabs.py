@@ -102,7 +102,7 @@ def _label_check(groups: Grouping) -> None:
         )
     if check.checked:
         show.chart(overlap_chart(check), "label-overlap")
-        for note in check.notes:
+        for note in labels.notes:
             show.caption(note.text)
 
 

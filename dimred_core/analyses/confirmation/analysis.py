@@ -210,6 +210,7 @@ class ModelTest(Analysis):
         return tuple(x for x in self.prepared.notes if not (is_left and x.code == "missing-cells"))
 
     def _notes(self) -> Iterator[Note]:
+        yield from self.study.kind.not_allowed_for("The confirmatory model")
         yield from self.preparation_notes
         yield from (*self.chosen.notes, *self.tested.notes)
         if better := self.recommendation:

@@ -16,7 +16,7 @@ from dimred_core.methods.factors.scales import SALIENT, own_loadings
 from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
-from dimred_core.notes import Finding
+from dimred_core.notes import Finding, Note
 
 
 class Factors(MethodAnalysis):
@@ -43,6 +43,7 @@ class Factors(MethodAnalysis):
             return True
         return (
             self.prepared.matrix in (None, "correlation")
+            and not self.study.kind.dependence
             and self.run(words.suits_factors, self.prepared, text="Looking for factors")
             and words.is_readable(self.result)
         )
@@ -120,6 +121,10 @@ class Factors(MethodAnalysis):
             return
         yield words.factors_finding(self.result, self.names)
         yield words.reliability_finding(self.solution)
+
+    def _notes(self) -> Iterator[Note]:
+        yield from super()._notes()
+        yield from self.study.kind.not_allowed_for("Factor analysis")
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.has_none:

@@ -28,6 +28,7 @@ from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.analyses.names import GroupSignatures, names_for
 from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.thinning import thinned
 from dimred_core.notes import Finding, Note, counted
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Grouping(Analysis):
     @once
     def by_count(self) -> pd.DataFrame:
         """For each number of groups, how many get each verdict, and how many are steady."""
-        return self.run(stability_by_count, self.prepared, text="Trying other numbers of groups")
+        return self.run(stability_by_count, self._thinned, text="Trying other numbers of groups")
 
     @property
     @once
@@ -151,7 +152,7 @@ class Grouping(Analysis):
 
     def classes(self, column: str) -> tuple[JudgedClass, ...]:
         """The classes of a label column, judged as groups are. None if it has no classes."""
-        question = (self.prepared, column, self.judged.labels)
+        question = (self._thinned, column, self.judged.labels)
         return self.run(judge_classes, *question, text="Judging the classes")
 
     @property
@@ -226,7 +227,15 @@ class Grouping(Analysis):
     @property
     @once
     def _found(self) -> Groups:
-        return self.run(find_groups, self.prepared, self.choices, text="Finding the groups")
+        return self.run(find_groups, self._thinned, self.choices, text="Finding the groups")
+
+    @property
+    @once
+    def _thinned(self) -> Prepared:
+        if not (found := self.study.kind.dependence):
+            return self.prepared
+        question = (self.prepared, found.unit, found.time)
+        return self.run(thinned, *question, text="Looking at the rows", is_light=True)
 
     @property
     def _every_row(self) -> Prepared:

@@ -63,6 +63,7 @@ class Groups:
     rows_judged: int
     portraits: Portraits | None = None
     notes: tuple[Note, ...] = ()
+    is_thinned: bool = False  # whether only rows that are nearly independent were judged
 
     @property
     def too_few_rows(self) -> bool:

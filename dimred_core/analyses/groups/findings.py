@@ -100,7 +100,8 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
     """For a summary, where it stands alone."""
     supported, count = groups.supported, len(groups.groups)
     if groups.too_few_rows and not count:
-        return "There are too few rows to tell whether they form groups."
+        rows = "independent rows" if groups.is_thinned else "rows"
+        return f"There are too few {rows} to tell whether they form groups."
     if not supported:
         shown = "No separate groups could be shown"
         if groups.supported_count:
@@ -210,7 +211,14 @@ def counts_finding(by_count: pd.DataFrame, supported_count: int) -> Finding:
 def membership_notes(groups: Groups, labels: np.ndarray) -> Iterator[Note]:
     """`labels` are those of every row, mapped or not."""
     rows = len(labels)
-    if groups.rows_judged < rows:
+    if groups.is_thinned:
+        yield info(
+            "judged-on-independent-rows",
+            f"Rows of one unit, or near in time, are alike. So groups were looked for in "
+            f"{groups.rows_judged:,} of the {rows:,} rows that are nearly independent, and then "
+            "every row was given its group, if there are any.",
+        )
+    elif groups.rows_judged < rows:
         yield info(
             "judged-on-sample",
             f"Groups were looked for in a fixed random sample of {groups.rows_judged:,} of the "
@@ -227,6 +235,14 @@ def _no_groups(groups: Groups) -> Finding:
     if groups.basis == "edits":
         text = "After your edits, there are no groups left to compare."
         return Finding("edited-away", text, "Undo an edit, or choose a number.", "nothing")
+    if groups.too_few_rows and groups.is_thinned:
+        return Finding(
+            "too-few-independent-rows",
+            "There are too few independent rows to tell groups apart.",
+            f"Only about {groups.rows_judged} are. Islands on the map may be single units, or "
+            "stretches of time.",
+            "nothing",
+        )
     if groups.too_few_rows:
         text = "There are too few rows to tell groups apart."
         return Finding("too-few-rows", text, tone="nothing")

@@ -82,6 +82,8 @@ def judged_rows(prepared: Prepared) -> np.ndarray:
             f"Groups are checked against the original rows, and a {prepared.matrix} matrix has "
             "none. Open the table that it was made from."
         )
+    if (some := prepared.independent) is not None:
+        return some[sample_rows(len(some), ROWS_JUDGED, 0)]
     return sample_rows(len(prepared.rows), ROWS_JUDGED, 0)
 
 
@@ -103,7 +105,7 @@ def _picture(prepared: Prepared, judged: np.ndarray, space: Space) -> np.ndarray
     has_gaps = isinstance(values, np.ndarray) and np.isnan(values[judged]).any()
     if len(judged) < 2 * FEWEST_ROWS or space.counted.sum() < FEWEST_ROWS:
         return space.features[:, :2]
-    if has_gaps or len(prepared.rows) > FIRST_LOOK_ROWS:
+    if has_gaps or len(prepared.rows) > FIRST_LOOK_ROWS or prepared.independent is not None:
         some = np.nan_to_num(values[judged]) if has_gaps else values[judged]
         prepared, judged = stand_in(prepared, "judged", some, judged), np.arange(len(judged))
     try:

@@ -34,6 +34,10 @@ _TELLING_AXES = 3  # Rows that agree on so many principal axes are copies.
 
 @stage
 def find_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
+    return replace(_named_groups(prepared, choices), is_thinned=prepared.independent is not None)
+
+
+def _named_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
     judged, edits = judged_rows(prepared), tuple(map(Edit.parse, choices.group_edits))
     if choices.groups is None and len(judged) < 2 * FEWEST_ROWS:
         return _no_groups(prepared, ())
@@ -56,8 +60,11 @@ def _unedited(
 ) -> tuple[Division, Groups]:
     if count is not None:
         if count > (most := most_groups(hierarchy)):
+            kind, way_out = "different", ""
+            if prepared.independent is not None:
+                kind, way_out = "independent", " For more, set the unit and the time to none."
             raise DimredError(
-                f"There are too few different rows for {count} groups. These allow {most}."
+                f"There are too few {kind} rows for {count} groups. These allow {most}.{way_out}"
             )
         division = division_into(hierarchy, count)
         return division, _judged(prepared, hierarchy, division, "number")

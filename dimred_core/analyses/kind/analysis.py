@@ -10,7 +10,7 @@ from dimred_core.analyses.kind import findings as words
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
 from dimred_core.data.steps.choices import category_columns
 from dimred_core.data.table import Role
-from dimred_core.notes import Finding
+from dimred_core.notes import Finding, Note
 
 if TYPE_CHECKING:
     from dimred_core.figures.style import Chart
@@ -63,6 +63,11 @@ class TableKind(Analysis):
     @property
     def is_offered(self) -> bool:
         return False
+
+    def not_allowed_for(self, what: str) -> Iterator[Note]:
+        """For an analysis that takes the rows as independent, whatever they are."""
+        if self.dependence:
+            yield words.not_allowed_for(self.dependence, what)
 
     def sections(self) -> Iterator[Section]:
         first, *rest = self.findings

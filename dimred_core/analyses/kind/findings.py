@@ -4,7 +4,7 @@ import pandas as pd
 
 from dimred_core.data.dependence import Dependence
 from dimred_core.data.prepare import Prepared
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, Note, counted, listing, warning
 
 _PACES = {"hourly": 1 / 24, "daily": 1, "weekly": 7, "monthly": 30.4, "quarterly": 91.3,
           "yearly": 365.25}  # fmt: skip
@@ -20,7 +20,7 @@ def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
             "rows-of-units",
             f"Taken as {counted(rows, 'row')} from {dependence.unit_count:,} values of "
             f"{dependence.unit}, not as independent cases.",
-            "Rows that share one are kept together in every test.",
+            "Components, groups and predictions are tested with that in mind.",
             "nothing",
         )
     if dependence.time:
@@ -42,6 +42,12 @@ def categories_finding(names: list[str]) -> Finding:
         f"They are {listing(names, most=12)}. To analyse them too, set categorical to all.",
         "caution",
     )
+
+
+def not_allowed_for(dependence: Dependence, what: str) -> Note:
+    alike = f"share a {dependence.unit}" if dependence.unit else f"are near in {dependence.time}"
+    text = f"{what} takes the rows as independent, but those that {alike} are alike."
+    return warning("dependence-ignored", f"{text} It is surer than it should be.")
 
 
 def _pace(times: pd.Series) -> str:

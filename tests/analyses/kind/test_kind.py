@@ -111,3 +111,31 @@ def test_many_categories_that_are_left_out_are_named_and_can_all_be_analysed():
     every = study.replace(categorical="all", target="e")
     assert every.prepared().preparer.inputs == (*"xyz", *"abcd")
     assert codes(every.kind) == ["independent-rows"]
+
+
+@pytest.mark.parametrize("name", ["random walks", "few patients", "repeated visits"])
+def test_units_and_eras_are_no_groups_unless_rows_are_taken_as_independent(name):
+    study = dr.Study(made(name), seeds=2)
+    assert not study.groups.judged.supported
+    assert "judged-on-independent-rows" in {note.code for note in study.groups.notes}
+    assert study.replace(**INDEPENDENT).groups.judged.supported
+
+
+@pytest.mark.parametrize("name, count", [("states that recur", 3), ("two kinds of patient", 2)])
+def test_states_and_kinds_of_unit_are_groups_and_every_row_gets_one(name, count):
+    groups = dr.Study(made(name), seeds=2).groups
+    assert len(groups.judged.supported) == count
+    assert groups.membership["group"].notna().mean() > 0.95
+
+
+def test_a_number_of_groups_that_independent_rows_cannot_fill_names_the_way_out():
+    with pytest.raises(dr.DimredError, match=r"independent rows.*none"):
+        assert dr.Study(made("few patients"), groups=6).groups.judged
+
+
+def test_factor_models_say_that_they_take_rows_as_independent():
+    study = dr.Study(made("a trait of patients"))
+    assert not study.factors.is_included
+    for one, is_said in ((study, True), (study.replace(**INDEPENDENT), False)):
+        for analysis in (one.factors, one.cfa("f =~ x0 + x1 + x2 + x3")):
+            assert ("dependence-ignored" in {note.code for note in analysis.notes}) == is_said
