@@ -125,7 +125,7 @@ def test_groups_are_compared_with_columns_that_did_not_form_them():
     assert found["left"].strength == pytest.approx(cramer, abs=0.005)
     assert found["value"].table["Median"].tolist() == pytest.approx([0.5, 1], abs=0.1)
     low, high = (frame["left"] == "yes").groupby(labels).mean()
-    sentence = f"left = yes runs from {low:.0%} in Group 1 to {high:.0%} in Group 2"
+    sentence = f"left = yes runs from {low:.0%} in “Group 1” to {high:.0%} in “Group 2”"
     assert sentence in associations_finding([found["left"]], NAMES).detail
     assert associations_finding([found["region"]], NAMES).tone == "nothing"
     assert all(association_chart(one, NAMES).figure.data for one in found.values())
