@@ -112,13 +112,14 @@ def _taken_as(kind: TableKind) -> None:
         "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
     }
     for finding in kind.findings:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            if finding.code not in changes:
-                show.caption(finding.text)
-                continue
-            label, cls, values = changes[finding.code]
+        if finding.code not in changes:
+            show.caption(finding.text)
+            continue
+        label, cls, values = changes[finding.code]
+        words, action = st.columns([4, 1], vertical_alignment="center")
+        with words:
             show.finding(finding, lead=False)
-            st.button(label, on_click=state.choose, args=(cls,), kwargs=values)
+        action.button(label, width="stretch", on_click=state.choose, args=(cls,), kwargs=values)
     show.notes(note for note in kind.prepared.notes if note.code in _ABOUT_THE_SHAPE)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.dependent_tables import NOTHING_SHARED
 from tests.support import ROOT
 
 
@@ -68,3 +69,13 @@ def test_an_ambiguous_decimal_mark_is_asked_about(app, tmp_path):
     app.go("Data")
     app.click("Comma: 1.234,5")
     assert "3 rows and 2 columns are ready" in app.finding()
+
+
+def test_the_overview_says_what_the_table_was_taken_to_be_and_one_click_changes_it(app, tmp_path):
+    NOTHING_SHARED["repeated visits"](np.random.default_rng(0)).to_csv(
+        file := tmp_path / "visits.csv", index=False
+    )
+    app.upload(file)
+    assert "from 40 values of patient_id" in app.text() and "Keep 0 components" in app.text()
+    app.click("Treat rows as independent")
+    assert "values of patient_id" not in app.text() and "Keep 0 components" not in app.text()

@@ -68,7 +68,7 @@ class DriftWatch:
 
     def __init__(self, baseline: Baseline, preparer: Preparer) -> None:
         self._baseline, self._preparer = baseline, preparer
-        self._yardsticks: dict[str, ReferenceQuantiles] = {
+        self._references: dict[str, ReferenceQuantiles] = {
             "values": baseline.values,
             "relations": baseline.surprise,
             "scores": baseline.scores,
@@ -76,7 +76,8 @@ class DriftWatch:
             "neighbor_distance": baseline.remoteness.reference,
         }
         self._counts = {
-            check: stick.count(stick.cuts[:0]) for check, stick in self._yardsticks.items()
+            check: reference.count(reference.cuts[:0])
+            for check, reference in self._references.items()
         }
         self._gaps = np.zeros(len(baseline.columns), int)
         self._sums = np.zeros((2, len(baseline.columns)))
@@ -106,7 +107,7 @@ class DriftWatch:
         }
         comparable = ~gaps.any(axis=1) if baseline.complete_only else slice(None)
         for check, measure in measures.items():
-            self._counts[check] += self._yardsticks[check].count(measure[comparable])
+            self._counts[check] += self._references[check].count(measure[comparable])
         self._gaps += gaps.sum(axis=0)
         standard = (rows[comparable] - baseline.center) / np.where(
             baseline.spread > 0, baseline.spread, 1
@@ -119,10 +120,10 @@ class DriftWatch:
     def verdict(self) -> Drift:
         baseline = self._baseline
         chances = {
-            check: stick.p_values(
+            check: reference.p_values(
                 self._counts[check] / baseline.copies, check not in ("values", "scores")
             )
-            for check, stick in self._yardsticks.items()
+            for check, reference in self._references.items()
         }
         chances["gaps"] = self._gap_chances()
         chances = {check: np.minimum(chances[check] * len(chances[check]), 1) for check in chances}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,17 @@ def named_labels(groups: Groups, names: Sequence[str] = ()) -> pd.Categorical:
 
 
 def groups_finding(groups: Groups) -> Finding:
+    finding = _verdicts_finding(groups)
+    if not groups.is_thinned:
+        return finding
+    caution = (
+        f"Only {groups.rows_judged:,} nearly independent rows count as evidence, since an island "
+        "on the map may be a single unit or a stretch of time."
+    )
+    return replace(finding, detail=f"{caution} {finding.detail}".strip())
+
+
+def _verdicts_finding(groups: Groups) -> Finding:
     count, supported = len(groups.groups), groups.supported
     if not count:
         return _no_groups(groups)
@@ -236,13 +248,8 @@ def _no_groups(groups: Groups) -> Finding:
         text = "After your edits, there are no groups left to compare."
         return Finding("edited-away", text, "Undo an edit, or choose a number.", "nothing")
     if groups.too_few_rows and groups.is_thinned:
-        return Finding(
-            "too-few-independent-rows",
-            "There are too few independent rows to tell groups apart.",
-            f"Only about {groups.rows_judged} are. Islands on the map may be single units, or "
-            "stretches of time.",
-            "nothing",
-        )
+        text = "There are too few independent rows to tell groups apart."
+        return Finding("too-few-independent-rows", text, tone="nothing")
     if groups.too_few_rows:
         text = "There are too few rows to tell groups apart."
         return Finding("too-few-rows", text, tone="nothing")

@@ -61,6 +61,11 @@ class Labels(Analysis):
         return bool(self._named) and not self.study.table.matrix
 
     @property
+    def is_offered(self) -> bool:
+        """Where rows hang together, a row's neighbours are its own unit's, and always agree."""
+        return not self.study.kind.dependence
+
+    @property
     def methods(self) -> tuple[str, ...]:
         return self.study.map.methods
 

@@ -135,7 +135,7 @@ def test_a_number_of_groups_that_independent_rows_cannot_fill_names_the_way_out(
 
 def test_factor_models_say_that_they_take_rows_as_independent():
     study = dr.Study(made("a trait of patients"))
-    assert not study.factors.is_included
+    assert not (study.factors.is_included or study.labels.is_offered)
     for one, is_said in ((study, True), (study.replace(**INDEPENDENT), False)):
         for analysis in (one.factors, one.cfa("f =~ x0 + x1 + x2 + x3")):
             assert ("dependence-ignored" in {note.code for note in analysis.notes}) == is_said
