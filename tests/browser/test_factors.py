@@ -3,6 +3,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
+import dimred_core as dr
 from tests.methods.factors.test_keying import SURVEY as BALANCED
 from tests.support import REFERENCE_DATA, ROOT, expected
 
@@ -137,3 +138,16 @@ def test_noise_has_no_factors_and_no_model(app, tmp_path):
     assert app.finding().startswith("There are no factors here")
     step(app, "Confirm")
     assert "There are no factors here" in app.text()
+
+
+def test_new_rows_are_scored_on_the_named_factors_whatever_the_map(app, tmp_path):
+    dr.load("sample:survey").frame.head(60).to_csv(file := tmp_path / "new.csv", index=False)
+    app.open_sample("survey")
+    app.go("Factors")
+    app.type("Name for Factor 1", "Confidence")
+    app.tab("Scores")
+    app.click("Score new rows")
+    app.upload(file)
+    assert "Confidence" in app.chart("new-rows").inner_text()
+    scored = pd.read_csv(BytesIO(app.download("Download CSV")))
+    assert len(scored) == 60 and "Confidence" in scored and "dim1" not in scored
