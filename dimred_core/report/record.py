@@ -58,13 +58,14 @@ def _table(prepared: Prepared) -> Iterator[tuple[str, str]]:
     table = prepared.table
     yield "File", table.name + (f", sheet {table.sheet}" if table.sheet else "")
     yield "Digest (SHA-256)", table.digest
-    dates = [name for name in prepared.named(Role.DATE) if table.by_name[name].kind == "date"]
+    spellings = {"date": "%Y-%m-%d", "number": ".10g"}
     periods = [
-        f"{cells.min():%Y-%m-%d} to {cells.max():%Y-%m-%d} ({name})"
-        for name in dates
-        if len(cells := prepared.frame[name].dropna())
+        f"{cells.min():{spelling}} to {cells.max():{spelling}} ({name})"
+        for name in prepared.named(Role.DATE)
+        if (spelling := spellings.get(table.by_name[name].kind))
+        and len(cells := prepared.frame[name].dropna())
     ]
-    yield "Data period", "; ".join(periods) or "Not stated: the table has no date column."
+    yield "Data period", "; ".join(periods) or "Not stated: no column was read as dates or years."
     reasons = "".join(f"; {count:,} {reason}" for reason, count in prepared.set_aside.items())
     read, used = len(table.frame), len(prepared.rows)
     yield "Rows", f"{read:,} read, {used:,} used, {read - used:,} set aside{reasons}"

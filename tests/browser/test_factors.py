@@ -149,5 +149,5 @@ def test_new_rows_are_scored_on_the_named_factors_whatever_the_map(app, tmp_path
     app.click("Score new rows")
     app.upload(file)
     assert "Confidence" in app.chart("new-rows").inner_text()
-    scored = pd.read_csv(BytesIO(app.download("Download CSV")))
+    scored = pd.read_csv(BytesIO(app.download("Download the new rows' coordinates")))
     assert len(scored) == 60 and "Confidence" in scored and "dim1" not in scored

@@ -74,10 +74,10 @@ def portraits_chart(portraits: Portraits, names: dict[int, str]) -> Chart:
     ]
     shifts.index = [name.replace("=", ": ", 1) for name in shifts.index]
     figure = shaded_grid(shifts, "%{text}", text=cells, colorscale=SIGNED, zmin=-2, zmax=2)
-    letters = 130 // shifts.shape[1]
+    letters = 78 // shifts.shape[1]  # It must also fit the report, which is narrower than a page.
     heads = [_wrapped(_numbered(names)[number], letters) for number in shifts.columns]
     figure.update_xaxes(ticktext=heads, tickangle=0)
-    figure.update_layout(height=grid_height(shifts) + 20)
+    figure.update_layout(height=grid_height(shifts) + 35)
     caption = (
         "Each group's median in the column's own units, or the share of its rows. Blue is above "
         "the average and orange below. These columns formed the groups, so they describe them and "
