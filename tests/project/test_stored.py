@@ -106,3 +106,11 @@ def test_an_autosave_of_the_first_release_keeps_every_choice(tmp_path, monkeypat
     assert study.factors.names[0] == "Trust"
     assert (project.view["map.color"], project.view["map.twin"]) == ("mode", False)
     assert project.write_up.notes == "Ask about paper"
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("suffix", ["", "-without-data"])
+def test_edited_and_named_groups_are_still_given_to_new_rows(version, suffix):
+    project = open_project(STORED / f"format-{version}{suffix}.dimred")
+    names = project.place(opened(version)[1]).rows["group_name"]
+    assert names.nunique() == 2 and "Bold" in set(names)

@@ -24,6 +24,7 @@ def main():
     frame.loc[3, "x1"] = np.nan
     source = Source("stored.csv", frame.to_csv(index=False, sep=";").encode())
     study = Study(source, scaling="robust", perplexity=8, pca_k=2).named("factors", {1: "Größe"})
+    study = study.replace(groups=3).groups.merge(2, 3).named("groups", {1: "Bold"})
     mixed = study.replace(categorical="side", missing="knn", transform="power")
 
     chart = scree_chart(study.components.advice)
