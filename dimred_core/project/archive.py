@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from dimred_core.errors import DimredError
 from dimred_core.project import format_1
@@ -57,11 +57,13 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
         "seal": seal_of(stored),
         "project": stored,
     }
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_MANIFEST, json.dumps(manifest, indent=1, allow_nan=False))
-        for name, content in encoder.members.items():
+    members = {_MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode()}
+    with ZipFile(file, "w") as archive:
+        for name, content in (members | encoder.members).items():
             # Floats barely shrink, and squeezing them would take longer than fitting them.
-            archive.writestr(name, content, ZIP_STORED if name.endswith(".npy") else None)
+            packing = ZIP_STORED if name.endswith(".npy") else ZIP_DEFLATED
+            # A bare ZipInfo has no time of day, so that equal projects are equal files.
+            archive.writestr(ZipInfo(name), content, packing, compresslevel=1)
 
 
 def open_project(source: Path | bytes) -> Project:

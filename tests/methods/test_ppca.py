@@ -55,10 +55,11 @@ def test_with_four_cells_in_ten_missing_it_beats_filling_them():
     assert "observed cells only" in said(result) and examination.finding.tone == "found"
 
 
-def test_an_empty_new_row_stands_at_the_mean():
+def test_an_empty_new_row_gets_no_place():
     whole, gappy, _ = planted(100, 5, 0.1)
     whole[0] = np.nan
-    np.testing.assert_allclose(dr.fit(gappy, "ppca").transform(whole[:3]).iloc[0], 0, atol=1e-12)
+    placed = dr.fit(gappy, "ppca").transform(whole[:3])
+    assert placed.isna().to_numpy().tolist() == [[True, True], [False, False], [False, False]]
 
 
 @pytest.mark.parametrize("shape", [(12, 60), (60, 8), (1_000, 10)], ids=str)
