@@ -160,6 +160,8 @@ def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
     fitted["analyses"] = [lead, *others]
     if method == "pca":
         choices["pca"].setdefault("k", result["requested"]["k"])
+    if method == "efa":  # Factors were counted in another way.
+        choices["efa"]["k"] = choices["efa"].get("k") or result["settings"]["k"]
     if "groups" in others or seeds != 1:
         choices["map"]["seeds"] = seeds
     if "prediction" in others:

@@ -18,6 +18,7 @@ from dimred_core.project.autosave import Shelf
 from dimred_core.project.desk import Desk
 from dimred_core.project.source import read_source
 from dimred_core.report.document import Report
+from tests.support import REFERENCE_DATA
 
 STORED = Path(__file__).with_name("stored")
 every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -114,3 +115,10 @@ def test_edited_and_named_groups_are_still_given_to_new_rows(version, suffix):
     project = open_project(STORED / f"format-{version}{suffix}.dimred")
     names = project.place(opened(version)[1]).rows["group_name"]
     assert names.nunique() == 2 and "Bold" in set(names)
+
+
+def test_factors_keep_the_number_that_the_first_release_counted(tmp_path):
+    """From: dimred run harman74.csv --method efa --n 145"""
+    saved, matrix = STORED / "format-1-counted.dimred", REFERENCE_DATA / "harman74.csv"
+    assert dr.Study(matrix, n=145).factors.screening.suggested_k > 2
+    assert main(["replay", str(saved), str(matrix), "--out", str(tmp_path)]) == 0
