@@ -160,8 +160,11 @@ def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
     fitted["analyses"] = [lead, *others]
     if method == "pca":
         choices["pca"].setdefault("k", result["requested"]["k"])
-    if method == "efa":  # Factors were counted in another way.
-        choices["efa"]["k"] = choices["efa"].get("k") or result["settings"]["k"]
+    if method == "efa":  # Factors were counted by parallel analysis alone.
+        result["requested"]["k"] = result["requested"]["k"] or result["settings"]["k"]
+        choices["efa"]["k"] = choices["efa"].get("k") or result["requested"]["k"]
+        names = {"suggested_k": "parallel_k"}
+        fitted["summary"] = _as_map({names.get(key, key): x for key, x in summary.items()})
     if "groups" in others or seeds != 1:
         choices["map"]["seeds"] = seeds
     if "prediction" in others:
