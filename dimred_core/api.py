@@ -72,9 +72,9 @@ class SavedStudy:
             raise DimredError("This project was saved without its data. Pass the data to `study`.")
         study = Study(project.source if data is None else data, project.recipe)
         recipe = project.recipe
-        if data is not None and study.table.digest != project.data_digest:
+        if data is not None and study.own_table.digest != project.data_digest:
             recipe = recipe.without_row_edits()
-        return study.replace(replace(project, recipe=recipe).recipe_for(study.table))
+        return study.replace(replace(project, recipe=recipe).recipe_for(study.own_table))
 
     def __repr__(self) -> str:
         lines = (f"- {finding.text}" for finding in self.findings)

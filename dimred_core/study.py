@@ -74,6 +74,13 @@ class Study(Analyses):
             self._memory[Table] = self._table.copy()
         return self._memory[Table]
 
+    @property
+    def own_table(self) -> Table:
+        """For analyses and pages, which never edit it, and ask too often to check each time."""
+        if "own table" not in self._memory:
+            self._memory["own table"] = self._table.copy()
+        return self._memory["own table"]
+
     def replace(self, recipe: Recipe | None = None, /, **options: Any) -> Self:
         """A new study with other choices. Stages that they do not touch are not done again."""
         study, recipe = (
@@ -116,7 +123,7 @@ class Study(Analyses):
         """The quickest picture that needs no choice: components, or a linear map."""
         if not self.components.obstacle:
             return self.components
-        return self.about("mds" if self.table.matrix else "svd")
+        return self.about("mds" if self.own_table.matrix else "svd")
 
     @property
     def review(self) -> Review:
@@ -184,7 +191,7 @@ class Study(Analyses):
         """The table under the user's preparation, as this method needs it."""
         key = (method, preparation or self.settings(Preparation))
         if key not in self._memory:
-            self._memory[key] = prepare_for(method, self.table, key[1])
+            self._memory[key] = prepare_for(method, self.own_table, key[1])
         return self._memory[key]
 
     def fit(self, method: str, prepared: Prepared) -> Result:
@@ -225,15 +232,15 @@ class Study(Analyses):
     def placement(self, new_rows: Table, method: str) -> Placement:
         fitted = fitted_of(Checks([self.about(method)]), "all")
         labelers = labelers_of(one for one in self.analyses if not one.obstacle)
-        project = Project(self.table.name, self.recipe, fitted=(fitted,), labelers=labelers)
+        project = Project(self.own_table.name, self.recipe, fitted=(fitted,), labelers=labelers)
         return project.place(new_rows, runner=self.runner)
 
     def project(self, found: Checks, holding: Holding, write_up: WriteUp | None = None) -> Project:
         """A review or one method's checks, ready to be saved."""
-        bare = Project(self.table.name, self.recipe, write_up=write_up or WriteUp())
+        bare = Project(self.own_table.name, self.recipe, write_up=write_up or WriteUp())
         if holding == "all":
-            bare = self._origin.put_in(bare, self.table)
-        return project_of(bare.noting(self.table), found, holding)
+            bare = self._origin.put_in(bare, self.own_table)
+        return project_of(bare.noting(self.own_table), found, holding)
 
     def _become(
         self, table: Table, recipe: Recipe, origin: Origin, runner: Runner, options: dict[str, Any]
@@ -251,8 +258,8 @@ class Study(Analyses):
         raise AttributeError("A study never changes. `replace` gives one with other choices.")
 
     def __repr__(self) -> str:
-        rows, names = len(self.table.frame), ", ".join([*self.declared(), "review"])
-        return f"<Study of {self.table.name}, {rows:,} rows. Ask for: {names}>"
+        rows, names = len(self.own_table.frame), ", ".join([*self.declared(), "review"])
+        return f"<Study of {self.own_table.name}, {rows:,} rows. Ask for: {names}>"
 
 
 def _with_reading(recipe: Recipe, options: Mapping[str, Any]) -> Recipe:

@@ -14,15 +14,15 @@ try:
 except DimredError as error:
     # This is the page where such a fault is mended, so its controls must stay.
     show.heading(QUESTION)
-    issues.refusal(error, study.table)
+    issues.refusal(error, study.own_table)
     with st.sidebar:
-        sidebar.draw(study.table, None)
-    columns.editor(study.table, None)
+        sidebar.draw(study.own_table, None)
+    columns.editor(study.own_table, None)
     st.stop()
 
 show.heading(QUESTION, prepared)
 with st.sidebar:
-    sidebar.draw(study.table, prepared)
+    sidebar.draw(study.own_table, prepared)
 
 audit = study.audit
 first = audit.findings[0]

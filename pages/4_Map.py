@@ -27,9 +27,9 @@ with columns[0]:
         result = mapped.result
 
 is_judged = not groups.obstacle
-if is_judged and not jobs.is_ready(lambda: groups.judged):
+if is_judged and not jobs.is_ready(lambda: (groups.judged, mapped.seeds)):
     with stage.container():
-        pictures.main(mapped, color, key="map:unjudged", is_settled=False)
+        pictures.main(mapped, color, key="map:unjudged", can_wait=False)
 
 checking, below = st.container(), st.empty()
 with checking:

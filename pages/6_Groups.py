@@ -11,7 +11,7 @@ from pages._ui import controls, show, state
 study = state.study()
 groups, mapped = study.groups, study.map
 show.heading("Who are the groups, and how firm is each?", groups.prepared)
-if not study.table.matrix:
+if not study.own_table.matrix:
     with st.sidebar:
         editing.sidebar(groups.choices)
         controls.scaling()

@@ -48,7 +48,7 @@ def _refit(project: Project, file: str, folder: Folder) -> Iterator[tuple[Result
         yield again.fitted[0].result, summary
         return
     study = Study(file, project.recipe)
-    study = study.replace(project.recipe_for(study.table))
+    study = study.replace(project.recipe_for(study.own_table))
     for saved in project.fitted:
         checks = study.refit(saved)
         lead = checks.analyses[0]

@@ -75,7 +75,7 @@ class Report:
         loader = PackageLoader(__package__, ".")
         environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
         return environment.get_template("report.html").render(
-            title=write_up.title or f"What is real in {study.table.name}",
+            title=write_up.title or f"What is real in {study.own_table.name}",
             subtitle=row_count(self.prepared),
             today=date.today(),
             notes=write_up.notes,
@@ -85,7 +85,7 @@ class Report:
             limits=self.limits,
             record=record.record(study, self.analyses, self.discretion),
             columns=record.column_definitions(self.prepared),
-            column_count=len(study.table.columns),
+            column_count=len(study.own_table.columns),
             decisions=list(dict.fromkeys(self._decisions())),
             rows=self._raw_rows() if write_up.raw_rows else None,
             row_count=len(self.prepared.rows),
@@ -114,7 +114,7 @@ class Report:
     def _raw_rows(self) -> pd.DataFrame:
         rows = original_rows(self.prepared, slice(MOST_RAW_ROWS))
         # The table's own columns come after `row`, and one of that name has been renamed.
-        allowed = [True, *(self.discretion.allows([name]) for name in self.study.table.by_name)]
+        allowed = [True, *(self.discretion.allows([name]) for name in self.study.own_table.by_name)]
         return rows.loc[:, allowed].iloc[:, :_MOST_RAW_COLUMNS].astype("str").fillna("")
 
 

@@ -26,7 +26,7 @@ def limits_of_the_data(study: "Study") -> Iterator[str]:
         f"{counted(rows, 'row')}. They do not show what would happen if something were changed, "
         "or that they hold for other cases or periods."
     )
-    if aside := len(study.table.frame) - rows:
+    if aside := len(study.own_table.frame) - rows:
         yield f"Anything about the {counted(aside, 'row')} set aside, which may be different."
     if rows < _FEW_ROWS_A_COLUMN * columns:
         yield (

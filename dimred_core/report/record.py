@@ -24,7 +24,7 @@ MOST_COLUMNS_LISTED = 150
 
 def record(study: "Study", analyses: Sequence[Analysis], discretion: Discretion) -> dict[str, str]:
     lines = [*_table(study.prepared())]
-    if not study.table.matrix:
+    if not study.own_table.matrix:
         lines += _preparation(study, analyses, discretion)
     lines += (line for analysis in analyses for line in analysis.record())
     versions = ", ".join(f"{name} {version}" for name, version in library_versions().items())

@@ -114,7 +114,7 @@ class Review(Checks):
         others = (one for one in self.analyses if not isinstance(one, MethodAnalysis))
         return {
             **in_words(self.findings, self.notes),
-            "rows": {"read": len(study.table.frame), "used": len(study.prepared().rows)},
+            "rows": {"read": len(study.own_table.frame), "used": len(study.prepared().rows)},
             "results": {method: checks.summary() for method, checks in self.by_method().items()},
             "prediction": None,
             **{key: x for one in others for key, x in one.result_keys().items()},

@@ -25,12 +25,12 @@ def draw(study: Study) -> None:
     model.offer_estimator(test)
     rows = test.tested.rows
     with heading:
-        show.heading(_QUESTION, test.prepared, None if study.table.matrix else rows)
+        show.heading(_QUESTION, test.prepared, None if study.own_table.matrix else rows)
     show.finding(test.findings[0])
     show.chart(test.path_diagram(), "cfa-paths")
     show.notes(note for note in test.notes if note.code != "estimator-recommended")
     _details(test)
-    if study.table.matrix:
+    if study.own_table.matrix:
         show.next_step("Report", "write it up")
     else:
         show.next_view("compare groups", {"factors.step": model.COMPARE})

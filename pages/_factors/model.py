@@ -25,10 +25,10 @@ def choose(test: ModelTest, *, editable: bool) -> None:
     typed = state.recipe()[CfaSettings].model
     with st.sidebar:
         controls.choice(ModelSource, "model_from", source, sources or {})
-        if editable and not test.study.table.matrix:
+        if editable and not test.study.own_table.matrix:
             controls.form(ModelSource, ["split" if test.is_explored else "held_out"])
         controls.form(CfaSettings, ["structure"])
-        if not test.study.table.matrix:
+        if not test.study.own_table.matrix:
             controls.form(CfaSettings, ["estimator"] + ["keep_gaps"] * (not test.is_pairwise))
     if not test.is_explored:
         with st.expander("The model", expanded=editable or (source == "typed" and not typed)):

@@ -13,7 +13,7 @@ from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.notes import counted
-from pages._ui import plot, selection, show
+from pages._ui import jobs, plot, selection, show
 
 BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
 
@@ -32,11 +32,11 @@ def settling(method: str) -> Callable[[np.ndarray], None]:
     return lambda points: plot.frame(passing_map(points, method), "map")
 
 
-def main(mapped: Map, color: str, key: str, is_settled: bool = True) -> None:
+def main(mapped: Map, color: str, key: str, can_wait: bool = True) -> None:
     prepared, result = mapped.prepared, mapped.result
     selected = selection.current(prepared)
-    is_awaited = not is_settled and color in (BY_GROUP, BY_FIDELITY)
-    colors = None if is_awaited else coloring(mapped, color)
+    has_colors = can_wait or jobs.is_ready(lambda: coloring(mapped, color))
+    colors = coloring(mapped, color) if has_colors else None
     if names := point_names(prepared):
         chart = perceptual_map(prepared, result, names, colors, selected, width=640)
     else:
@@ -68,4 +68,6 @@ def seeds(mapped: Map, runs: SeedRuns | None, color: str) -> None:
 
 
 def twin(mapped: Map) -> None:
-    show.chart(twin_map(mapped.twin, twin_caption(mapped.study.table.sparse is not None)), "twin")
+    show.chart(
+        twin_map(mapped.twin, twin_caption(mapped.study.own_table.sparse is not None)), "twin"
+    )

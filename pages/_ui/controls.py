@@ -101,7 +101,7 @@ def scaling() -> None:
 
 def row_structure(kind: TableKind) -> None:
     """The unit and the order in time, showing what was recognised where nothing was chosen."""
-    table, dependence = kind.study.table, kind.dependence
+    table, dependence = kind.study.own_table, kind.dependence
     roles = kind.prepared.roles
     usable = sorted(
         (name for name in roles if roles[name] is not Role.TARGET),

@@ -87,7 +87,7 @@ def recipe() -> Recipe:
 
 
 def table() -> Table:
-    return study().table
+    return study().own_table
 
 
 def study() -> Study:

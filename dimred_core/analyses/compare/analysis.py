@@ -52,7 +52,7 @@ class Compare(Analysis):
 
     @property
     def obstacle(self) -> str:
-        if matrix := self.study.table.matrix:
+        if matrix := self.study.own_table.matrix:
             return (
                 f"Pictures are scored against the rows of a table, and a {matrix} matrix has none."
             )

@@ -102,7 +102,7 @@ class Components(MethodAnalysis):
 
     def across(self, column: str) -> AcrossGroups:
         """Whether the same components appear within each group or period of a column."""
-        column = Names(self.study.table.by_name).one(column)
+        column = Names(self.study.own_table.by_name).one(column)
         return self.run(across_groups, self.prepared, self.model, column, text="Comparing groups")
 
     def row_details(self) -> pd.DataFrame:

@@ -55,7 +55,7 @@ class ModelTest(Analysis):
 
     @property
     def obstacle(self) -> str:
-        table = self.study.table
+        table = self.study.own_table
         if table.sparse is not None or table.matrix == "dissimilarity":
             return "A model is tested on a dense table of rows, or a correlation matrix."
         return ""
@@ -91,7 +91,7 @@ class ModelTest(Analysis):
     @once
     def prepared(self) -> Prepared:
         """The model's items alone, so that a gap in another column costs no row."""
-        table, settings = self.study.table, self.chosen.settings
+        table, settings = self.study.own_table, self.chosen.settings
         preparation = for_items(
             table, self.study.settings(Preparation), self.items, settings.keep_gaps
         )
@@ -105,7 +105,7 @@ class ModelTest(Analysis):
     @once
     def recommendation(self) -> Recommendation | None:
         """A sounder estimator than the chosen one, if the items or their gaps call for one."""
-        if self.study.table.matrix:
+        if self.study.own_table.matrix:
             return None
         within = None if self.chosen.settings.group else self.chosen.within  # Groups use all rows.
         question = (self.prepared, self.items, within)
@@ -229,7 +229,7 @@ class ModelTest(Analysis):
             yield self.means_chart
 
     def _summary(self) -> dict[str, Any]:
-        table, settings = self.study.table, self.chosen.settings
+        table, settings = self.study.own_table, self.chosen.settings
         return {
             "method": "cfa",
             "settings": settings.as_dict()

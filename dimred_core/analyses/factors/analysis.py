@@ -69,7 +69,7 @@ class Factors(MethodAnalysis):
     @property
     def key(self) -> tuple[str, ...]:
         """The columns that the user has stated to be reverse-keyed."""
-        return Names(list(self.study.table.by_name)).many(self.settings.reverse)
+        return Names(list(self.study.own_table.by_name)).many(self.settings.reverse)
 
     def opposed_items(self, factor: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """A factor's own items: those that it rises with, and those that it falls with."""

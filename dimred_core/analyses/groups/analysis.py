@@ -51,7 +51,7 @@ class Grouping(Analysis):
 
     @property
     def obstacle(self) -> str:
-        if matrix := self.study.table.matrix:
+        if matrix := self.study.own_table.matrix:
             return f"Groups are checked against the original rows, and a {matrix} matrix has none."
         if self.is_asked:
             return ""
@@ -120,7 +120,7 @@ class Grouping(Analysis):
         """Each row's `group`, `group_name`, `verdict` and `sureness`, under the input's index."""
         verdicts = tuple(group.verdict for group in self.judged.groups)
         by_group = {"group_name": tuple(self.titles.values()), "verdict": verdicts}
-        index = self.study.table.frame.index[self._every_row.rows]
+        index = self.study.own_table.frame.index[self._every_row.rows]
         return membership_table(*self._of_every_row, by_group).set_axis(index)
 
     def rows(self, number: int | None = None) -> pd.DataFrame:
@@ -251,7 +251,7 @@ class Grouping(Analysis):
             return found.labels, found.sureness
         if found.model is None:
             return np.full(len(rows), -1), np.full(len(rows), np.nan)
-        question = (self.prepared.preparer, found.model, self.study.table, rows)
+        question = (self.prepared.preparer, found.model, self.study.own_table, rows)
         labels, sureness = map(np.array, self.run(assign_rows, *question, text="Grouping all rows"))
         # A group that was drawn by hand has exactly the mapped rows that were picked.
         is_mapped, was_kept = np.isin(rows, mapped), np.isin(mapped, rows)

@@ -28,7 +28,7 @@ class TableKind(Analysis):
     @property
     def implied_roles(self) -> list[str]:
         """A unit or a time that the user has named is no measurement."""
-        table = self.study.table
+        table = self.study.own_table
         named = self.study.settings(RowSettings).named_in(table)
         return [
             f"{name}={role}"

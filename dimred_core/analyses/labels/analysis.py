@@ -45,20 +45,20 @@ class Labels(Analysis):
     def column(self) -> str | None:
         """The column that the user named, or else the table's only label."""
         if named := self._named:
-            return Names(self.study.table.by_name).one(named)
+            return Names(self.study.own_table.by_name).one(named)
         identifying = identifying_columns(self.prepared)
         labels = [name for name in self.prepared.named(Role.LABEL) if name not in identifying]
         return labels[0] if len(labels) == 1 else None
 
     @property
     def obstacle(self) -> str:
-        if self.study.table.matrix:
+        if self.study.own_table.matrix:
             return "Labels are checked against the rows of a table, and a matrix has none."
         return "" if self.column else "To look for wrong labels, name a label column."
 
     @property
     def is_asked(self) -> bool:
-        return bool(self._named) and not self.study.table.matrix
+        return bool(self._named) and not self.study.own_table.matrix
 
     @property
     def is_offered(self) -> bool:

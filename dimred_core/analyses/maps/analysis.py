@@ -44,7 +44,7 @@ class Map(MethodAnalysis):
     @property
     def methods(self) -> tuple[str, ...]:
         """The usual method stands in for one that cannot use the file as it is now read."""
-        table, chosen = self.study.table, self.choices.map_method
+        table, chosen = self.study.own_table, self.choices.map_method
         kind = table.matrix or ("rows" if table.sparse is None else "sparse")
         if chosen and kind in find_method(chosen).takes:
             return (chosen,)
@@ -56,7 +56,7 @@ class Map(MethodAnalysis):
 
     @property
     def is_large(self) -> bool:
-        return len(self.study.table.frame) > FIRST_LOOK_ABOVE
+        return len(self.study.own_table.frame) > FIRST_LOOK_ABOVE
 
     @property
     def is_first_look(self) -> bool:

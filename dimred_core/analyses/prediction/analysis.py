@@ -34,11 +34,11 @@ class Predicting(Analysis):
 
     @property
     def target(self) -> str | None:
-        return target_of(self.study.table, self._preparation)
+        return target_of(self.study.own_table, self._preparation)
 
     @property
     def obstacle(self) -> str:
-        if self.study.table.matrix:
+        if self.study.own_table.matrix:
             return "A matrix has no rows to predict. Open a table with a target column."
         return "" if self.target else "There is nothing to predict yet. Choose a target column."
 
@@ -50,7 +50,7 @@ class Predicting(Analysis):
     def method(self) -> str:
         """What the model is given in place of the columns."""
         return self.study.settings(PredictionChoices).predict_with or (
-            "pca" if self.study.table.sparse is None else "svd"
+            "pca" if self.study.own_table.sparse is None else "svd"
         )
 
     @property
@@ -79,7 +79,7 @@ class Predicting(Analysis):
         if k is None and not self.obstacle:
             k = self.scores.enough_k or self.scores.best_k
         k = k or getattr(self.study.method_settings(self.method), "k", None) or 2
-        attribute = Names(self.study.table.by_name).one(attribute)
+        attribute = Names(self.study.own_table.by_name).one(attribute)
         question = (*self._data, attribute, k, self.method, self._method_settings)
         task = Task(find_proxies, question, "Looking for proxies", methods=self.methods)
         return ProxyCheck(self.study.runner(task))
@@ -102,7 +102,7 @@ class Predicting(Analysis):
 
     @property
     def _data(self) -> tuple[Any, ...]:
-        return self.study.table, self._preparation, self.settings
+        return self.study.own_table, self._preparation, self.settings
 
     @property
     def _method_settings(self) -> Settings | None:
