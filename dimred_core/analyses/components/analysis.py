@@ -67,6 +67,7 @@ class Components(MethodAnalysis):
         return meaning_of(self.model, self.result.columns, self.names)
 
     @property
+    @once
     def meanings(self) -> list[Finding]:
         """What each of the first advised components follows."""
         described = min(self.suggested_k, _MOST_DESCRIBED)
