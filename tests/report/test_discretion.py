@@ -214,3 +214,25 @@ def test_an_anonymous_figure_looks_the_same_and_tells_no_order(seed, unit, rows)
     assert np.abs(np.sort(x) - np.sort(points[:, 0])).max() < np.ptp(points[:, 0]) / 250
     assert not np.allclose(x, points[:, 0], atol=unit / 10)
     assert len(np.unique(colors)) <= 14
+
+
+def test_the_centre_of_a_tiny_group_stays_out_of_a_project_without_its_data(tmp_path):
+    kept = {}
+    for count in (3, 40):
+        study = dr.Study("sample:wine", groups=count)
+        study.save(path := tmp_path / f"{count}.dimred", "none")
+        smallest = min(group.size for group in study.groups.judged.groups)
+        kept[smallest < 3] = len(open_project(path).labelers)
+    assert kept == {False: 1, True: 0}
+
+
+def test_a_report_gives_no_figures_for_a_tiny_group():
+    groups = dr.Study("sample:wine", groups=40).groups
+    is_large = [group.size >= 8 for group in groups.judged.groups]
+    assert any(is_large) and not all(is_large)
+    for table in (groups.judged.portraits.typical, groups.judged.portraits.shifts):
+        assert list(table.notna().any(axis=1)) == is_large
+    section = next(one for one in groups.sections() if one.key == "profiles")
+    said = " ".join(finding.text for finding in section.supporting)
+    assert not [x for n, x in groups.titles.items() if f"“{x}”" in said and not is_large[n - 1]]
+    assert "left blank" in groups.portraits_chart().caption

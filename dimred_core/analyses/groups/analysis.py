@@ -130,9 +130,7 @@ class Grouping(Analysis):
 
     @property
     def labeler(self) -> GroupLabeler | None:
-        if (model := self.judged.model) is None:
-            return None
-        return labeler_for(self.prepared.preparer, model, self.titles.values())
+        return labeler_for(self.prepared.preparer, self.judged, self.titles.values())
 
     @property
     def editor(self) -> Editor:

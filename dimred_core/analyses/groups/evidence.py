@@ -63,6 +63,7 @@ class Groups:
     rows_judged: int
     portraits: Portraits | None = None
     notes: tuple[Note, ...] = ()
+    fewest_fitted: int = 0  # rows behind any one centre of the model
     is_thinned: bool = False  # whether only rows that are nearly independent were judged
 
     @property

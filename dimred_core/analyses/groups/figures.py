@@ -83,6 +83,8 @@ def portraits_chart(portraits: Portraits, names: dict[int, str]) -> Chart:
         "the average and orange below. These columns formed the groups, so they describe them and "
         "do not confirm them."
     )
+    if shifts.isna().all().any():
+        caption += " A group with very few rows is left blank."
     return Chart("Who the groups are", caption, figure)
 
 

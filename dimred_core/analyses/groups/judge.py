@@ -127,9 +127,10 @@ def _judged(
     )
     model = replace(draft.model, numbers=numbers)
     labels, sureness = model.numbered(labels, sureness)
-    return Groups(
-        groups, labels, sureness, model, basis, supported_count, len(judged), None, (*notes,)
-    )
+    drafts = (one.labels[one.labels >= 0] for one in (division, draft.division))
+    fewest = min(int(np.unique(each, return_counts=True)[1].min()) for each in drafts)
+    counted = (supported_count, len(judged))
+    return Groups(groups, labels, sureness, model, basis, *counted, None, (*notes,), fewest)
 
 
 def _with_every_group(labels: np.ndarray, judged: np.ndarray, drafted: np.ndarray) -> np.ndarray:

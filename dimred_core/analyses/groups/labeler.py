@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.base import Labeler
+from dimred_core.analyses.groups.evidence import Groups
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import GroupModel
 from dimred_core.cache import stage
 from dimred_core.data.preparer import Preparer
@@ -32,14 +34,17 @@ class GroupLabeler(Labeler):
 @stored("group-labeler-with-rows")
 @dataclass(frozen=True, eq=False)
 class GroupLabelerWithRows(GroupLabeler):
-    """Where gaps are filled from the nearest of the old rows."""
+    """Where gaps are filled from the nearest old rows, or a tiny group's centre shows its rows."""
 
     keeps_rows: ClassVar[bool] = True
 
 
-def labeler_for(preparer: Preparer, model: GroupModel, names: Iterable[str]) -> GroupLabeler:
-    kind = GroupLabelerWithRows if preparer.keeps_rows else GroupLabeler
-    return kind(replace(preparer, blanks={}), model, tuple(names))
+def labeler_for(preparer: Preparer, groups: Groups, names: Iterable[str]) -> GroupLabeler | None:
+    if groups.model is None:
+        return None
+    shows_rows = preparer.keeps_rows or groups.fewest_fitted < FEWEST_ROWS
+    kind = GroupLabelerWithRows if shows_rows else GroupLabeler
+    return kind(replace(preparer, blanks={}), groups.model, tuple(names))
 
 
 @stage

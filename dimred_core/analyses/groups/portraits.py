@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.k_means import centers_of
 from dimred_core.analyses.groups.profiles import category_levels, in_original_units
 from dimred_core.data.correlation import standard_ranks
@@ -60,10 +61,12 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     typical = by_group.median().mask(
         np.tile(is_flag[shown], (by_group.ngroups, 1)), by_group.mean()
     )
+    # The figures of a tiny group would be those of its rows, and this chart is handed over.
+    described = numbers[[len(rows) >= FEWEST_ROWS for rows in members]]
     return Portraits(
         _names(traits),
-        pd.DataFrame(shifts[:, shown], numbers, columns),
-        typical.loc[numbers],
+        pd.DataFrame(shifts[:, shown], numbers, columns).loc[described].reindex(numbers),
+        typical.loc[described].reindex(numbers),
         tuple(is_flag[shown].tolist()),
     )
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from dimred_core.analyses.base import Section
 from dimred_core.analyses.groups import profile_findings
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.notes import Finding, listing
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def profiles_section(groups: "Grouping") -> Section:
             f"the rows of “{titles[group.number]}”",
         )
         for group in judged.groups[:_MOST_PROFILED]
+        if group.size >= FEWEST_ROWS
     ]
     if found := groups.associations():
         outside = profile_findings.associations_finding(found, titles)
