@@ -8,6 +8,8 @@ import pandas as pd
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.kind import findings as words
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
+from dimred_core.data.preparation import Preparation
+from dimred_core.data.prepared import Prepared
 from dimred_core.data.steps.choices import category_columns
 from dimred_core.data.table import Role
 from dimred_core.notes import Finding, Note
@@ -35,6 +37,12 @@ class TableKind(Analysis):
             for name, role in zip(named, (Role.LABEL, Role.DATE), strict=True)
             if name and table.by_name[name].role is Role.INPUT
         ]
+
+    @property
+    def prepared(self) -> Prepared:
+        """Gaps may stay, since they do not hide how the rows hang together."""
+        keeps_gaps = self.study.settings(Preparation).missing == "pairwise"
+        return self.study.prepared("efa" if keeps_gaps else "pca")
 
     @property
     @once
