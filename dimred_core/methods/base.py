@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note, info
@@ -88,6 +89,9 @@ class Method:
     axis: str = "Dimension"  # what one axis is called; "" if the axes mean nothing
     takes: frozenset[str] = frozenset({"rows"})  # also "sparse", and the kinds of matrix
     keeps_gaps: bool = False  # fits around missing cells
+    uses_weights: bool = False  # If not, a fit to weighted rows says so.
+    # Given the table as prepared, a preparation of fewer columns, with a note if it differs.
+    narrowed: Callable[[Prepared], tuple[Preparation, tuple[Note, ...]]] | None = None
     varies_by_seed: bool = False  # another seed gives a really different picture
     # Evidence that needs the data, or costs too much to compute with every fit.
     examine: Callable[[Prepared, Fit], Examination] | None = None

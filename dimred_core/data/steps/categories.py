@@ -40,11 +40,12 @@ def level_codes(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
 
 
 def fit_categories(
-    column: str, positions: np.ndarray, levels: tuple[str, ...]
+    column: str, positions: np.ndarray, levels: tuple[str, ...], cases: np.ndarray | None = None
 ) -> tuple[Categories, np.ndarray]:
     """Fit to the levels that occur in `positions` (in `levels`, or NaN), and encode it."""
     codes = np.nan_to_num(positions, nan=-1).astype(int)
-    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    cases = np.ones(len(codes)) if cases is None else cases
+    counts = np.bincount(codes[codes >= 0], cases[codes >= 0], len(levels))
     seen = np.flatnonzero(counts)
     if len(seen) > MOST_LEVELS:
         raise DimredError(
@@ -53,6 +54,6 @@ def fit_categories(
         )
     shares = counts[seen] / counts.sum()
     # Variances divide by n - 1 here and by n in FAMD: this factor gives its eigenvalues exactly.
-    weights = np.sqrt((len(codes) - 1) / len(codes) / shares)
+    weights = np.sqrt((cases.sum() - 1) / cases.sum() / shares)
     categories = Categories(column, tuple(levels[at] for at in seen), shares, weights)
     return categories, categories.encode(np.where(codes < 0, -1, np.searchsorted(seen, codes)))

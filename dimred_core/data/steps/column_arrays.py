@@ -26,9 +26,31 @@ def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> n
     return columns
 
 
-def quantiles(columns: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-    """Shares by columns, skipping gaps. Many times faster than `np.nanquantile`."""
+def quantiles(
+    columns: np.ndarray, shares: Sequence[float], cases: np.ndarray | None = None
+) -> np.ndarray:
+    """Shares by columns, skipping gaps. Many times faster than `np.nanquantile`.
+
+    Here and below, `cases` says how many times each row counts.
+    """
+    if cases is not None:
+        found = [_weighted_quantiles(column, np.asarray(shares), cases) for column in columns]
+        return np.reshape(found, (len(columns), len(shares))).T
     return np.hstack([sorted_quantiles(np.sort(block), shares) for block in blocks(columns)])
+
+
+def _weighted_quantiles(column: np.ndarray, shares: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """The mean over a window one case wide, which for whole counts is the usual quantile."""
+    order = np.argsort(column)[: np.count_nonzero(~np.isnan(column))]
+    if not len(order):
+        return np.full(len(shares), np.nan)
+    ordered, ends, found = column[order], np.cumsum(cases[order]), []
+    for start in shares * max(ends[-1] - 1, 0):
+        first, last = np.searchsorted(ends, [start, start + 1]).clip(max=len(ends) - 1)
+        inside = np.diff(ends[first : last + 1].clip(start, start + 1), prepend=start)
+        rise = np.average(ordered[first : last + 1] - ordered[last], weights=inside)
+        found.append(ordered[last] + rise)
+    return np.array(found)
 
 
 def sorted_quantiles(ordered: np.ndarray, shares: Sequence[float]) -> np.ndarray:
@@ -41,7 +63,9 @@ def sorted_quantiles(ordered: np.ndarray, shares: Sequence[float]) -> np.ndarray
     return below + (above - below) * (place % 1)
 
 
-def medians(columns: np.ndarray) -> np.ndarray:
+def medians(columns: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
+    if cases is not None:
+        return quantiles(columns, [0.5], cases)[0]
     found = []
     for block in blocks(columns):
         count = block.shape[1]
@@ -60,8 +84,11 @@ def extremes(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
 
 
-def moments(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def moments(columns: np.ndarray, cases: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Means and sample standard deviations, skipping gaps."""
+    if cases is not None:
+        found = np.hstack([_weighted_moments(block, cases) for block in blocks(columns)])
+        return found[0], found[1]
     means, deviations = [], []
     for block in blocks(columns):
         mean, count = block.mean(axis=1), np.full(len(block), block.shape[1])
@@ -75,3 +102,11 @@ def moments(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         means.append(mean)
         deviations.append(np.sqrt(np.vecdot(centered, centered) / np.maximum(count - 1, 1)))
     return np.concatenate(means), np.concatenate(deviations)
+
+
+def _weighted_moments(block: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    present = ~np.isnan(block)
+    size = np.maximum(present @ cases, np.finfo(float).tiny)
+    mean = np.where(present, block, 0) @ cases / size
+    squares = np.where(present, block - mean[:, None], 0) ** 2 @ cases
+    return np.array([mean, np.sqrt(squares / np.maximum(size - 1, size / 2))])

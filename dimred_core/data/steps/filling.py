@@ -49,12 +49,14 @@ class Filling:
         return imputer.fit(self.donors).transform(scores)
 
 
-def fit_filling(columns: np.ndarray, missing: str | None) -> Filling:
+def fit_filling(
+    columns: np.ndarray, missing: str | None, cases: np.ndarray | None = None
+) -> Filling:
     if missing == "pairwise" or not len(columns):
         return Filling(np.full(len(columns), np.nan))
     if missing not in ("mean", "knn", "iterative"):
-        return Filling(medians(columns))
-    mean, spread = moments(columns)
+        return Filling(medians(columns, cases))
+    mean, spread = moments(columns, cases)
     if missing == "mean":
         return Filling(mean)
     most = MOST_DONORS if missing == "knn" else _MOST_REGRESSION_ROWS
