@@ -26,6 +26,7 @@ from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_
 from dimred_core.data.reading.transposing import transposed, transposing_hint
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.table import Column, MatrixKind, Role, Table
+from dimred_core.data.weight_columns import with_weights
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.work import for_each
 
@@ -249,5 +250,7 @@ def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading)
     pairs = list(zip(typed, raw, strict=True))
     found = for_each(partial(_guess_role, reading=reading), pairs, len(typed[0].values), "Reading")
     columns = roles.with_missing_codes([item.column for item in typed], found)
+    if reading.follows(Rule.WEIGHTS):
+        columns = with_weights(columns, [item.values for item in typed])
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):
         item.column = column

@@ -24,6 +24,7 @@ class Rule(StrEnum):
     SPELLINGS = "spellings"
     TIMES = "times"
     TOTALS = "totals"
+    WEIGHTS = "weights"
 
 
 def to_undo(rule: Rule) -> str:

@@ -23,17 +23,17 @@ class Scaling:
         columns += self.center[:, None]
 
 
-def fit_scaling(columns: np.ndarray, scaling: str) -> Scaling:
+def fit_scaling(columns: np.ndarray, scaling: str, cases: np.ndarray | None = None) -> Scaling:
     if scaling == "none":  # not even centred: cosine distance and SVD need the true origin
         return Scaling(np.zeros(len(columns)), np.ones(len(columns)))
     if scaling == "standard":
-        center, scale = moments(columns)
+        center, scale = moments(columns, cases)
     elif scaling == "minmax":
         center, high = extremes(columns)
         scale = high - center
     else:
-        low, center, high = quantiles(columns, [0.25, 0.5, 0.75])
+        low, center, high = quantiles(columns, [0.25, 0.5, 0.75], cases)
         scale = high - low
         # A column that is mostly one value has no quartile range.
-        scale[scale == 0] = moments(columns[scale == 0])[1]
+        scale[scale == 0] = moments(columns[scale == 0], cases)[1]
     return Scaling(center, np.where(scale > 0, scale, 1.0))
