@@ -37,7 +37,14 @@ def anonymous_figure(
         for trace, drawn in zip(traces, is_drawn, strict=True)
         if drawn or not (_is_rows(trace) or _is_leader(trace))
     ]
-    return {"data": rebuilt, "layout": layout}
+    return {"data": rebuilt, "layout": layout if names_categories else _without_groups(layout)}
+
+
+def _without_groups(layout: dict[str, Any]) -> dict[str, Any]:
+    """Without the names on the map, and the density, which is coloured by category."""
+    kept = [one for one in layout.get("annotations", []) if not one.get("name", "").isdecimal()]
+    meta = {key: x for key, x in layout.get("meta", {}).items() if key != "labels"}
+    return layout | {"annotations": kept, "meta": meta, "images": []}
 
 
 def _is_rows(trace: Trace) -> bool:

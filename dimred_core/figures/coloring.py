@@ -1,6 +1,8 @@
 """Colouring rows by a column or a measure: a key of categories, or a scale."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,17 @@ import pandas as pd
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
-from dimred_core.figures.style import ACCENT, MUTED, SEQUENTIAL, category_marker, plain
+from dimred_core.figures.axes import shortened
+from dimred_core.figures.style import ACCENT, MUTED, PALETTE, SEQUENTIAL, category_marker, plain
 
-_MOST_CATEGORIES = 12
+_MOST_CATEGORIES = 12  # all of which are named, however rare
+_MOST_DECLARED = 50  # as many as there can be groups
 _TARGET_REMARK = (
     "Coloured by the target as a diagnostic only: a pattern seen here is not a tested prediction."
 )
+
+Series = tuple[np.ndarray, dict[str, Any]]
+"""Positions of some rows, and the start of their trace."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +31,30 @@ class Coloring:
     values: Any
     absent: str = "Missing"  # what to call rows with no value
     remark: str = ""  # for the caption
+
+    @cached_property
+    def series(self) -> list[Series]:
+        """Every row, in one trace a category or in one on a colour scale."""
+        values = pd.Series(self.values).reset_index(drop=True)
+        is_absent = values.isna().to_numpy()
+        absent = {"name": plain(self.absent), "marker": {"color": MUTED}, "legendrank": 2_000}
+        present = np.flatnonzero(~is_absent)
+        if values.dtype.kind in "fiuM" and _is_continuous(values):
+            series = [(present, {"marker": _scale(self.name, values, present)})]
+        else:
+            series = _categories(values, present)
+        return [one for one in [(np.flatnonzero(is_absent), absent), *series] if len(one[0])]
+
+    @property
+    def key(self) -> list[Series]:
+        """The series that have a name, in the order in which they are listed."""
+        named = (one for one in self.series if "name" in one[1])
+        return sorted(named, key=lambda one: one[1].get("legendrank", 0))
+
+    def rows_named(self, names: Collection[str]) -> np.ndarray:
+        """Positions of the rows in these entries of the key."""
+        parts = [rows for rows, trace in self.key if trace["name"] in names]
+        return np.concatenate([np.empty(0, int), *parts])
 
 
 def default_color(prepared: Prepared) -> str:
@@ -43,25 +74,33 @@ def column_coloring(prepared: Prepared, name: str) -> Coloring | None:
     return Coloring(name, prepared.frame[name], remark=_TARGET_REMARK if is_target else "")
 
 
-def colored_series(
-    coloring: Coloring | None, rows: np.ndarray, has_scale: bool
-) -> list[tuple[np.ndarray, dict[str, Any]]]:
-    """Split rows into traces: one a category, or one on a colour scale."""
+def colored_series(coloring: Coloring | None, rows: np.ndarray, has_scale: bool) -> list[Series]:
+    """Split some rows into traces, which are the caller's to change."""
     if coloring is None:
         return [(rows, {"marker": {"color": ACCENT}})]
-    values = pd.Series(coloring.values).reset_index(drop=True)
-    is_absent = values.isna().to_numpy()[rows]
-    absent: dict[str, Any] = {
-        "name": plain(coloring.absent),
-        "marker": {"color": MUTED},
-        "legendrank": 2_000,
-    }
-    present = rows[~is_absent]
-    if values.dtype.kind in "fiuM" and _is_continuous(values):
-        series = [(present, {"marker": _scale(coloring.name, values, present, has_scale)})]
-    else:
-        series = _categories(values, present)
-    return [(part, trace) for part, trace in [(rows[is_absent], absent), *series] if len(part)]
+    is_wanted = np.zeros(len(coloring.values), bool)
+    is_wanted[rows] = True
+    series = []
+    for part, trace in coloring.series:
+        kept, marker = is_wanted[part], dict(trace["marker"])
+        if "colorscale" in marker:
+            marker |= {"color": marker["color"][kept], "showscale": has_scale}
+        if kept.any():
+            series.append((part[kept], trace | {"marker": marker}))
+    return series
+
+
+def flat_colors(
+    coloring: Coloring | None, count: int, hidden: Collection[str] = ()
+) -> list[tuple[np.ndarray, str]]:
+    """Rows with one colour for each part, to be drawn as pixels. A scale becomes grey."""
+    if coloring is None:
+        return [(np.arange(count), ACCENT)]
+    return [
+        (rows, MUTED if "colorscale" in trace["marker"] else trace["marker"]["color"])
+        for rows, trace in coloring.series
+        if trace.get("name") not in hidden
+    ]
 
 
 def _is_continuous(values: pd.Series) -> bool:
@@ -70,8 +109,8 @@ def _is_continuous(values: pd.Series) -> bool:
     return len(distinct) > 2 and not is_coded
 
 
-def _scale(name: str, values: pd.Series, rows: np.ndarray, shown: bool) -> dict[str, Any]:
-    bar: dict[str, Any] = {"title": {"text": plain(name), "side": "right"}, "thickness": 10}
+def _scale(name: str, values: pd.Series, rows: np.ndarray) -> dict[str, Any]:
+    bar: dict[str, Any] = {"title": {"text": plain(shortened(name, 60)), "side": "right"}, "thickness": 10}
     if values.dtype.kind == "M":
         first, last = values.min(), values.max()
         values = (values - first) / (last - first)
@@ -86,21 +125,20 @@ def _scale(name: str, values: pd.Series, rows: np.ndarray, shown: bool) -> dict[
         "colorscale": SEQUENTIAL,
         "cmin": float(low),
         "cmax": float(high),
-        "showscale": shown,
         "colorbar": bar | {"outlinewidth": 0, "len": 0.8},
     }
 
 
-def _categories(values: pd.Series, rows: np.ndarray) -> list[tuple[np.ndarray, dict[str, Any]]]:
+def _categories(values: pd.Series, rows: np.ndarray) -> list[Series]:
     is_declared = isinstance(values.dtype, pd.CategoricalDtype)
     labels = pd.Categorical(values)
     codes, listed = labels.codes[rows], np.arange(len(labels.categories))
-    if len(listed) > _MOST_CATEGORIES * (3 if is_declared else 1):
+    if len(listed) > (_MOST_DECLARED if is_declared else _MOST_CATEGORIES):
         sizes = np.bincount(labels.codes[labels.codes >= 0], minlength=len(listed))
-        listed = np.sort(np.argsort(-sizes, kind="stable")[: _MOST_CATEGORIES - 1])
+        listed = np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
         listed = listed[sizes[listed] > 2]  # A key must not become a list of people's names.
     others = {"name": "Others", "marker": {"color": MUTED}, "legendrank": 1_999}
-    series: list[tuple[np.ndarray, dict[str, Any]]] = [(rows[~np.isin(codes, listed)], others)]
+    series: list[Series] = [(rows[~np.isin(codes, listed)], others)]
     for position, code in enumerate(listed):
         label = labels.categories[code]
         name = plain(f"{label:g}" if isinstance(label, float) else label)

@@ -1,7 +1,6 @@
 """A map with a name beside each point, and no name on top of another."""
 
 from dataclasses import replace
-from unicodedata import east_asian_width
 
 import numpy as np
 import plotly.graph_objects as go
@@ -10,6 +9,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
 from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.label_layout import text_width
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart, plain
 from dimred_core.methods.maps import NOT_MEASUREMENTS
@@ -80,7 +80,7 @@ def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: n
     font = 14 if len(names) <= 25 else 11
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     unit = np.max(np.ptp(points, axis=0) / (room - (110, 50))) or 1.0  # data units in a pixel
-    sizes = np.array([(_text_width(name) * font + 4, 1.3 * font) for name in names])
+    sizes = np.array([(text_width(name) * font + 4, 1.3 * font) for name in names])
     placed = place_labels((points - middle) / unit, sizes, room)
     anchors = np.array([anchor for anchor, _ in placed.values()]).reshape(-1, 2) * unit + middle
     gaps = np.full_like(anchors, np.nan)
@@ -106,14 +106,6 @@ def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: n
     low, high = middle - room / 2 * unit, middle + room / 2 * unit
     figure.update_layout(xaxis_range=(low[0], high[0]), yaxis_range=(low[1], high[1]))
     return len(names) - len(placed)
-
-
-def _text_width(text: str) -> float:
-    """In font sizes, erring on the wide side."""
-    return sum(
-        1.0 if east_asian_width(c) in "WF" or c in "MWmw" else 0.72 if c.isupper() else 0.58
-        for c in text
-    )
 
 
 def _text_position(side: np.ndarray) -> str:

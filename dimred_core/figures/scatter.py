@@ -1,6 +1,6 @@
 """Rows as points: one map, or several side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +11,11 @@ import plotly.graph_objects as go
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.table import Role
-from dimred_core.figures.coloring import Coloring, colored_series
-from dimred_core.figures.panels import on_panel, panel_axes, panel_heading
+from dimred_core.figures.coloring import Coloring, colored_series, flat_colors
+from dimred_core.figures.hover import row_details
+from dimred_core.figures.labels import Naming, add_labels
+from dimred_core.figures.raster import density_image
+from dimred_core.figures.panels import heading_room, on_panel, panel_arrangements, panel_axes, panel_heading
 from dimred_core.figures.style import (
     MUTED,
     Chart,
@@ -22,11 +25,11 @@ from dimred_core.figures.style import (
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result, as_drawn
 
-MOST_DRAWN = 40_000  # over all panels; a lasso still covers every row
-
+MOST_DRAWN = 40_000  # over all panels; the other rows show as density
+_MOST_IN_A_PANEL = 20_000
+_MOST_SELECTED_ADDED = 2_000  # so that a search's matches show, whether sampled or not
 _MOST_IN_3D = 10_000
-_MOST_ROWS_DESCRIBED = 20_000
-_MOST_HOVER_COLUMNS = 4
+_MOST_STEPS = 3_000  # of a path
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Panel:
     points: np.ndarray
     title: str = ""
     coloring: Coloring | None = None
+    drawable: np.ndarray | None = None  # positions of the rows that may be dots, if not all
 
 
 def axis_names(result: Result, names: Sequence[str] = ()) -> list[str]:
@@ -66,48 +70,99 @@ def map_chart(
     height: int = 440,
     across: int = 5,
     view: str = "",
+    hidden: Collection[str] = (),
+    naming: Naming | None = None,
+    paths: Sequence[np.ndarray] = (),
 ) -> Chart:
     """Draw the first two dimensions of each panel, at an equal aspect.
 
     `prepared` adds hover details. Without `axes` (titles) the axes carry no numbers. `height` is
-    that of one line of panels. The user's zoom lasts as long as `view` stays the same.
+    that of one line of panels. The user's zoom lasts as long as `view` stays the same. `hidden`
+    names entries of the key. Each of `paths` has positions of rows to join on the first panel.
     """
-    count = len(panels[0].points)
-    most = MOST_DRAWN // len(panels)
-    across = min(across, len(panels))
-    lines = -(-len(panels) // across)
-    traces: list[dict[str, Any]] = []
-    layout: dict[str, Any] = {"annotations": []}
+    first, count = panels[0], len(panels[0].points)
+    most, across = min(MOST_DRAWN // len(panels), _MOST_IN_A_PANEL), min(across, len(panels))
+    traces = _path_traces(as_drawn(first.points), paths)
+    layout: dict[str, Any] = {"annotations": [], "images": [], "meta": {}}
+    titles = [panel.title for panel in panels]
+    arrangements = panel_arrangements(titles, across, height)
     for at, panel in enumerate(panels):
-        rows = sample_rows(len(panel.points), most, 0)
-        for part, trace in colored_series(panel.coloring, rows, has_scale=at == 0):
+        points, is_own = as_drawn(panel.points), len(panel.points) == count
+        rows = _drawn_rows(panel, most, selected if is_own else None)
+        series = colored_series(panel.coloring, rows, has_scale=at == 0)
+        details = row_details(prepared if is_own else None, [x for x, _ in series], len(panels))
+        for (part, trace), hover in zip(series, details, strict=True):
             trace["marker"] |= _marker_size(len(rows) * across)
-            x, y = _compact(as_drawn(panel.points[part])).T
-            trace |= {"x": x, "y": y} | on_panel(at)
-            is_own = len(panel.points) == count
-            traces.append(trace | _row_details(prepared if is_own else None, part, len(panels)))
+            x, y = _compact(points[part]).T
+            trace |= {"type": "scattergl", "mode": "markers", "x": x, "y": y} | on_panel(at)
+            if trace.get("name") in hidden:
+                trace["visible"] = "legendonly"
             if selected is not None and is_own:
-                traces[-1]["selectedpoints"] = np.flatnonzero(np.isin(part, selected)).tolist()
-                traces[-1]["unselected"] = {"marker": {"color": MUTED, "opacity": 0.15}}
-        cell = _cell(at, across, lines, height)
-        layout |= _panel_axes(at, cell, axes, framed=len(panels) > 1)
+                trace |= _highlight(np.isin(part, selected), len(selected), trace["marker"])
+            traces.append(trace | hover)
+        if len(rows) < len(points):
+            image = density_image(points, flat_colors(panel.coloring, len(points), hidden))
+            image |= {"xref": on_panel(at)["xaxis"], "yref": on_panel(at)["yaxis"]}
+            layout["images"].append(image | {"opacity": 1 if selected is None else 0.35})
+            if at == 0:
+                caption += f" {len(rows):,} rows are dots; the shading beneath is all {count:,}."
+        layout |= _panel_axes(at, arrangements[0]["cells"][at], axes, framed=len(panels) > 1)
         if panel.title:
-            layout["annotations"].append(panel_heading(at, panel.title, bold=False))
+            layout["annotations"].append(panel_heading(at, panel.title, bold=False, wrap=True))
     _list_each_once(traces)
+    if len(panels) > 1:
+        layout["meta"]["arrangements"] = arrangements
+    if naming:
+        add_labels(layout, as_drawn(first.points), naming)
     figure = new_figure(
-        [trace | {"type": "scattergl", "mode": "markers"} for trace in traces],
-        height=height * lines,
+        traces,
+        height=arrangements[0]["height"],
         uirevision=view or None,
         hovermode="closest",
-        margin={"l": 2, "r": 2, "t": 26, "b": 2},
+        margin={"l": 2, "r": 2, "t": 2 if naming else max(heading_room(titles), 26), "b": 2},
         legend={"y": 0, "yanchor": "top", "tracegroupgap": 0} if axes is None else {},
         **layout,
     )
-    if panels[0].coloring and panels[0].coloring.remark:
-        caption += f" {panels[0].coloring.remark}"
-    if count > most:
-        caption += f" A random {most:,} of the {count:,} rows are drawn; a lasso covers them all."
-    return Chart(title, caption.strip(), figure, _quoted(*(panel.coloring for panel in panels)))
+    if first.coloring and first.coloring.remark:
+        caption += f" {first.coloring.remark}"
+    quoted = _quoted(*(panel.coloring for panel in panels))
+    return Chart(title, caption.strip(), figure, quoted, first.coloring)
+
+
+def _drawn_rows(panel: Panel, most: int, selected: np.ndarray | None) -> np.ndarray:
+    among = np.arange(len(panel.points)) if panel.drawable is None else panel.drawable
+    rows = among[sample_rows(len(among), most, 0)]
+    if selected is None or len(rows) == len(panel.points) or len(selected) > _MOST_SELECTED_ADDED:
+        return rows
+    return np.union1d(rows, selected)
+
+
+def _highlight(is_selected: np.ndarray, count: int, marker: dict[str, Any]) -> dict[str, Any]:
+    """A few rows among many are drawn larger, or they could not be found."""
+    size = max(marker["size"], float(np.clip(30 / count**0.3, 0, 12)))
+    return {
+        "selectedpoints": np.flatnonzero(is_selected).tolist(),
+        "selected": {"marker": {"size": size, "opacity": 0.95}},
+        "unselected": {"marker": {"color": MUTED, "opacity": 0.18}},
+    }
+
+
+def _path_traces(points: np.ndarray, paths: Sequence[np.ndarray]) -> list[dict[str, Any]]:
+    """Lines through the rows in order. A lone path has its ends marked."""
+    if not paths:
+        return []
+    step = -(-sum(map(len, paths)) // _MOST_STEPS)
+    gap = np.full((1, 2), np.nan)
+    x, y = _compact(np.vstack([part for at in paths for part in (points[at[::step]], gap)])).T
+    quiet = {"type": "scattergl", "meta": "rows", "hoverinfo": "skip"}
+    line = {"color": "rgba(138,148,160,0.6)", "width": 1}
+    traces = [quiet | {"mode": "lines", "x": x, "y": y, "line": line}]
+    if len(paths) == 1:
+        x, y = points[paths[0][[0, -1]]].T
+        ends = {"hovertext": ["Start", "End"], "texttemplate": "<b>%{hovertext}</b>"}
+        look = {"type": "scatter", "mode": "text", "textposition": "top center", "cliponaxis": False}
+        traces.append(quiet | look | ends | {"x": x, "y": y})
+    return traces
 
 
 def space_chart(
@@ -145,7 +200,7 @@ def _quoted(*colorings: Coloring | None) -> tuple[str, ...]:
 
 def _compact(points: np.ndarray) -> np.ndarray:
     """Half the bytes for the browser, unless the numbers are too large or small for that."""
-    return points.astype(np.float32) if 1e-30 < np.abs(points).max(initial=0) < 1e30 else points
+    return points.astype(np.float32) if 1e-30 < np.nanmax(np.abs(points), initial=0) < 1e30 else points
 
 
 def _marker_size(crowd: int) -> dict[str, float]:
@@ -161,34 +216,8 @@ def _list_each_once(traces: list[dict[str, Any]]) -> None:
         listed.add(name)
 
 
-def _row_details(prepared: Prepared | None, rows: np.ndarray, panels: int) -> dict[str, Any]:
-    if prepared is None:
-        return {"meta": "rows", "hoverinfo": "none"}
-    details = {"meta": "rows", "customdata": prepared.rows[rows].astype(np.int32)}
-    names = prepared.named(Role.IDENTIFIER) + prepared.named(Role.LABEL, Role.DATE)
-    if not names or len(prepared.rows) * panels > _MOST_ROWS_DESCRIBED:
-        return details | {"hovertemplate": "Row %{customdata}<extra></extra>"}
-    lines = []
-    for name in names[:_MOST_HOVER_COLUMNS]:
-        codes, cells = pd.factorize(prepared.frame[name].iloc[rows].astype("str"))
-        prefix = f"<br>{plain(name)}: "
-        lines.append(np.array([prefix + plain(cell[:60]) for cell in cells] + [""], object)[codes])
-    text = np.sum(lines, axis=0)
-    template = "Row %{customdata}%{hovertext}<extra></extra>"
-    return details | {"hovertext": text, "hovertemplate": template}
-
-
-def _cell(at: int, across: int, lines: int, height: int) -> tuple[list[float], list[float]]:
-    line, column = divmod(at, across)
-    gap_x, gap_y = 0.012, 30 / (height * lines)
-    width, tall = (1 + gap_x) / across, (1 + gap_y) / lines
-    x = [column * width, (column + 1) * width - gap_x]
-    y = [1 - (line + 1) * tall + gap_y, 1 - line * tall]
-    return np.clip(x, 0, 1).tolist(), np.clip(y, 0, 1).tolist()
-
-
 def _panel_axes(
-    position: int, cell: tuple[list[float], list[float]], titles: Sequence[str] | None, framed: bool
+    position: int, cell: Sequence[list[float]], titles: Sequence[str] | None, framed: bool
 ) -> dict[str, Any]:
     bare: dict[str, Any] = {"showticklabels": False, "showgrid": False}
     bare |= {"showline": framed, "mirror": framed}

@@ -3,18 +3,28 @@
 import html
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import plotly.graph_objects as go
 
-# Okabe and Ito's colour-blind safe hues, then Tol's, each visible on light and on dark.
+if TYPE_CHECKING:
+    from dimred_core.figures.coloring import Coloring
+
+# Okabe and Ito's colour-blind safe hues, then Tol's. Each of the last twenty is the furthest, in
+# Oklab, from all before it. All are visible on light and on dark. With the symbols, whose number
+# shares no factor with theirs, 210 categories look different.
 PALETTE = (
     "#2A7FC1", "#E69F00", "#009E73", "#D55E00", "#CC79A7",
     "#56B4E9", "#999933", "#AA4499", "#44AA99", "#8E7CC3",
+    "#706038", "#00E080", "#E8B0F8", "#6848D0", "#B0C8A0",
+    "#007800", "#B82038", "#F8A098", "#685888", "#D878F8",
+    "#B8C800", "#007078", "#00D8D0", "#A06870", "#E04070",
+    "#48B830", "#A8A0F8", "#6870F8", "#F87068", "#C08868",
 )  # fmt: skip
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
 ACCENT, CONTRAST, MUTED = PALETTE[0], PALETTE[3], "#8A94A0"
-SEQUENTIAL = "Viridis"
+# Like Viridis, without the near black and the pale yellow that vanish on one theme or the other.
+SEQUENTIAL = ("#6A4FC2", "#3578C4", "#1B9E9E", "#5DB85A", "#E0BE1B")
 DIVERGING = ((0.0, CONTRAST), (0.5, "rgba(138,148,160,0.08)"), (1.0, ACCENT))
 THEME_SCRIPT = Path(__file__).with_name("theme.js").read_text(encoding="utf-8")
 
@@ -31,6 +41,7 @@ class Chart:
     figure: go.Figure
     # The columns whose values it prints, in a key or on an axis. None if that is not known.
     quotes: tuple[str, ...] | None = ()
+    coloring: "Coloring | None" = None  # of its rows, so that a lasso can skip those that are hidden
 
     def standing_alone(self) -> go.Figure:
         """The figure with its title, where no page gives it one."""

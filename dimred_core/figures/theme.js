@@ -24,6 +24,45 @@ function themed(figure, theme) {
       annotationdefaults: { arrowcolor: line },
     },
   };
+  const layouts = [figure.layout, ...figure.layout.meta?.labels ?? []];
+  for (const label of layouts.flatMap((one) => one.annotations ?? []).filter(isGroupLabel)) {
+    label.bgcolor = `${theme.surface}dd`;
+    label.font.color = theme.text;
+  }
+  return figure;
+}
+
+const isGroupLabel = (annotation) => /^\d+$/.test(annotation.name ?? "");
+
+// The fullest names that stay apart at this many pixels to a unit of the map.
+function labelsAt(layout, scale) {
+  const layouts = layout.meta.labels;
+  return (layouts.findLast((one) => one.scale <= scale * 1.02) ?? layouts[0]).annotations;
+}
+
+// A figure brings its panels and names laid out for several sizes. This picks those for a width.
+function fitted(figure, width) {
+  const { layout } = figure;
+  const { arrangements, labels } = layout.meta ?? {};
+  layout.width = width;
+  if (arrangements) {
+    const { cells, height } = arrangements.find((one) => one.width <= width) ?? arrangements.at(-1);
+    layout.height = height;
+    cells.forEach(([across, up], at) => {
+      layout[`xaxis${at ? at + 1 : ""}`].domain = across;
+      layout[`yaxis${at ? at + 1 : ""}`].domain = up;
+    });
+  }
+  if (labels) {
+    const span = ({ range: [low, high] }) => high - low;
+    const axes = layout.xaxis.showticklabels === false ? 0 : 55;
+    const bar = figure.data.some((trace) => trace.marker?.showscale) ? 80 : 0;
+    const key = layout.showlegend === false ? 0 : 22 * Math.ceil(
+      figure.data.filter((trace) => trace.showlegend).length / Math.max(1, Math.floor(width / 280)));
+    const across = (width - 4 - axes - bar) / span(layout.xaxis);
+    const up = (layout.height - layout.margin.t - 2 - axes - key) / span(layout.yaxis);
+    layout.annotations = labelsAt(layout, Math.min(across, up));
+  }
   return figure;
 }
 

@@ -84,8 +84,9 @@ function redraw(plot) {
     const theme = pageTheme(root);
     const look = JSON.stringify([theme, root.clientWidth]);
     if (plot.drawn === data.figure && plot.look === look) return;
-    const figure = themed(JSON.parse(data.figure), theme);
-    Object.assign(figure.layout, { width: root.clientWidth, selections: [] });
+    const figure = fitted(themed(JSON.parse(data.figure), theme), root.clientWidth);
+    figure.layout.selections = [];
+    canvas.style.height = `${figure.layout.height}px`;
     figure.layout.selectionrevision = Math.random();
     if (data.lasso) figure.layout.dragmode = "lasso";
     const unwanted = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
@@ -133,7 +134,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   plot.root.setAttribute("aria-label", data.title);
   plot.title.textContent = data.title;
   plot.caption.textContent = data.caption;
-  plot.canvas.style.height = `${data.height}px`;
+  if (!isCurrent) plot.canvas.style.height = `${data.height}px`;
   plot.tools.style.visibility = data.passing ? "hidden" : "";
   plot.pin.hidden = data.pinned === null;
   plot.pin.textContent = data.pinned ? "Pinned ✓" : "Pin";

@@ -1,7 +1,10 @@
 import json
+from base64 import b64decode
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
 import dimred_core as dr
 from dimred_core.data.preparation import Preparation
@@ -34,10 +37,24 @@ def test_a_key_never_lists_peoples_names():
     assert [trace.name for trace in traces([f"Person {row}" for row in range(100)])] == ["Others"]
 
 
-def test_a_large_map_says_that_it_draws_a_sample():
-    chart = map_chart([Panel(np.zeros((MOST_DRAWN + 1, 2)))], "Map")
-    assert len(chart.figure.data[0].x) == MOST_DRAWN
-    assert "a lasso covers them all" in chart.caption
+def test_a_large_map_draws_a_sample_over_the_density_of_every_row():
+    points = np.random.default_rng(0).normal(size=(MOST_DRAWN, 2))
+    drawn = map_chart([Panel(points)], "Map").figure.data[0].x
+    undrawn = np.flatnonzero(~np.isin(points[:, 0].astype(np.float32), drawn))[0]
+    points[undrawn] = 20, -10
+    chart = map_chart([Panel(points)], "Map")
+    assert chart.figure.data[0].x.max() < 20
+    assert "the shading beneath is all 40,000" in chart.caption
+    image = chart.figure.layout.images[0]
+    opacity = np.array(Image.open(BytesIO(b64decode(image.source.partition(",")[2]))))[..., 3]
+
+    def shade_at(x, y):
+        shares = (image.y - y) / image.sizey, (x - image.x) / image.sizex
+        return opacity[tuple(int(share * len(opacity)) for share in shares)]
+
+    assert shade_at(0, 0) > shade_at(20, -10) > shade_at(12, -6) == 0
+    found = map_chart([Panel(points)], "Map", selected=np.array([undrawn])).figure.data[0]
+    assert found.x[found.selectedpoints[0]] == 20
 
 
 def test_hover_text_is_escaped_and_can_be_taken_out():

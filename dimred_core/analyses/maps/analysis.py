@@ -25,9 +25,12 @@ from dimred_core.notes import Finding, Note, info
 from dimred_core.parameters import Settings
 
 if TYPE_CHECKING:
+    from dimred_core.analyses.maps.rows import MapRows
     from dimred_core.figures.coloring import Coloring
+    from dimred_core.figures.label_layout import LabelLayout
     from dimred_core.figures.style import Chart
 
+_PLAIN_ROOM = (560, 380)
 _SCORES = ("neighbors_kept", "trustworthiness", "continuity", "distances_kept")
 
 
@@ -74,6 +77,11 @@ class Map(MethodAnalysis):
         return self.study.prepared(self.method, self.preparation)
 
     @property
+    def every_prepared(self) -> Prepared:
+        """With the rows that a first look leaves out."""
+        return self.study.prepared(self.method) if self.is_first_look else self.prepared
+
+    @property
     def seed_count(self) -> int:
         return self.choices.seeds if find_method(self.method).varies_by_seed else 1
 
@@ -111,16 +119,50 @@ class Map(MethodAnalysis):
         """The rows nearest to one in the table itself. All are positions among the mapped rows."""
         return self.run(true_neighbors, self.prepared, self.result, position, text="Searching")
 
+    @property
+    @once
+    def unjudged_rows(self) -> "MapRows":
+        """The mapped rows, for a picture that does not wait for their groups."""
+        from dimred_core.analyses.maps.rows import MapRows
+
+        return MapRows.plain(self.prepared, self.result)
+
+    @property
+    @once
+    def rows(self) -> "MapRows":
+        """The mapped rows, with their groups if those are judged."""
+        groups = self.study.groups
+        return self.unjudged_rows if groups.obstacle else self.unjudged_rows.grouped(groups)
+
     def chart(self, coloring: "Coloring | None", twin: np.ndarray | None = None) -> "Chart":
-        from dimred_core.analyses.maps.figures import map_with_twin
+        from dimred_core.analyses.maps.figures import Look, main_map, map_with_twin
         from dimred_core.figures.perceptual_map import perceptual_map
 
         prepared, caption = self.prepared, words.map_caption(self.method)
         if prepared.matrix:
             return perceptual_map(prepared, self.result, list(prepared.columns))
-        if twin is not None:
-            caption += " " + words.twin_caption(prepared.table.sparse is not None)
+        if twin is None:
+            return main_map(self.unjudged_rows, self.result, caption, Look(coloring), _PLAIN_ROOM)
+        caption += " " + words.twin_caption(prepared.table.sparse is not None)
         return map_with_twin(prepared, self.result, twin, caption, coloring)
+
+    def labeled_chart(self, width: int = 700, height: int = 460) -> "Chart":
+        """The map in its groups' colours, with their names on it, for a plot of this many pixels."""
+        from dimred_core.analyses.maps.figures import Look, main_map
+
+        if self.prepared.matrix:
+            return self.chart(None)
+        rows, caption = self.rows, words.map_caption(self.method)
+        if len(self.prepared.rows) < len(self.every_prepared.rows):
+            caption += f" {words.first_look_sentence(self.prepared)}"
+        return main_map(rows, self.result, caption, Look(rows.by_group), (width, height))
+
+    def labels(self, width: int = 700, height: int = 460) -> "LabelLayout":
+        """Where `labeled_chart` puts each name, for a host that draws its own."""
+        from dimred_core.figures.labels import Naming
+
+        rows = self.rows
+        return Naming(rows.groups, rows.marks, (width, height)).layouts(rows.points)[1]
 
     def sections(self) -> Iterator[Section]:
         """Where groups are judged, the map is in their section."""

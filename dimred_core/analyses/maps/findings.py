@@ -1,6 +1,8 @@
 """What a map's scores mean, and what chance would give."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dimred_core.analyses.maps.fidelity import Fidelity
 from dimred_core.analyses.maps.seeds import SeedRuns
@@ -8,6 +10,9 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.methods.maps import NOT_MEASUREMENTS
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, Note, info, percent
+
+if TYPE_CHECKING:
+    from dimred_core.figures.label_layout import GroupMark
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,18 @@ def map_caption(method: str) -> str:
     if find_method(method).axis:
         return "Each point is a row. Rows that lie close together are alike on these two axes."
     return f"Each point is a row, near the rows most like it. {NOT_MEASUREMENTS}"
+
+
+def firmness_sign(verdict: str) -> str:
+    return {"holds": "●", "overlaps": "◐"}.get(verdict, "○")
+
+
+def firmness_key(marks: Iterable["GroupMark"]) -> str:
+    """What the signs before these groups' names mean."""
+    meanings = {"●": "has a gap around it", "◐": "overlaps another", "○": "has no proven border"}
+    signs = {mark.sign for mark in marks}
+    said = [f"{sign} {meaning}" for sign, meaning in meanings.items() if sign in signs]
+    return f"A group marked {'; '.join(said)}."
 
 
 def fidelity_finding(fidelity: Fidelity) -> Finding:

@@ -1,0 +1,213 @@
+"""Where the names of groups go on a map of a given size, so that none covers another."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from dimred_core.cache import stage
+
+LINE_HEIGHT = 1.3  # Plotly's, in font sizes
+_PADDING = 10  # pixels in all: a label's border, its padding and some air
+_MARGIN = 1.04  # around the points
+_CELLS = 64  # across the grids on which density is judged
+_MOST_COVERED = 0.2  # of the map, by labels
+_LETTERS_IN_A_LINE = 20
+_REACHES = np.array([4, 14, 28, 46, 70, 100, 140])
+_ANGLES = np.radians(np.arange(90, 450, 30))
+_HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+# A label moves this many pixels to avoid hiding the whole of a group.
+_COST_OF_HIDING = 220
+
+
+@dataclass(frozen=True)
+class GroupMark:
+    """What a map says of one group."""
+
+    number: int
+    name: str
+    color: str
+    sign: str  # of its firmness
+    remark: str  # a last line, where there is room
+    is_firm: bool
+
+
+@dataclass(frozen=True)
+class Label:
+    mark: GroupMark
+    lines: tuple[str, ...]  # The first follows the sign. It may be only the number.
+    remark: str  # the mark's, or "" for lack of room
+    font_size: int
+    center: tuple[float, float]  # this and the rest in the map's own coordinates
+    size: tuple[float, float]
+    anchor: tuple[float, float]  # where the group is densest
+
+    @property
+    def is_named(self) -> bool:
+        return self.lines != (str(self.mark.number),)
+
+    @property
+    def needs_leader(self) -> bool:
+        return bool((np.abs(np.subtract(self.center, self.anchor)) > np.divide(self.size, 2)).any())
+
+
+@dataclass(frozen=True)
+class LabelLayout:
+    """Labels that stay apart wherever the ranges are drawn at least `width` pixels wide."""
+
+    width: float
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    labels: tuple[Label, ...]
+
+
+def text_width(text: str) -> float:
+    """In font sizes, erring on the wide side."""
+    return sum(
+        1.0 if east_asian_width(c) in "WF" or c in "MWmw%…" else 0.72 if c.isupper() else 0.58
+        for c in text
+    )
+
+
+def frame_around(points: np.ndarray, aspect: float) -> tuple[np.ndarray, np.ndarray]:
+    """The low corner and the extent of the smallest frame of this shape that holds the points."""
+    low, high = (np.array([end(axis) for axis in points.T]) for end in (np.nanmin, np.nanmax))
+    # On a coarse grid, so that a figure's ranges do not give away its outermost rows.
+    step = 2 ** np.floor(np.log2((high - low).max() / 64 or 1))
+    low, high = np.floor(low / step) * step, np.ceil(high / step) * step
+    width = _MARGIN * max(high[0] - low[0], (high[1] - low[1]) * aspect) or 1.0
+    extent = np.array([width, width / aspect])
+    return (low + high - extent) / 2, extent
+
+
+@stage
+def lay_out_labels(
+    points: np.ndarray,
+    numbers: np.ndarray,
+    marks: tuple[GroupMark, ...],
+    aspect: float,
+    widths: tuple[float, ...],
+) -> tuple[LabelLayout, ...]:
+    """A layout for each width. `numbers` has each point's group, and `aspect` is width / height."""
+    low, extent = frame_around(points, aspect)
+    members = {mark: (points[numbers == mark.number] - low) / extent for mark in marks}
+    present = sorted((m for m in marks if len(members[m])), key=lambda m: -len(members[m]))
+    shares = [_grid(members[mark]) / len(members[mark]) for mark in present]
+    anchors = [_densest(members[mark]) for mark in present]
+    hidden = np.pad(sum(shares, np.zeros((_CELLS, _CELLS))).cumsum(0).cumsum(1), (1, 0))
+    ranges = [(float(start), float(start + span)) for start, span in zip(low, extent, strict=True)]
+    layouts = []
+    for width in widths:
+        placer = _Placer(np.array([width, width / aspect]), hidden, low, extent[0] / width)
+        layouts.append(LabelLayout(width, ranges[0], ranges[1], placer.place(present, anchors)))
+    return tuple(layouts)
+
+
+def _cells(shares: np.ndarray, count: int) -> np.ndarray:
+    return np.clip((shares * count).astype(int), 0, count - 1)
+
+
+def _grid(shares: np.ndarray) -> np.ndarray:
+    across, up = _cells(shares, _CELLS).T
+    return np.bincount(across * _CELLS + up, minlength=_CELLS**2).reshape(_CELLS, _CELLS)
+
+
+def _densest(shares: np.ndarray) -> np.ndarray:
+    """The middle of a cell that has members, since a group in pieces may have an empty centre."""
+    counts, steps = _grid(shares), np.arange(_CELLS)
+    blur = np.exp(-0.5 * ((steps[:, None] - steps) / 4) ** 2)
+    crowd = np.where(counts > 0, blur @ counts @ blur, -1)
+    return (np.array(np.unravel_index(crowd.argmax(), crowd.shape)) + 0.5) / _CELLS
+
+
+Wording = tuple[tuple[str, ...], str]
+"""A label's lines, and its remark."""
+
+
+class _Placer:
+    """Places labels one by one, the largest group's first. All in pixels."""
+
+    def __init__(self, room: np.ndarray, hidden: np.ndarray, low: np.ndarray, unit: float) -> None:
+        self.room, self.hidden, self.low, self.unit = room, hidden, low, unit
+        self.font = 12
+        self.centers, self.halves = np.empty((0, 2)), np.empty((0, 2))
+
+    def place(self, marks: Sequence[GroupMark], shares: Sequence[np.ndarray]) -> tuple[Label, ...]:
+        self.font = 13 if len(marks) <= 12 and self.room[0] >= 500 else 11
+        anchors, labels = np.reshape(shares, (-1, 2)) * self.room, []
+        for at, (mark, wording) in enumerate(zip(marks, self._wordings(marks), strict=True)):
+            for lines, remark in (wording, _numbered(mark)):
+                half = self._size((lines, remark)) / 2
+                center = self._best_spot(anchors[at], half, np.delete(anchors, at, axis=0))
+                if center is not None:
+                    self.centers = np.vstack([self.centers, center])
+                    self.halves = np.vstack([self.halves, half])
+                    places = np.array([center, 2 * half, anchors[at]]) * self.unit
+                    places[::2] += self.low
+                    pairs = [(float(x), float(y)) for x, y in places]
+                    labels.append(Label(mark, lines, remark, self.font, *pairs))
+                    break
+        return tuple(sorted(labels, key=lambda label: label.mark.number))
+
+    def _wordings(self, marks: Sequence[GroupMark]) -> list[Wording]:
+        """The fullest that all can have. Failing that, the largest groups get the names."""
+        budget = _MOST_COVERED * self.room.prod()
+        for most_lines, has_remark in ((3, True), (2, True), (2, False)):
+            named = [(_wrapped(m, most_lines), m.remark * has_remark) for m in marks]
+            if sum(self._size(wording).prod() for wording in named) <= budget:
+                return named
+        numbered = list(map(_numbered, marks))
+        least, most = ([self._size(x).prod() for x in form] for form in (numbered, named))
+        count = np.count_nonzero(sum(least) + np.cumsum(np.subtract(most, least)) <= budget)
+        return named[:count] + numbered[count:]
+
+    def _size(self, wording: Wording) -> np.ndarray:
+        (first, *rest), remark = wording
+        lines = [f"M {first}", *rest, *filter(None, [remark])]
+        return self.font * np.array([max(map(text_width, lines)), LINE_HEIGHT * len(lines)]) + _PADDING
+
+    def _best_spot(
+        self, anchor: np.ndarray, half: np.ndarray, others: np.ndarray
+    ) -> np.ndarray | None:
+        """On the group, unless that hides much of it or of others. None if there is no room."""
+        if (2 * half > self.room).any():
+            return None
+        to_edge = 1 / (np.abs(_HEADINGS) / half).max(axis=1)
+        moves = _HEADINGS * (to_edge + _REACHES[:, None])[..., None]
+        spots = anchor + np.vstack([[0, 0], _HEADINGS * half * 0.7, moves.reshape(-1, 2)])
+        spots = np.clip(spots, half, self.room - half)
+        is_free = (np.abs(spots[:, None] - self.centers) >= half + self.halves).any(axis=2)
+        spots = spots[is_free.all(axis=1)]
+        if not len(spots):
+            return None
+        (left, low), (right, high) = (
+            np.rint((spots + side * half) / self.room * _CELLS).astype(int).T for side in (-1, 1)
+        )
+        sums = self.hidden
+        hides = sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low]
+        leader = np.linalg.norm(np.maximum(np.abs(spots - anchor) - half, 0), axis=1)
+        # A label on another group's heart would be read as that group's.
+        misleads = (np.abs(spots[:, None] - others) < half).all(axis=2).sum(axis=1)
+        along = anchor + np.linspace(0.2, 0.8, 4)[:, None, None] * (spots - anchor)
+        crosses = (np.abs(along[:, :, None] - self.centers) < self.halves).all(axis=3)
+        cost = _COST_OF_HIDING * hides + leader + 0.25 * np.linalg.norm(spots - anchor, axis=1)
+        return spots[(cost + 80 * misleads + 50 * crosses.any(axis=(0, 2))).argmin()]
+
+
+def _numbered(mark: GroupMark) -> Wording:
+    return (str(mark.number),), ""
+
+
+def _wrapped(mark: GroupMark, most_lines: int) -> tuple[str, ...]:
+    text = f"{mark.number}. {mark.name}"
+    # An underscore is the only place to break many a column's name.
+    breakable = text.replace("_", "_\t")
+    lines = textwrap.wrap(
+        breakable, _LETTERS_IN_A_LINE, expand_tabs=False, replace_whitespace=False
+    )
+    lines = [" ".join(line.replace("\t", "").split()) for line in lines]
+    if len(lines) > most_lines:
+        lines[most_lines - 1] = lines[most_lines - 1][: _LETTERS_IN_A_LINE - 1] + "…"
+    return tuple(lines[:most_lines])

@@ -1,0 +1,68 @@
+"""Groups' names, drawn on a map. A host that knows its own size picks among layouts (theme.js)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dimred_core.figures.label_layout import GroupMark, Label, LabelLayout, lay_out_labels
+from dimred_core.figures.style import MUTED, plain
+
+# Of the size asked for: down to a phone's, and up to a map that has been zoomed.
+_SCALES = (0.42, 0.55, 0.7, 0.85, 1.0, 1.4, 2.2)
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    """Groups to be named on a map of one panel."""
+
+    numbers: np.ndarray  # each row's group
+    marks: tuple[GroupMark, ...]
+    room: tuple[int, int]  # the plot's width and height in pixels, as far as they are known
+
+    def layouts(self, points: np.ndarray) -> dict[float, LabelLayout]:
+        """By their scale. That at 1 is for the room itself."""
+        width, height = self.room
+        widths = tuple(width * scale for scale in _SCALES)
+        layouts = lay_out_labels(points, self.numbers, self.marks, width / height, widths)
+        return dict(zip(_SCALES, layouts, strict=True))
+
+
+def add_labels(layout: dict[str, Any], points: np.ndarray, naming: Naming) -> None:
+    """To a figure's layout. Each annotation is named by its group's number."""
+    layouts = naming.layouts(points)
+    own = layouts[1]
+    layout["xaxis"]["range"], layout["yaxis"]["range"] = own.x_range, own.y_range
+    layout["annotations"] += map(_annotation, own.labels)
+    span = own.x_range[1] - own.x_range[0]
+    layout["meta"]["labels"] = [
+        {"scale": one.width / span, "annotations": list(map(_annotation, one.labels))}
+        for one in layouts.values()
+    ]
+
+
+def _annotation(label: Label) -> dict[str, Any]:
+    mark, words = label.mark, "<br>".join(map(plain, label.lines))
+    text = f'<span style="color:{mark.color}">{mark.sign}</span> '
+    text += words if mark.is_firm else f"<i>{words}</i>"
+    if label.remark:
+        text += f'<br><span style="font-size:88%">{plain(label.remark)}</span>'
+    (x, y), place = label.center, {"showarrow": label.needs_leader}
+    leader = {"ax": x, "ay": y, "axref": "x", "ayref": "y", "arrowcolor": MUTED, "arrowwidth": 1}
+    x, y = label.anchor if label.needs_leader else label.center
+    return {
+        "name": str(mark.number),
+        "text": text,
+        "hovertext": plain(f"{mark.number}. {mark.name}: {mark.remark}"),
+        "x": x,
+        "y": y,
+        "xanchor": "center",
+        "yanchor": "middle",
+        "font": {"size": label.font_size, "color": "#1B2430"},
+        "bgcolor": "rgba(255,255,255,0.86)",
+        "bordercolor": mark.color if mark.is_firm else "rgba(138,148,160,0.45)",
+        "borderwidth": 1.6 if mark.is_firm else 1,
+        "borderpad": 2,
+        **place,
+        **(leader | {"arrowhead": 0} if label.needs_leader else {}),
+    }
