@@ -37,7 +37,11 @@ class Coloring:
         """Every row, in one trace a category or in one on a colour scale."""
         values = pd.Series(self.values).reset_index(drop=True)
         is_absent = values.isna().to_numpy()
-        absent = {"name": plain(self.absent), "marker": {"color": MUTED}, "legendrank": 2_000}
+        absent: dict[str, Any] = {
+            "name": plain(self.absent),
+            "marker": {"color": MUTED},
+            "legendrank": 2_000,
+        }
         present = np.flatnonzero(~is_absent)
         if values.dtype.kind in "fiuM" and _is_continuous(values):
             series = [(present, {"marker": _scale(self.name, values, present)})]
@@ -110,7 +114,10 @@ def _is_continuous(values: pd.Series) -> bool:
 
 
 def _scale(name: str, values: pd.Series, rows: np.ndarray) -> dict[str, Any]:
-    bar: dict[str, Any] = {"title": {"text": plain(shortened(name, 60)), "side": "right"}, "thickness": 10}
+    bar: dict[str, Any] = {
+        "title": {"text": plain(shortened(name, 60)), "side": "right"},
+        "thickness": 10,
+    }
     if values.dtype.kind == "M":
         first, last = values.min(), values.max()
         values = (values - first) / (last - first)

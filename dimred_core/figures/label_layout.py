@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -13,13 +14,16 @@ LINE_HEIGHT = 1.3  # Plotly's, in font sizes
 _PADDING = 10  # pixels in all: a label's border, its padding and some air
 _MARGIN = 1.04  # around the points
 _CELLS = 64  # across the grids on which density is judged
-_MOST_COVERED = 0.2  # of the map, by labels
-_LETTERS_IN_A_LINE = 20
-_REACHES = np.array([4, 14, 28, 46, 70, 100, 140])
+_MOST_COVERED = 0.25  # of the map, by labels
+_LETTERS_IN_A_LINE = 24
+# The fullest first: the font's size, the most lines of a name, and whether the remark follows.
+_FORMS = ((13, 3, True), (12, 3, True), (12, 3, False), (11, 3, False), (11, 2, False))
+_REACHES = np.array([4, 14, 28, 46, 70, 100, 140, 190])
 _ANGLES = np.radians(np.arange(90, 450, 30))
 _HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_ANYWHERE = np.argwhere(np.ones((31, 31))) / 30
 # A label moves this many pixels to avoid hiding the whole of a group.
-_COST_OF_HIDING = 220
+_COST_OF_HIDING = 420
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,8 @@ def lay_out_labels(
     """A layout for each width. `numbers` has each point's group, and `aspect` is width / height."""
     low, extent = frame_around(points, aspect)
     members = {mark: (points[numbers == mark.number] - low) / extent for mark in marks}
-    present = sorted((m for m in marks if len(members[m])), key=lambda m: -len(members[m]))
+    present = [mark for mark in marks if len(members[mark])]
+    present.sort(key=lambda mark: (not mark.is_firm, -len(members[mark])))
     shares = [_grid(members[mark]) / len(members[mark]) for mark in present]
     anchors = [_densest(members[mark]) for mark in present]
     hidden = np.pad(sum(shares, np.zeros((_CELLS, _CELLS))).cumsum(0).cumsum(1), (1, 0))
@@ -127,7 +132,7 @@ Wording = tuple[tuple[str, ...], str]
 
 
 class _Placer:
-    """Places labels one by one, the largest group's first. All in pixels."""
+    """Places labels one by one, firm and large groups' first. All in pixels."""
 
     def __init__(self, room: np.ndarray, hidden: np.ndarray, low: np.ndarray, unit: float) -> None:
         self.room, self.hidden, self.low, self.unit = room, hidden, low, unit
@@ -135,12 +140,12 @@ class _Placer:
         self.centers, self.halves = np.empty((0, 2)), np.empty((0, 2))
 
     def place(self, marks: Sequence[GroupMark], shares: Sequence[np.ndarray]) -> tuple[Label, ...]:
-        self.font = 13 if len(marks) <= 12 and self.room[0] >= 500 else 11
         anchors, labels = np.reshape(shares, (-1, 2)) * self.room, []
         for at, (mark, wording) in enumerate(zip(marks, self._wordings(marks), strict=True)):
+            others = np.delete(anchors, at, axis=0)
             for lines, remark in (wording, _numbered(mark)):
                 half = self._size((lines, remark)) / 2
-                center = self._best_spot(anchors[at], half, np.delete(anchors, at, axis=0))
+                center = self._best_spot(anchors[at], half, others, lines[0].isdecimal())
                 if center is not None:
                     self.centers = np.vstack([self.centers, center])
                     self.halves = np.vstack([self.halves, half])
@@ -152,9 +157,10 @@ class _Placer:
         return tuple(sorted(labels, key=lambda label: label.mark.number))
 
     def _wordings(self, marks: Sequence[GroupMark]) -> list[Wording]:
-        """The fullest that all can have. Failing that, the largest groups get the names."""
+        """The fullest that all can have. Failing that, the first groups get the names."""
         budget = _MOST_COVERED * self.room.prod()
-        for most_lines, has_remark in ((3, True), (2, True), (2, False)):
+        for font, most_lines, has_remark in _FORMS:
+            self.font = font
             named = [(_wrapped(m, most_lines), m.remark * has_remark) for m in marks]
             if sum(self._size(wording).prod() for wording in named) <= budget:
                 return named
@@ -166,10 +172,17 @@ class _Placer:
     def _size(self, wording: Wording) -> np.ndarray:
         (first, *rest), remark = wording
         lines = [f"M {first}", *rest, *filter(None, [remark])]
-        return self.font * np.array([max(map(text_width, lines)), LINE_HEIGHT * len(lines)]) + _PADDING
+        return (
+            self.font * np.array([max(map(text_width, lines)), LINE_HEIGHT * len(lines)]) + _PADDING
+        )
+
+    def _free(self, spots: np.ndarray, half: np.ndarray) -> np.ndarray:
+        spots = np.clip(spots, half, self.room - half)
+        is_clear = (np.abs(spots[:, None] - self.centers) >= half + self.halves).any(axis=2)
+        return spots[is_clear.all(axis=1)]
 
     def _best_spot(
-        self, anchor: np.ndarray, half: np.ndarray, others: np.ndarray
+        self, anchor: np.ndarray, half: np.ndarray, others: np.ndarray, is_needed: bool
     ) -> np.ndarray | None:
         """On the group, unless that hides much of it or of others. None if there is no room."""
         if (2 * half > self.room).any():
@@ -177,9 +190,9 @@ class _Placer:
         to_edge = 1 / (np.abs(_HEADINGS) / half).max(axis=1)
         moves = _HEADINGS * (to_edge + _REACHES[:, None])[..., None]
         spots = anchor + np.vstack([[0, 0], _HEADINGS * half * 0.7, moves.reshape(-1, 2)])
-        spots = np.clip(spots, half, self.room - half)
-        is_free = (np.abs(spots[:, None] - self.centers) >= half + self.halves).any(axis=2)
-        spots = spots[is_free.all(axis=1)]
+        spots = self._free(spots, half)
+        if not len(spots) and is_needed:
+            spots = self._free(_ANYWHERE * self.room, half)
         if not len(spots):
             return None
         (left, low), (right, high) = (
@@ -204,9 +217,13 @@ def _wrapped(mark: GroupMark, most_lines: int) -> tuple[str, ...]:
     text = f"{mark.number}. {mark.name}"
     # An underscore is the only place to break many a column's name.
     breakable = text.replace("_", "_\t")
-    lines = textwrap.wrap(
-        breakable, _LETTERS_IN_A_LINE, expand_tabs=False, replace_whitespace=False
-    )
+    wrap = partial(textwrap.wrap, breakable, expand_tabs=False, replace_whitespace=False)
+    lines = wrap(width=_LETTERS_IN_A_LINE)
+    if 1 < len(lines) <= most_lines:  # Even lines make a smaller box.
+        narrower = range(
+            max(len(text) // len(lines), *map(len, breakable.split())), _LETTERS_IN_A_LINE
+        )
+        lines = next((x for x in (wrap(width=n) for n in narrower) if len(x) == len(lines)), lines)
     lines = [" ".join(line.replace("\t", "").split()) for line in lines]
     if len(lines) > most_lines:
         lines[most_lines - 1] = lines[most_lines - 1][: _LETTERS_IN_A_LINE - 1] + "…"

@@ -36,7 +36,9 @@ def panel_axes(
     }
 
 
-def panel_heading(position: int, text: str, *, bold: bool = True, wrap: bool = False) -> dict[str, Any]:
+def panel_heading(
+    position: int, text: str, *, bold: bool = True, wrap: bool = False
+) -> dict[str, Any]:
     own = on_panel(position)
     place = {"xref": f"{own['xaxis']} domain", "yref": f"{own['yaxis']} domain", "x": 0.5, "y": 1}
     words = "<br>".join(map(plain, _lines(text) if wrap else [text]))

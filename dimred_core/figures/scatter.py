@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
-from dimred_core.data.table import Role
 from dimred_core.figures.coloring import Coloring, colored_series, flat_colors
 from dimred_core.figures.hover import row_details
 from dimred_core.figures.labels import Naming, add_labels
+from dimred_core.figures.panels import (
+    heading_room,
+    on_panel,
+    panel_arrangements,
+    panel_axes,
+    panel_heading,
+)
 from dimred_core.figures.raster import density_image
-from dimred_core.figures.panels import heading_room, on_panel, panel_arrangements, panel_axes, panel_heading
 from dimred_core.figures.style import (
     MUTED,
     Chart,
@@ -160,7 +164,12 @@ def _path_traces(points: np.ndarray, paths: Sequence[np.ndarray]) -> list[dict[s
     if len(paths) == 1:
         x, y = points[paths[0][[0, -1]]].T
         ends = {"hovertext": ["Start", "End"], "texttemplate": "<b>%{hovertext}</b>"}
-        look = {"type": "scatter", "mode": "text", "textposition": "top center", "cliponaxis": False}
+        look = {
+            "type": "scatter",
+            "mode": "text",
+            "textposition": "top center",
+            "cliponaxis": False,
+        }
         traces.append(quiet | look | ends | {"x": x, "y": y})
     return traces
 
@@ -200,7 +209,9 @@ def _quoted(*colorings: Coloring | None) -> tuple[str, ...]:
 
 def _compact(points: np.ndarray) -> np.ndarray:
     """Half the bytes for the browser, unless the numbers are too large or small for that."""
-    return points.astype(np.float32) if 1e-30 < np.nanmax(np.abs(points), initial=0) < 1e30 else points
+    return (
+        points.astype(np.float32) if 1e-30 < np.nanmax(np.abs(points), initial=0) < 1e30 else points
+    )
 
 
 def _marker_size(crowd: int) -> dict[str, float]:

@@ -41,7 +41,9 @@ class Chart:
     figure: go.Figure
     # The columns whose values it prints, in a key or on an axis. None if that is not known.
     quotes: tuple[str, ...] | None = ()
-    coloring: "Coloring | None" = None  # of its rows, so that a lasso can skip those that are hidden
+    coloring: "Coloring | None" = (
+        None  # of its rows, so that a lasso can skip those that are hidden
+    )
 
     def standing_alone(self) -> go.Figure:
         """The figure with its title, where no page gives it one."""

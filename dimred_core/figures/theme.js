@@ -57,10 +57,13 @@ function fitted(figure, width) {
     const span = ({ range: [low, high] }) => high - low;
     const axes = layout.xaxis.showticklabels === false ? 0 : 55;
     const bar = figure.data.some((trace) => trace.marker?.showscale) ? 80 : 0;
-    const key = layout.showlegend === false ? 0 : 22 * Math.ceil(
-      figure.data.filter((trace) => trace.showlegend).length / Math.max(1, Math.floor(width / 280)));
+    // A key gets room of its own, beneath, and takes none from the map.
+    const entries = layout.showlegend === false ? 0 : figure.data.filter((x) => x.showlegend).length;
+    const key = entries && 12 + 21 * Math.ceil(entries / Math.max(1, Math.floor(width / 300)));
     const across = (width - 4 - axes - bar) / span(layout.xaxis);
-    const up = (layout.height - layout.margin.t - 2 - axes - key) / span(layout.yaxis);
+    const up = (layout.height - layout.margin.t - 2 - axes) / span(layout.yaxis);
+    layout.height += key;
+    layout.legend.maxheight = Math.max(key, 30);
     layout.annotations = labelsAt(layout, Math.min(across, up));
   }
   return figure;

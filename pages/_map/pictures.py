@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dimred_core.analyses.maps.analysis import Map
-from dimred_core.analyses.maps.figures import Look, main_map, passing_map, seed_panels, twin_map
+from dimred_core.analyses.maps.figures import Look, named_map, passing_map, seed_panels, twin_map
 from dimred_core.analyses.maps.findings import map_caption, seeds_caption, twin_caption
 from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.figures.coloring import Coloring, column_coloring
@@ -40,7 +40,13 @@ def main(mapped: Map, color: str, key: str, can_wait: bool = True) -> None:
     if names := point_names(prepared):
         chart = perceptual_map(prepared, result, names, colors, selected, width=640)
     else:
-        chart = main_map(mapped.unjudged_rows, result, map_caption(result.method), Look(colors, selected), (480, 400))
+        chart = named_map(
+            mapped.unjudged_rows,
+            result,
+            map_caption(result.method),
+            Look(colors, selected),
+            (480, 400),
+        )
     if selected is not None:  # Their description starts below the edge of a small screen.
         chart = replace(chart, title=f"{chart.title}: {counted(len(selected), 'row')} selected")
     on_lasso = None if prepared.matrix else selection.by_lasso(prepared, [result.points])

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from dimred_core.figures.label_layout import LabelLayout
     from dimred_core.figures.style import Chart
 
-_PLAIN_ROOM = (560, 380)
 _SCORES = ("neighbors_kept", "trustworthiness", "continuity", "distances_kept")
 
 
@@ -135,27 +134,33 @@ class Map(MethodAnalysis):
         return self.unjudged_rows if groups.obstacle else self.unjudged_rows.grouped(groups)
 
     def chart(self, coloring: "Coloring | None", twin: np.ndarray | None = None) -> "Chart":
-        from dimred_core.analyses.maps.figures import Look, main_map, map_with_twin
+        from dimred_core.analyses.maps.figures import main_map, map_with_twin
         from dimred_core.figures.perceptual_map import perceptual_map
 
         prepared, caption = self.prepared, words.map_caption(self.method)
         if prepared.matrix:
             return perceptual_map(prepared, self.result, list(prepared.columns))
         if twin is None:
-            return main_map(self.unjudged_rows, self.result, caption, Look(coloring), _PLAIN_ROOM)
+            return main_map(prepared, self.result, caption, coloring)
         caption += " " + words.twin_caption(prepared.table.sparse is not None)
         return map_with_twin(prepared, self.result, twin, caption, coloring)
 
-    def labeled_chart(self, width: int = 700, height: int = 460) -> "Chart":
-        """The map in its groups' colours, with their names on it, for a plot of this many pixels."""
-        from dimred_core.analyses.maps.figures import Look, main_map
+    def labeled_chart(self, width: int = 700, height: int = 460, key: bool = True) -> "Chart":
+        """The map in its groups' colours, with their names on it, for a plot of this size.
+
+        Where only a number fits, a key is added beneath, unless the host has its own.
+        """
+        from dimred_core.analyses.maps.figures import Look, named_map
 
         if self.prepared.matrix:
             return self.chart(None)
         rows, caption = self.rows, words.map_caption(self.method)
         if len(self.prepared.rows) < len(self.every_prepared.rows):
             caption += f" {words.first_look_sentence(self.prepared)}"
-        return main_map(rows, self.result, caption, Look(rows.by_group), (width, height))
+        chart = named_map(rows, self.result, caption, Look(rows.by_group), (width, height))
+        if not key:
+            chart.figure.layout.showlegend = False
+        return chart
 
     def labels(self, width: int = 700, height: int = 460) -> "LabelLayout":
         """Where `labeled_chart` puts each name, for a host that draws its own."""

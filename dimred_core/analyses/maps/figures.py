@@ -7,16 +7,17 @@ import numpy as np
 
 from dimred_core.analyses.maps.findings import firmness_key
 from dimred_core.analyses.maps.rows import MapRows
-from dimred_core.figures.labels import Naming
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.labels import Naming
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 
 MAP_ROOM = (740, 610)  # pixels, on the first screen of a laptop
+_PLAIN_ROOM = (400, 360)
 _SEED_HEIGHT, _PAIR_HEIGHT, _TWIN_HEIGHT = 250, 410, 240
 _MOST_IN_PASSING = 4_000
 
@@ -32,6 +33,13 @@ class Look:
 
 
 def main_map(
+    prepared: Prepared, result: Result, caption: str, coloring: Coloring | None = None
+) -> Chart:
+    """A map with no groups named on it."""
+    return named_map(MapRows.plain(prepared, result), result, caption, Look(coloring), _PLAIN_ROOM)
+
+
+def named_map(
     rows: MapRows, result: Result, caption: str, look: Look, room: tuple[int, int] = MAP_ROOM
 ) -> Chart:
     """The map, with its groups named on it. `room` is the size of the plot itself."""
@@ -54,7 +62,7 @@ def main_map(
         height=room[1] + 4 + 55 * bool(axes),
         view=result.cache_key,
         hidden=look.hidden,
-        naming=naming,
+        naming=naming if rows.marks else None,
         paths=look.paths,
     )
     if is_by_group and marks:  # The names are the key, unless some found no room.
