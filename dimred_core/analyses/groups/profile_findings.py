@@ -23,20 +23,37 @@ def profile_finding(
     profile: Profile, is_discovery: bool = False, subject: str = "these rows"
 ) -> Finding:
     """Any region of a map differs from the rest, so that alone is not always a discovery."""
-    # So few rows, picked at random, would differ this much on some column.
-    luck = np.sqrt(1 / profile.size + 1 / profile.others)
-    luck *= 1 + np.sqrt(2 * np.log(2 * len(profile.effects)))
-    notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
+    notable = notable_effects(profile)
     if notable.empty:
         return Finding(
             "no-profile",
             f"No single column sets {subject} clearly apart from the rest.",
             tone="nothing",
         )
-    notable = notable[~notable["source"].duplicated()]
     traits = [_trait(str(name), line) for name, line in notable.head(_MOST_NAMED).iterrows()]
     text = f"Against the rest, {subject} have {listing(traits)}."
     return Finding("profile", text, rule_sentence(profile), "found" if is_discovery else "nothing")
+
+
+def notable_effects(profile: Profile) -> pd.DataFrame:
+    """The lines of `effects` that are worth telling, one for each of the table's columns."""
+    # So few rows, picked at random, would differ this much on some column.
+    luck = np.sqrt(1 / profile.size + 1 / profile.others)
+    luck *= 1 + np.sqrt(2 * np.log(2 * len(profile.effects)))
+    notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
+    return notable[~notable["source"].duplicated()]
+
+
+def contrast_of(line: pd.Series) -> tuple[str, str, str]:
+    """Of a line of `effects`: "share", "median" or "mean", and that here and elsewhere."""
+    if line["flag"]:
+        return "share", f"{line['mean']:.0%}", f"{line['rest_mean']:.0%}"
+    # Medians are what a typical row has, but on a short scale they can tie.
+    figure, ours, theirs = "median", line["median"], line["rest_median"]
+    if ours == theirs or (ours > theirs) != (line["effect"] > 0):
+        figure, ours, theirs = "mean", line["mean"], line["rest_mean"]
+    digits = next((d for d in range(3, 17) if amount(ours, d) != amount(theirs, d)), 3)
+    return figure, amount(ours, digits), amount(theirs, digits)
 
 
 def rule_sentence(profile: Profile) -> str:
@@ -112,18 +129,11 @@ def widest_contrast(one: Association, names: dict[int, str]) -> str:
 
 
 def _trait(name: str, line: pd.Series) -> str:
-    higher = line["effect"] > 0
+    higher, (figure, ours, theirs) = line["effect"] > 0, contrast_of(line)
     if line["flag"]:
-        shares = f"{line['mean']:.0%} against {line['rest_mean']:.0%}"
         what = f"{line['source']} “{line['level']}”" if line["level"] else name
-        return f"{what} {'more' if higher else 'less'} often ({shares})"
-    # Medians are what a typical row has, but on a short scale they can tie.
-    figure, ours, theirs = "median", line["median"], line["rest_median"]
-    if ours == theirs or (ours > theirs) != higher:
-        figure, ours, theirs = "mean", line["mean"], line["rest_mean"]
-    digits = next((d for d in range(3, 17) if amount(ours, d) != amount(theirs, d)), 3)
-    contrast = f"{figure} {amount(ours, digits)} against {amount(theirs, digits)}"
-    return f"{'higher' if higher else 'lower'} {name} ({contrast})"
+        return f"{what} {'more' if higher else 'less'} often ({ours} against {theirs})"
+    return f"{'higher' if higher else 'lower'} {name} ({figure} {ours} against {theirs})"
 
 
 def _condition(condition: Condition, line: Any) -> str:
