@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.k_means import centers_of
 from dimred_core.analyses.groups.profiles import category_levels, in_original_units
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
 
 _ROWS_A_GROUP = 500
@@ -62,7 +62,7 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
         np.tile(is_flag[shown], (by_group.ngroups, 1)), by_group.mean()
     )
     # The figures of a tiny group would be those of its rows, and this chart is handed over.
-    described = numbers[[len(rows) >= FEWEST_ROWS for rows in members]]
+    described = numbers[[may_describe(len(rows)) for rows in members]]
     return Portraits(
         _names(traits),
         pd.DataFrame(shifts[:, shown], numbers, columns).loc[described].reindex(numbers),

@@ -1,0 +1,44 @@
+"""Texts as words, in any script."""
+
+import re
+import unicodedata
+from functools import cache
+
+# Scripts that are written without spaces: Thai, Lao, Burmese, Khmer, kana and Chinese characters.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+# Links, mail addresses and markup say nothing of the topic. Each is of a bounded length.
+_NOT_PROSE = re.compile(
+    r"https?://\S+|www\.\S+|[\w.+-]{1,64}@\w[\w.-]+|</?[a-z][^<>]{0,200}>|&#?\w{2,8};"
+)
+
+
+def split_words(text: str) -> list[str]:
+    """In lower case, without numbers. Where there are no spaces, each pair of signs is a word."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    if any(sign in text for sign in ("http", "www.", "@", "<", "&")):
+        text = _NOT_PROSE.sub(" ", text)
+    found = _word_pattern().findall(text)
+    if text.isascii() or not _IS_UNSPACED.search(text):
+        return found
+    return [part for word in found for part in _parts(word)]
+
+
+def word_count(text: str) -> int:
+    return len(split_words(text))
+
+
+def _parts(word: str) -> list[str]:
+    if not _IS_UNSPACED.match(word):
+        return [word]
+    return [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    """Python's own `\\w` leaves out vowel signs, and would cut every Hindi word to pieces."""
+    signs = map(chr, range(0x300, 0x1E00))
+    marks = "".join(sign for sign in signs if unicodedata.category(sign).startswith("M"))
+    letter = f"[^\\W\\d_{_UNSPACED}]"
+    more = f"(?:[^\\W_{_UNSPACED}]++|[{marks}]|'(?={letter}))"
+    return re.compile(f"[{_UNSPACED}]+|(?<!\\w){letter}{more}+|(?<=[{_UNSPACED}_]){letter}{more}+")
