@@ -59,19 +59,19 @@ def _is_leader(trace: Trace) -> bool:
 def _rebuilt(
     trace: Trace, steps: dict[str, float] | None, names_rows: bool, names_categories: bool
 ) -> Trace:
-    count = len(_values(trace.get("x", [])))
+    count = len(trace_values(trace.get("x", [])))
     # Not seeded, or the shuffle could be undone.
     order = np.random.default_rng(secrets.randbits(128)).permutation(count)
     order = np.arange(count) if trace.get("mode") == "lines" else order
 
     def reordered(value: Any) -> Any:
-        return _encoded(_values(value)[order]) if isinstance(value, list | dict) else value
+        return _encoded(trace_values(value)[order]) if isinstance(value, list | dict) else value
 
     new = {key: trace[key] for key in (*_LOOK, *_KEY * names_categories) if key in trace}
     new |= {"meta": "rows", "hoverinfo": "name" if "name" in new else "skip"}
     new.setdefault("showlegend", names_categories and "name" in new)
     for axis in set("xyz") & trace.keys():
-        places = _values(trace[axis]).astype(float)[order]
+        places = trace_values(trace[axis]).astype(float)[order]
         step = steps and steps[_axis(trace, axis)]
         new[axis] = _encoded(np.round(places / step) * step if step else places)
     if names_rows:
@@ -82,14 +82,14 @@ def _rebuilt(
     if isinstance(color := marker.get("color", ""), str):
         new["marker"] |= {"color": color} if color else {}
     elif names_categories:
-        new["marker"] |= _scale(_values(color).astype(float)[order], marker, steps is None)
+        new["marker"] |= _scale(trace_values(color).astype(float)[order], marker, steps is None)
     return new
 
 
 def _scale(values: np.ndarray, marker: Trace, exact: bool) -> Trace:
     low, high = marker.get("cmin", 0.0), marker.get("cmax", 1.0)
     if not exact:
-        width = _round_step((high - low) / _COLOR_BINS)
+        width = round_step((high - low) / _COLOR_BINS)
         low, high = np.floor(low / width) * width, np.ceil(high / width) * width
         values = np.clip(np.floor(values / width) * width, low, high - width) + width / 2
     return {"color": _encoded(values), "cmin": float(low), "cmax": float(high)}
@@ -100,10 +100,10 @@ def _steps(traces: list[Trace]) -> dict[str, float]:
     drawn: dict[str, list[np.ndarray]] = {}
     for trace in traces:
         for axis in set("xyz") & trace.keys():
-            drawn.setdefault(_axis(trace, axis), []).append(_values(trace[axis]).astype(float))
+            drawn.setdefault(_axis(trace, axis), []).append(trace_values(trace[axis]).astype(float))
     spans = {axis: np.concatenate(parts) for axis, parts in drawn.items()}
     return {
-        axis: _round_step(np.ptp(x[~np.isnan(x)]) / _STEPS_ACROSS if np.isfinite(x).any() else 0)
+        axis: round_step(np.ptp(x[~np.isnan(x)]) / _STEPS_ACROSS if np.isfinite(x).any() else 0)
         for axis, x in spans.items()
     }
 
@@ -112,7 +112,7 @@ def _axis(trace: Trace, letter: str) -> str:
     return trace.get(f"{letter}axis", letter)
 
 
-def _round_step(about: float) -> float:
+def round_step(about: float) -> float:
     """The nearest of 1, 2 and 5 times a power of ten."""
     if not about > 0:
         return 1.0
@@ -120,9 +120,11 @@ def _round_step(about: float) -> float:
     return float(steps[np.abs(np.log(steps / about)).argmin()])
 
 
-def _values(stored: Any) -> np.ndarray:
+def trace_values(stored: Any) -> np.ndarray:
+    """An array in a figure's JSON, which Plotly writes either as a list or in base 64."""
     if isinstance(stored, dict):
-        return np.frombuffer(b64decode(stored["bdata"]), stored["dtype"])
+        shape = [int(size) for size in str(stored.get("shape", -1)).split(",")]
+        return np.frombuffer(b64decode(stored["bdata"]), stored["dtype"]).reshape(shape)
     return np.array(stored, object)
 
 
