@@ -12,6 +12,7 @@ _COLOR_BINS = 8
 _LOOK = ("type", "mode", "xaxis", "yaxis", "line", "textfont", "cliponaxis", "opacity")
 _KEY = ("name", "legendgroup", "legendrank", "showlegend")
 _NAMES = ("customdata", "hovertext", "hovertemplate", "texttemplate", "textposition")
+_LAYOUTS = ("arrangements", "labels")
 _MARKER = ("size", "opacity", "symbol", "colorscale", "showscale", "colorbar")
 
 Trace = dict[str, Any]
@@ -37,6 +38,9 @@ def anonymous_figure(
         for trace, drawn in zip(traces, is_drawn, strict=True)
         if drawn or not (_is_rows(trace) or _is_leader(trace))
     ]
+    # Other layouts of the rows' names are left behind.
+    meta = {key: x for key, x in layout.get("meta", {}).items() if key in _LAYOUTS}
+    layout = layout | {"meta": meta}
     return {"data": rebuilt, "layout": layout if names_categories else _without_groups(layout)}
 
 

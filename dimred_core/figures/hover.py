@@ -9,6 +9,7 @@ import pandas as pd
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
+from dimred_core.data.text.columns import readable_column
 from dimred_core.figures.axes import shortened
 from dimred_core.figures.style import plain
 
@@ -36,14 +37,6 @@ def row_details(
         one | {"hovertext": texts[np.searchsorted(rows, part)], "hovertemplate": template}
         for one, part in zip(numbered, parts, strict=True)
     ]
-
-
-def readable_column(prepared: Prepared) -> str | None:
-    """The first column of text that is too long for one line."""
-    for name in prepared.named(Role.IDENTIFIER, Role.LABEL):
-        if prepared.frame[name].head(200).astype("str").str.len().mean() > _LONGEST_CELL:
-            return name
-    return None
 
 
 def naming_columns(prepared: Prepared) -> list[str]:

@@ -1,10 +1,13 @@
 """A map with a name beside each point, and no name on top of another."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
@@ -19,6 +22,7 @@ from dimred_core.methods.result import Result, as_drawn
 MOST_NAMED_ROWS = 60
 _MOST_LABELS, _LONGEST_NAME = 200, 32
 _HEIGHT = 440
+_NARROW_WIDTHS, _AXIS_WIDTH = (450, 325), 60
 _DOT = 6  # a marker's radius with some air
 _REACHES = (7, 16, 28, 42, 60, 80, 105, 135)
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245])
@@ -44,6 +48,8 @@ def perceptual_map(
     coloring: Coloring | None = None,
     selected: np.ndarray | None = None,
     width: int = 700,
+    hidden: Collection[str] = (),
+    paths: Sequence[np.ndarray] = (),
 ) -> Chart:
     """The first two dimensions, with names that stay apart in a plot at least `width` pixels wide.
 
@@ -64,48 +70,86 @@ def perceptual_map(
         selected=selected,
         height=_HEIGHT,
         view=result.cache_key,
+        hidden=hidden,
+        paths=paths,
     )
     points = as_drawn(result.points)
     has_key = coloring is not None
-    room = np.array([width - 60 * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key])
+    room = np.array(
+        [width - _AXIS_WIDTH * bool(axes), _HEIGHT - 28 - 48 * bool(axes) - 30 * has_key]
+    )
     labels = [shortened(name, _LONGEST_NAME) for name in names]
-    unnamed = _add_labels(chart.figure, points, labels, room)
+    unnamed = add_names(chart.figure, points, labels, room, [(range(len(names)), {"meta": "rows"})])
     if unnamed:
         caption += f" {unnamed:,} names did not fit; point at a dot to see its name."
     return replace(chart, caption=caption)
 
 
-def _add_labels(figure: go.Figure, points: np.ndarray, names: list[str], room: np.ndarray) -> int:
-    """Returns how many names found no room."""
-    font = 14 if len(names) <= 25 else 11
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    unit = np.max(np.ptp(points, axis=0) / (room - (110, 50))) or 1.0  # data units in a pixel
+def add_names(
+    figure: go.Figure,
+    points: np.ndarray,
+    names: list[str],
+    room: np.ndarray,
+    looks: Sequence[tuple[range, dict[str, Any]]],
+    in_view: np.ndarray | None = None,
+) -> int:
+    """Returns how many names found no room. `looks` gives each run of points its own trace.
+
+    `in_view` are more places that the plot must reach. Narrower layouts come too (see theme.js).
+    """
+    reached = points if in_view is None else np.vstack([points, in_view])
+    runs = tuple((run.start, run.stop) for run, _ in looks)
+    margin = 0 if figure.layout.xaxis.showticklabels is False else _AXIS_WIDTH
+    widths = [int(room[0]), *(x - margin for x in _NARROW_WIDTHS if x - margin < room[0])]
+    layouts = [
+        _laid_out(points, tuple(names), np.array([x, room[1]]), runs, reached) for x in widths
+    ]
+    for layout, width in zip(layouts, widths, strict=True):
+        layout["width"] = width + margin
+    own, *narrower = layouts
+    meta = {"names": {"first": len(figure.data), "width": own["width"], "narrower": narrower}}
+    quiet = {"hoverinfo": "skip", "showlegend": False}
+    line = {"mode": "lines", "line": {"color": MUTED, "width": 0.8}}
+    words = {"mode": "text", "texttemplate": "%{hovertext}", "cliponaxis": False}
+    for (_, look), leaders, texts in zip(
+        looks, own["traces"][::2], own["traces"][1::2], strict=True
+    ):
+        figure.add_scatter(meta=look.get("meta"), **line, **leaders, **quiet)
+        figure.add_scatter(**words | texts | quiet).data[-1].update(look)
+    figure.update_layout(xaxis_range=own["across"], yaxis_range=own["up"], meta=meta)
+    return len(names) - sum(len(texts["x"]) for texts in own["traces"][1::2])
+
+
+@stage
+def _laid_out(
+    points: np.ndarray,
+    names: tuple[str, ...],
+    room: np.ndarray,
+    runs: tuple[tuple[int, int], ...],
+    reached: np.ndarray,
+) -> dict[str, Any]:
+    """Each axis's range, and for each run the keys of its leader lines' trace and of its names'."""
+    font = 14 if len(names) <= 25 and room[0] > 400 else 11
+    middle = (reached.min(axis=0) + reached.max(axis=0)) / 2
+    spare = (min(110, room[0] / 5), 50)
+    unit = np.max(np.ptp(reached, axis=0) / (room - spare)) or 1.0  # data units in a pixel
     sizes = np.array([(text_width(name) * font + 4, 1.3 * font) for name in names])
     placed = place_labels((points - middle) / unit, sizes, room)
-    anchors = np.array([anchor for anchor, _ in placed.values()]).reshape(-1, 2) * unit + middle
-    gaps = np.full_like(anchors, np.nan)
-    is_apart = np.linalg.norm(anchors - points[list(placed)], axis=1) > (_REACHES[0] + 1) * unit
-    leaders = np.stack([points[list(placed)], anchors, gaps], axis=1)[is_apart].reshape(-1, 2)
-    quiet = {"hoverinfo": "skip", "showlegend": False}
-    line = {"color": MUTED, "width": 0.8}
-    figure.add_scatter(
-        x=leaders[:, 0], y=leaders[:, 1], mode="lines", line=line, meta="rows", **quiet
-    )
-    figure.add_scatter(
-        x=anchors[:, 0],
-        y=anchors[:, 1],
-        mode="text",
-        meta="rows",
-        hovertext=[plain(names[at]) for at in placed],
-        texttemplate="%{hovertext}",
-        textposition=[_text_position(side) for _, side in placed.values()],
-        textfont={"size": font},
-        cliponaxis=False,
-        **quiet,
-    )
-    low, high = middle - room / 2 * unit, middle + room / 2 * unit
-    figure.update_layout(xaxis_range=(low[0], high[0]), yaxis_range=(low[1], high[1]))
-    return len(names) - len(placed)
+    traces: list[dict[str, Any]] = []
+    for start, stop in runs:
+        own = [at for at in placed if start <= at < stop]
+        anchors = np.array([placed[at][0] for at in own]).reshape(-1, 2) * unit + middle
+        gaps = np.full_like(anchors, np.nan)
+        is_apart = np.linalg.norm(anchors - points[own], axis=1) > (_REACHES[0] + 1) * unit
+        leaders = np.stack([points[own], anchors, gaps], axis=1)[is_apart].reshape(-1, 2)
+        traces += (dict(zip("xy", at.T.tolist(), strict=True)) for at in (leaders, anchors))
+        traces[-1] |= {
+            "hovertext": [plain(names[at]) for at in own],
+            "textposition": [_text_position(placed[at][1]) for at in own],
+            "textfont": {"size": font},
+        }
+    across, up = np.column_stack([middle - room / 2 * unit, middle + room / 2 * unit]).tolist()
+    return {"traces": traces, "across": across, "up": up}
 
 
 def _text_position(side: np.ndarray) -> str:

@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from dimred_core.figures.label_layout import frame_around
 
 Layer = tuple[np.ndarray, str]
-"""Positions among the points, and their colour."""
+"""Positions among the points, and their colour. A later layer takes rows from an earlier."""
 
 # Coarser than the grid to which a report rounds its points, so it tells no more than they do.
 _DENSITY_CELLS = 160
@@ -49,9 +49,10 @@ def _binned(shares: np.ndarray, layers: Sequence[Layer], size: int) -> tuple[np.
     across, up = np.clip((np.nan_to_num(shares) * size).astype(int), 0, size - 1).T
     cells, tints = (size - 1 - up) * size + across, np.zeros((4, len(shares)))
     for rows, color in layers:
-        tints[:, rows] = np.array([*ImageColor.getrgb(color), 1])[:, None]
+        *rgb, weight = np.array(ImageColor.getcolor(color, "RGBA"), float)
+        tints[:, rows] = weight / 255 * np.array([*rgb, 1])[:, None]
     *sums, counts = (np.bincount(cells, tint * is_placed, size**2) for tint in tints)
-    colors = np.column_stack(sums) / np.maximum(counts, 1)[:, None]
+    colors = np.column_stack(sums) / np.maximum(counts, 1e-9)[:, None]
     return counts.reshape(size, size), colors.reshape(size, size, 3)
 
 

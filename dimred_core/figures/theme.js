@@ -43,7 +43,7 @@ function labelsAt(layout, scale) {
 // A figure brings its panels and names laid out for several sizes. This picks those for a width.
 function fitted(figure, width) {
   const { layout } = figure;
-  const { arrangements, labels } = layout.meta ?? {};
+  const { arrangements, labels, names } = layout.meta ?? {};
   layout.width = width;
   if (arrangements) {
     const { cells, height } = arrangements.find((one) => one.width <= width) ?? arrangements.at(-1);
@@ -53,10 +53,18 @@ function fitted(figure, width) {
       layout[`yaxis${at ? at + 1 : ""}`].domain = up;
     });
   }
+  const bar = figure.data.some((trace) => trace.marker?.showscale) ? 80 : 0;
+  if (names?.narrower.length && width - bar < names.width) {
+    const chosen = names.narrower.find((one) => one.width <= width - bar) ?? names.narrower.at(-1);
+    chosen.traces.forEach((keys, at) => {
+      const trace = figure.data[names.first + at];
+      Object.assign(trace, keys, { textfont: { ...trace.textfont, ...keys.textfont } });
+    });
+    [layout.xaxis.range, layout.yaxis.range] = [chosen.across, chosen.up];
+  }
   if (labels) {
     const span = ({ range: [low, high] }) => high - low;
     const axes = layout.xaxis.showticklabels === false ? 0 : 55;
-    const bar = figure.data.some((trace) => trace.marker?.showscale) ? 80 : 0;
     // A key gets room of its own, beneath, and takes none from the map.
     const entries = layout.showlegend === false ? 0 : figure.data.filter((x) => x.showlegend).length;
     const key = entries && 12 + 21 * Math.ceil(entries / Math.max(1, Math.floor(width / 300)));
