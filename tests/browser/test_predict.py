@@ -35,7 +35,7 @@ def test_from_choosing_a_target_to_a_model_without_its_leak(app, saved):
     app.choose("Target", "closed")
     assert "refund gives closed away" in app.finding()
     app.click("Leave out refund")
-    assert "1 component comes within 0.005 AUC of all 6 columns" in app.finding()
+    assert "1 component does about as well as all of the columns" in app.finding()
     (line,) = [trace for trace in app.traces("prediction") if trace["name"] == "Components"]
     assert line["x"] == [1, 2, 3, 4, 5, 6]
 

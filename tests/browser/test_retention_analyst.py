@@ -24,7 +24,7 @@ def test_the_whole_job(app, browser, server, tmp_path):
     app.go("Groups")
     assert "All 4 groups hold" in app.finding()
     app.go("Predict")
-    assert "3 components come within" in app.finding()
+    assert "3 components do about as well" in app.finding()
 
     app.go("Map")
     app.choose("Colour by", "churned")

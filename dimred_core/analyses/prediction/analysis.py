@@ -85,7 +85,12 @@ class Predicting(Analysis):
         return ProxyCheck(self.study.runner(task))
 
     def sections(self) -> Iterator[Section]:
-        return (replace(section, weight=70) for section in super().sections())
+        # A column that gives the target away empties what is said of it elsewhere too.
+        weight, sentence = (
+            87 if self.scores.giveaways else 72,
+            words.prediction_sentence(self.scores),
+        )
+        return (replace(one, weight=weight, sentence=sentence) for one in super().sections())
 
     def limits(self) -> Iterator[str]:
         yield (

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dimred_core.analyses.prediction import Prediction, Proxies
 from dimred_core.analyses.prediction.clues import VARIANCE_RULE
-from dimred_core.analyses.prediction.evidence import METRIC_NAMES, TOLERANCE
+from dimred_core.analyses.prediction.evidence import METRIC_NAMES
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, counted, listing, percent
 
@@ -27,45 +27,57 @@ def prediction_findings(prediction: Prediction) -> list[Finding]:
 
 
 def prediction_finding(prediction: Prediction) -> Finding:
-    metric, verdict = METRIC_NAMES[prediction.metric], prediction.verdict
-    full, target = prediction.all_columns, prediction.target
-    everything = f"all {prediction.columns:,} columns" if prediction.columns > 1 else "the column"
-    best, enough = prediction.best_k, prediction.enough_k
-    detail = f"{_how_tested(prediction)} {_SCALES[prediction.metric]}"
+    """The text is for anyone. The scores are in the detail."""
+    verdict, target, enough = prediction.verdict, prediction.target, prediction.enough_k
+    everything = "all of the columns" if prediction.columns > 1 else "the column"
     if verdict == "nothing":
-        claim = f"Nothing here predicts {target} better than chance, reduced or not"
-        if prediction.luck > _TOO_MUCH_LUCK:
-            claim = f"There are too few rows to show that anything predicts {target}"
-            claim += (
-                f", since luck alone can reach {min(prediction.chance + prediction.luck, 1):.2f}"
-            )
-        text = f"{claim} ({metric} {full:.2f} on {everything})."
-        hint = " Boosted trees can find curves that it cannot."
-        linear = prediction.settings.predictor == "linear"
-        return Finding("nothing-predicts", text, _how_tested(prediction) + hint * linear, "nothing")
+        return _nothing_predicts(prediction, everything)
+    k = prediction.best_k if verdict == "helps" or not enough else enough
+    kept, is_one = _kept(prediction, k), k == 1 and not prediction.settings.plus_columns
+    detail = (
+        f"{METRIC_NAMES[prediction.metric]} is {prediction.by_k[k]:.3f} with {kept}, and "
+        f"{prediction.all_columns:.3f} with {everything}. {_SCALES[prediction.metric]} "
+        f"{_how_tested(prediction)}"
+    )
+    subject = f"{kept} {'does' if is_one else 'do'}"
     if verdict == "helps":
-        text = (
-            f"Reducing helps to predict {target}: {metric} is {prediction.by_k[best]:.3f} with "
-            f"{_kept(prediction, best)}, against {full:.3f} with {everything}."
-        )
+        text = f"Reducing helps to predict {target}: {subject} better than {everything}."
         return Finding("reducing-helps", text, detail)
-    if verdict == "matches" and enough:
-        verb = "comes" if enough == 1 and not prediction.settings.plus_columns else "come"
-        text = (
-            f"For predicting {target}, {_kept(prediction, enough)} {verb} within "
-            f"{TOLERANCE[prediction.metric]:g} {metric} of {everything} "
-            f"({prediction.by_k[enough]:.3f} against {full:.3f})."
-        )
+    if verdict == "matches":
+        text = f"For predicting {target}, {subject} about as well as {everything}."
         return Finding("reducing-matches", text, detail)
-    if enough:
-        cost = f"it takes {_kept(prediction, enough)} to match the {full:.3f} of {everything}"
-        text = f"Reducing hurts here: {cost} ({metric} for {target})."
-    else:
-        text = (
-            f"Reducing hurts here: {metric} for {target} is {full:.3f} with {everything}, and at "
-            f"best {prediction.by_k[best]:.3f}, with {_kept(prediction, best)}."
-        )
+    cost = f"it takes {kept} to predict" if enough else "no number that was tried predicts"
+    text = f"Reducing hurts here: {cost} {target} as well as {everything}."
     return Finding("reducing-hurts", text, detail, "caution")
+
+
+def prediction_sentence(prediction: Prediction) -> str:
+    """For a summary: how well the target can be told at all. Empty where the finding says it."""
+    if prediction.giveaways or prediction.verdict == "nothing":
+        return ""
+    is_helped, target = prediction.verdict == "helps", prediction.target
+    score = percent(prediction.by_k[prediction.best_k] if is_helped else prediction.all_columns)
+    if prediction.metric == "r2":
+        return (
+            f"On rows that it has not seen, a model explains {score} of the variation in {target}."
+        )
+    pair = f"two unseen rows that differ in {target}"
+    if len(prediction.classes) > 2:
+        pair = f"an unseen row of one {target} and one of any other"
+    return f"Given {pair}, a model tells which is which {score} of the time; a guess gets 50%."
+
+
+def _nothing_predicts(prediction: Prediction, everything: str) -> Finding:
+    metric, target = METRIC_NAMES[prediction.metric], prediction.target
+    text = f"Nothing here predicts {target} better than chance, reduced or not."
+    detail = f"{metric} is {prediction.all_columns:.2f} with {everything}"
+    if prediction.luck > _TOO_MUCH_LUCK:
+        text = f"There are too few rows to show that anything predicts {target}."
+        detail += f", and luck alone can reach {min(prediction.chance + prediction.luck, 1):.2f}"
+    detail += f". {_SCALES[prediction.metric]} {_how_tested(prediction)}"
+    if prediction.settings.predictor == "linear":
+        detail += " Boosted trees can find curves that it cannot."
+    return Finding("nothing-predicts", text, detail, "nothing")
 
 
 def giveaway_finding(prediction: Prediction) -> Finding | None:

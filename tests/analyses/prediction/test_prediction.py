@@ -87,7 +87,9 @@ def test_auc_with_ties_is_scikit_learns(pairs):
 def test_telecom_needs_its_three_factors():
     found = score_by_k(load("sample:telecom"), Preparation(), PredictionSettings())
     (finding,) = findings.prediction_findings(found)
-    assert "churned, 3 components come within 0.005 AUC of all 42 columns" in finding.text
+    assert "churned, 3 components do about as well as all of the columns" in finding.text
+    assert f"{found.by_k[3]:.3f} with 3 components, and {found.all_columns:.3f}" in finding.detail
+    assert f"{found.all_columns:.0%} of the time" in findings.prediction_sentence(found)
     assert found.coefficients.wobble_reduced < found.coefficients.wobble_all_columns / 3
     assert "makes the model's weights steadier" in findings.coefficient_finding(found).text
     line = next(t for t in figures.score_by_k_chart(found).figure.data if t.name == "Components")
@@ -246,7 +248,7 @@ def test_factor_scores_plus_a_chosen_column():
     )
     assert alone.by_k[2] < 0.35
     assert plus.by_k[2] > 0.75
-    assert "2 factors plus plan come within" in findings.prediction_finding(plus).text
+    assert "2 factors plus plan do about as well" in findings.prediction_finding(plus).text
 
 
 def test_sparse_input_is_scored_through_svd():
