@@ -30,6 +30,9 @@ if judged.groups:
         widths = zip(["No.", *BRIEF_COLUMNS], (40, 260, 95, 60, 80, 90), strict=True)
         brief = {name: st.column_config.Column(width=pixels) for name, pixels in widths}
         verdicts = verdict_table(judged, groups.names)
+        if "Weighted share" in verdicts:
+            brief["Group"] = st.column_config.Column(width=160)
+            brief["Weighted share"] = st.column_config.Column(width=110)
         show.table(
             verdicts, "verdicts", column_order=list(brief), column_config=brief, placeholder=""
         )

@@ -53,7 +53,7 @@ class MethodAnalysis(Analysis):
         return self.method
 
     def files(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield "coordinates.csv", labelled(self.prepared, self.coordinates)
+        yield "coordinates.csv", self._by_row(self.coordinates)
 
     def record(self) -> Iterator[tuple[str, str]]:
         yield find_method(self.method).title, self.result.settings.describe()
@@ -69,7 +69,15 @@ class MethodAnalysis(Analysis):
         yield f"{noun} loadings", loadings.rename_axis("column")
         if not self.prepared.matrix:
             scores = self.coordinates.set_axis(loadings.columns, axis=1)
-            yield f"{noun} scores", labelled(self.prepared, scores)
+            yield f"{noun} scores", self._by_row(scores)
+
+    def _by_row(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """With a flag, if any row's scores rest mostly on filled cells."""
+        prepared = self.prepared
+        if any(note.code == "rows-mostly-missing" for note in prepared.notes):
+            gaps = prepared.frame[list(prepared.preparer.inputs)].isna().to_numpy()
+            scores = scores.assign(mostly_missing=gaps.mean(axis=1) > 0.5)
+        return labelled(prepared, scores)
 
 
 def result_summary(result: Result) -> dict[str, Any]:

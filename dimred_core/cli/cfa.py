@@ -6,7 +6,9 @@ from dataclasses import replace
 from dimred_core.analyses.confirmation.lavaan import MODEL_DATA, SCRIPT
 from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import EXAMPLE
+from dimred_core.analyses.factors.analysis import FactorChoices
 from dimred_core.cli import flags, output
+from dimred_core.data.dependence import RowSettings
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.plain import in_words
@@ -26,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parameters["keep_gaps"] = replace(gaps, help=f"{gaps.help} {_GAPS_HELP}")
     parameters["reverse"] = EfaSettings.parameters()["reverse"]
     flags.add_flags(parser, "model settings", parameters.values())
+    about_rows = {**RowSettings.parameters(), **FactorChoices.parameters()}
+    flags.add_flags(parser, "rows that are not independent", about_rows.values())
     flags.add_table_flags(parser)
 
 

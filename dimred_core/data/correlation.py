@@ -4,17 +4,24 @@ import numpy as np
 import pandas as pd
 
 
-def pearson(values: np.ndarray, fewest_pairs: int = 3) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's correlation over the rows that have both (NaN if undefined), and their count."""
+def pearson(
+    values: np.ndarray, fewest_pairs: int = 3, cases: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's correlation over the rows that have both (NaN if undefined), and their count.
+
+    `cases` says how many times each row counts.
+    """
     gaps = np.isnan(values)
-    if gaps.any():
+    if gaps.any() or cases is not None:
         centered = values - np.nanmean(values, axis=0)
         centered[gaps] = 0.0
         seen = (~gaps).astype(float)
-        pairs, products, sums = seen.T @ seen, centered.T @ centered, centered.T @ seen
-        means = sums / np.maximum(pairs, 1)
+        counted = seen if cases is None else seen * cases[:, None]
+        pulled = centered if cases is None else centered * cases[:, None]
+        pairs, products, sums = seen.T @ counted, centered.T @ pulled, centered.T @ counted
+        means = sums / np.where(pairs, pairs, 1)
         products -= sums * means.T
-        spread = np.square(centered, out=centered).T @ seen
+        spread = np.square(centered, out=centered).T @ counted
         squares = spread - sums * means
         squares[squares <= 1e-12 * spread] = np.nan
     else:
@@ -28,8 +35,16 @@ def pearson(values: np.ndarray, fewest_pairs: int = 3) -> tuple[np.ndarray, np.n
     return (matrix + matrix.T) / 2, pairs
 
 
-def ranks(values: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(values).rank().to_numpy()
+def ranks(values: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
+    if cases is None:
+        return pd.DataFrame(values).rank().to_numpy()
+    ranked = np.full(values.shape, np.nan)
+    for column, found in zip(values.T, ranked.T, strict=True):
+        seen = ~np.isnan(column)
+        levels = np.unique(column[seen], return_inverse=True)[1]
+        sizes = np.bincount(levels, cases[seen])
+        found[seen] = (np.cumsum(sizes) - (sizes - 1) / 2)[levels]
+    return ranked
 
 
 def standard_ranks(values: np.ndarray) -> np.ndarray:

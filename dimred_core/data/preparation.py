@@ -36,6 +36,26 @@ class Preparation(Settings):
     target: str | None = setting(
         None, label="Target", help="The outcome to predict; never an input."
     )
+    weight: str | None = setting(
+        None,
+        label="Weight",
+        help="Survey or frequency weights. Recognised by default; none turns that off.",
+    )
+    weight_kind: str | None = setting(
+        None,
+        label="Kind of weight",
+        help="Counts add cases, and survey weights do not. By default, whole numbers under a name "
+        "such as freq or n are counts.",
+        choices={"survey": "Survey weights", "frequency": "Counts of cases"},
+        advanced=True,
+    )
+    factor_items: str = setting(
+        "ratings",
+        label="Items of factors",
+        help="Where most columns are ratings, factors leave out the rest, such as age.",
+        choices={"ratings": "Only the ratings", "all": "Every input"},
+        advanced=True,
+    )
     sample: int | None = setting(
         None, label="Sample", help="Use a fixed random sample of at most this many rows.", low=2
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from dimred_core.cache import stage
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepared import Prepared
+from dimred_core.data.prepared import Prepared, chosen_weights
 from dimred_core.data.preparer import LARGEST, Preparer
 from dimred_core.data.reading.codes import FAR_CODES
 from dimred_core.data.steps import decisions
@@ -19,7 +19,9 @@ from dimred_core.data.steps.other_inputs import prepare_matrix, prepare_sparse
 from dimred_core.data.steps.rows import RowSelection, cleaned, repeated
 from dimred_core.data.steps.scaling import Scaling, fit_scaling
 from dimred_core.data.steps.shaping import Shaping, fit_shaping
+from dimred_core.data.steps.weighting import set_aside_unweighted, weight_notes
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note
 
@@ -45,6 +47,8 @@ def chosen(table: Table, preparation: Preparation) -> tuple[Choices, RowSelectio
         raise DimredError(decisions.nothing_to_analyse(table, choices))
     selection = RowSelection(len(table.frame))
     selection.apply_users_choices(table, choices)
+    if choices.weight:
+        set_aside_unweighted(table, cleaned(table, choices, choices.weight), selection)
     return choices, selection
 
 
@@ -63,14 +67,15 @@ def _prepare_rows(
     if len(rows) < columns.shape[1]:
         columns, gaps = columns.take(rows, axis=1), gaps.take(rows, axis=1)
 
+    cases = cases_of(chosen_weights(table, choices, rows))
     varies = varying(names, *extremes(columns))
     coded = {name: columns[at] for at, name in enumerate(names) if name in levels and varies[at]}
-    fitted = [fit_categories(name, column, levels[name]) for name, column in coded.items()]
+    fitted = [fit_categories(name, column, levels[name], cases) for name, column in coded.items()]
     kept = np.flatnonzero(varies[: len(choices.numbers)])
     columns, gaps = _only(columns, kept), _only(gaps, kept)
     preparer = Preparer(
         tuple(trained_column(table.by_name[names[at]], choices) for at in kept),
-        *fit_steps(columns, gaps, preparation),
+        *fit_steps(columns, gaps, preparation, cases),
         tuple(categories for categories, _ in fitted),
         layout=tuple(table.by_name),
         table_digest=table.digest,
@@ -92,8 +97,9 @@ def accounted_for(
     values.setflags(write=False)
     fitted = set(preparer.inputs)
     constant = tuple(name for name in choices.numbers + choices.categories if name not in fitted)
+    weighted = weight_notes(table, chosen_weights(table, choices, selection.rows), selection)
     notes = decisions.all_notes(
-        table, choices, constant, preparer, [*gap_notes, *selection.notes()]
+        table, choices, constant, preparer, [*gap_notes, *selection.notes(), *weighted]
     )
     roles = {**choices.roles, **dict.fromkeys(constant, Role.IGNORED)}
     return Prepared(
@@ -136,14 +142,14 @@ def varying(names: Sequence[str], low: np.ndarray, high: np.ndarray) -> np.ndarr
 
 
 def fit_steps(
-    columns: np.ndarray, gaps: np.ndarray, preparation: Preparation
+    columns: np.ndarray, gaps: np.ndarray, preparation: Preparation, cases: np.ndarray | None = None
 ) -> tuple[Shaping, Filling, Scaling]:
     """Fit each step to what the one before left, changing `columns` in place."""
     shaping = fit_shaping(columns, preparation.transform, preparation.winsorize)
     shaping.apply(columns)
-    filling = fit_filling(columns, preparation.missing)
+    filling = fit_filling(columns, preparation.missing, cases)
     filling.apply(columns, gaps)
-    scaling = fit_scaling(columns, preparation.scaling)
+    scaling = fit_scaling(columns, preparation.scaling, cases)
     scaling.apply(columns)
     return shaping, filling, scaling
 
@@ -163,16 +169,15 @@ def set_aside_gaps(
 ) -> list[Note]:
     """Each block is some of the inputs: their names, their columns, and where those have gaps."""
     kept, counts = selection.kept, dict[str, int]()
-    some, every = np.zeros_like(kept), np.ones_like(kept)
+    lacking = np.zeros(len(kept), int)
     for names, columns, gaps in blocks if kept.any() else ():
         # An empty or constant column is not analysed, so its gaps cost no row.
         low, high = extremes(columns if kept.all() else columns[:, kept])
         varies = np.flatnonzero(low < high)
-        some |= gaps[varies].any(axis=0)
-        every &= gaps[varies].all(axis=0)
+        lacking += gaps[varies].sum(axis=0)
         missed = np.count_nonzero(gaps & kept, axis=1)
         counts |= {names[at]: int(missed[at]) for at in varies.tolist()}
-    return decisions.set_aside_for_gaps(selection, counts, some, every, missing) if counts else []
+    return decisions.set_aside_for_gaps(selection, counts, lacking, missing) if counts else []
 
 
 def _only(columns: np.ndarray, kept: np.ndarray) -> np.ndarray:

@@ -19,12 +19,14 @@ from dimred_core.data.prepare import (
     trained_column,
     varying,
 )
+from dimred_core.data.prepared import chosen_weights
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.spill import Spill
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.column_arrays import extremes
 from dimred_core.data.steps.rows import cleaned
 from dimred_core.data.table import Table
+from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
 from dimred_core.work import progress
@@ -37,6 +39,7 @@ class Spilled:
     spill: Spill
     kept: np.ndarray  # whether each row is used
     sample: Prepared  # a fixed sample of those rows; its preparer and notes are those of all
+    cases: np.ndarray | None  # for each row used, if they are weighted
 
     def values(self, number: int) -> np.ndarray:
         """One chunk's prepared rows."""
@@ -64,12 +67,13 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     selection.narrow(preparation.sample, None)
 
     fitted, ranges = {}, []
+    cases = cases_of(chosen_weights(table, choices, selection.rows))
     for at, (name, whole) in enumerate(_each_column(spill, choices)):
         progress(at / len(choices.numbers), "Preparing columns")
         column = whole[:, selection.kept]
         ranges.append(ends := extremes(column))
         if ends[0] < ends[1]:
-            fitted[name] = fit_steps(column, np.isnan(column), preparation)
+            fitted[name] = fit_steps(column, np.isnan(column), preparation, cases)
     varies = varying(choices.numbers, *np.hstack(ranges))
     names = [name for name, kept in zip(choices.numbers, varies, strict=True) if kept]
     shaping, filling, scaling = map(_side_by_side, zip(*(fitted[x] for x in names), strict=True))
@@ -83,9 +87,8 @@ def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     sample = _sample(spill, selection.rows, len(names))
     values, _ = preparer.apply(sample)
     of_all = accounted_for(table, choices, selection, gap_notes, preparer, values)
-    return Spilled(
-        spill, selection.kept, replace(of_all, table=sample, rows=np.arange(len(values)))
-    )
+    of_sample = replace(of_all, table=sample, rows=np.arange(len(values)))
+    return Spilled(spill, selection.kept, of_sample, cases)
 
 
 def _each_column(spill: Spill, choices: Choices) -> Iterator[tuple[str, np.ndarray]]:

@@ -11,9 +11,11 @@ import pandas as pd
 from dimred_core.cache import digest
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.preparer import Preparer
-from dimred_core.data.steps.choices import resolve
+from dimred_core.data.steps.choices import Choices, resolve, weight_column
 from dimred_core.data.steps.rows import cleaned
+from dimred_core.data.steps.weighting import weights_of
 from dimred_core.data.table import MatrixKind, Role, Table
+from dimred_core.data.weights import Weights
 from dimred_core.notes import Note
 from dimred_core.snapshots import Memo
 
@@ -32,17 +34,26 @@ class Prepared:
     set_aside: Mapping[str, int] = field(default_factory=dict)  # rows, counted by reason
     constant: tuple[str, ...] = ()  # inputs left out because they do not vary
     independent: np.ndarray | None = None  # where not all rows are: positions of some that are
+    unit: str | None = None  # the columns by which rows hang together, for a method to allow for
+    time: str | None = None
     _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @cached_property
     def cache_key(self) -> str:
-        parts = (self.table, self.preparation, self.rows, self.independent)
+        parts = (self.table, self.preparation, self.rows, self.independent, self.unit, self.time)
         return self._memo.get("key", lambda: digest(*parts))
 
     @property
     def observations(self) -> int | None:
         """How many rows a correlation matrix was computed from, if the user said."""
         return self.table.observations
+
+    @cached_property
+    def weights(self) -> Weights | None:
+        """Of the rows used, unless each counts once."""
+        if weight_column(self.table, self.preparation) is None:
+            return None
+        return chosen_weights(self.table, resolve(self.table, self.preparation), self.rows)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -72,3 +83,11 @@ class Prepared:
     def named(self, *roles: Role) -> list[str]:
         """The columns that have one of these roles, in the table's order."""
         return [name for name, role in self.roles.items() if role in roles]
+
+
+def chosen_weights(table: Table, choices: Choices, rows: np.ndarray) -> Weights | None:
+    if choices.weight is None:
+        return None
+    return weights_of(
+        cleaned(table, choices, choices.weight), choices.preparation.weight_kind, rows
+    )

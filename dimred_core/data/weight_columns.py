@@ -33,6 +33,10 @@ _PERHAPS = re.compile(
 )
 _REPLICATES = re.compile(rf"(?:(?:rep|replicate|brr|jk) ?{_WEIGHT}p?|p?wgtp|w fsturwt) ?\d+")
 _COUNTS = re.compile(r"(?:freq|frequency|counts?|n|cases|anzahl|effectif|f)(?: ?weights?)?")
+# How the sample was drawn, which a weighted survey lists beside its answers.
+_DESIGN = re.compile(r"(?i)_?(?:v|sdmv)?(?:psu|stra|strat|strata|stratum)|_?ststr|prob|fpc|idno")
+# A quick test that all of those pass, which spares a wide table the rest.
+_WORTH_A_LOOK = re.compile(r"(?i)w|poids|peso|pond|freq|count|cases|anzahl|effectif|^\W*[nf]\W*$")
 # The European Social Survey has four, and these two correct for most.
 _PREFERRED = ("anweight", "pspwght")
 _FEWEST_ROWS = 50  # for a mean of 1 to be no accident
@@ -48,7 +52,10 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
         return marked
     are_ratings = sum(columns[at].is_item for at in inputs) >= 2 * len(inputs) / 3
     for at in inputs:
-        column, name = columns[at], _spaced(columns[at].name)
+        column = columns[at]
+        if not (_WORTH_A_LOOK.search(column.name) or column.description):
+            continue
+        name = _spaced(column.name)
         is_replicate = _REPLICATES.fullmatch(name)
         is_weight = (
             _PLAINLY.search(name)
@@ -56,8 +63,7 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
             or (_PERHAPS.fullmatch(name) and _look_like_weights(cells[at], column, are_ratings))
             or (_COUNTS.fullmatch(name) and _counts_patterns(at, inputs, columns, cells))
         )
-        is_rating = column.is_item and not is_named_as_count(name)  # of a product's "design weight"
-        if is_replicate or (is_weight and not is_rating):
+        if is_replicate or is_weight:
             marked[at] = replace(
                 column,
                 role=Role.IGNORED,
@@ -66,6 +72,9 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
                 possible_codes=(),
                 is_item=False,
             )
+    if usual_weight(marked):
+        for at in (at for at in inputs if _DESIGN.fullmatch(columns[at].name)):
+            marked[at] = replace(columns[at], role=Role.IGNORED, reason="the survey's design")
     return marked
 
 
@@ -87,7 +96,7 @@ def _spaced(text: str) -> str:
 def _look_like_weights(values: np.ndarray, column: Column, beside_ratings: bool) -> bool:
     """Scaled to a mean of 1, or in a questionnaire and far more uneven than bodies are."""
     values = values[values > 0]
-    if len(values) < _FEWEST_ROWS or column.unit:
+    if len(values) < _FEWEST_ROWS or column.unit or column.is_item:  # A product's may be rated.
         return False
     if abs(values.mean() - 1) < 0.03 and (values % 1).any():
         return True

@@ -42,9 +42,13 @@ def fit_in_chunks(spilled: Spilled, settings: PcaSettings) -> Result:
     )
 
 
-def chunk_sums(values: np.ndarray, origin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    centered = values - origin
-    return centered.sum(axis=0), centered.T @ centered
+def chunk_sums(
+    chunk: tuple[np.ndarray, np.ndarray], origin: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A chunk is its rows, and how many cases each counts as."""
+    centered, roots = chunk[0] - origin, np.sqrt(chunk[1])
+    centered *= roots[:, None]
+    return roots @ centered, centered.T @ centered
 
 
 def _mean_and_covariance(spilled: Spilled, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -52,12 +56,15 @@ def _mean_and_covariance(spilled: Spilled, rows: int) -> tuple[np.ndarray, np.nd
     origin = np.median(spilled.sample.values, axis=0)
     sums, products = np.zeros(len(origin)), np.zeros((len(origin), len(origin)))
     count, at_once = spilled.spill.chunk_count, min(8, max(2, threads()))
+    cases = np.broadcast_to(1.0, rows) if spilled.cases is None else spilled.cases
+    size, done = cases.sum(), 0
     for start in range(0, count, at_once):
         stop = min(count, start + at_once)
         with portion(start / count, stop / count):
-            batch = [spilled.values(number) for number in range(start, stop)]
+            chunks = map(spilled.values, range(start, stop))
+            batch = [(x, cases[done : (done := done + len(x))]) for x in chunks]
             for own_sums, own_products in fan_out(chunk_sums, batch, origin, text="Summing chunks"):
                 sums += own_sums
                 products += own_products
             del batch
-    return origin + sums / rows, (products - np.outer(sums, sums / rows)) / (rows - 1)
+    return origin + sums / size, (products - np.outer(sums, sums / size)) / (size - 1)

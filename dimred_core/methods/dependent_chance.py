@@ -5,10 +5,14 @@ memory in time. So each column is cut into parts that are independent, and the p
 tossed. The parts are the units, or the changes that a column's own past does not predict.
 """
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
 from dimred_core import work
 from dimred_core.data.dependence import Dependence
+from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods.parallel_analysis import (
     FEWEST_DRAWS,
     MOST_DRAWS,
@@ -16,7 +20,7 @@ from dimred_core.methods.parallel_analysis import (
     compare_with_chance,
     descending_eigenvalues,
 )
-from dimred_core.methods.spectrum import standardized
+from dimred_core.methods.spectrum import centered_rows, standardized
 
 _OPERATIONS = 1e10  # the arithmetic that all of the draws may cost
 _LAGS = 3  # enough for a walk, a smooth path and a cycle
@@ -27,19 +31,35 @@ _SMOOTH = 0.4  # Where changes themselves persist this much, any stretch looks l
 _FALSE_TRENDS = 0.005
 
 
-def dependent_parallel_analysis(
-    values: np.ndarray, dependence: Dependence, sources: np.ndarray | None = None
-) -> ParallelAnalysis:
-    """For standardised values. Columns with one number in `sources` share their signs.
+@dataclass(frozen=True, eq=False)
+class DependentCount:
+    count: int
+    basis: Literal["units", "changes", "trend"]
+    parallel: ParallelAnalysis
+
+
+def count_in_dependent_rows(
+    rows: WeightedRows, dependence: Dependence, sources: np.ndarray | None = None
+) -> DependentCount:
+    """For standardised rows. Columns with one number in `sources` share their signs.
 
     For a series, the eigenvalues are those of the changes, at the pace that shows the most.
     """
     if dependence.units is not None:
-        return _against_tossed_signs(values, dependence.units, sources)
+        parallel = _against_tossed_signs(rows.values, dependence.units, sources, rows.cases)
+        return DependentCount(parallel.count, "units", parallel)
+    series = rows.values[dependence.order]
+    parallel = _in_changes(series, sources)
+    if not parallel.count and shares_a_trend(series):
+        return DependentCount(1, "trend", parallel)
+    return DependentCount(parallel.count, "changes", parallel)
+
+
+def _in_changes(series: np.ndarray, sources: np.ndarray | None) -> ParallelAnalysis:
     from scipy.fft import dct
 
     found: list[ParallelAnalysis] = []
-    series, runs = values[dependence.order], len(values)
+    runs = len(series)
     while not found or runs >= _FEWEST_RUNS:
         changes = _innovations(_run_means(series, runs))
         # Tossing by row keeps bursts, and by frequency keeps any memory that is left.
@@ -83,7 +103,10 @@ def _innovations(series: np.ndarray) -> np.ndarray:
 
 
 def _against_tossed_signs(
-    values: np.ndarray, parts: np.ndarray, sources: np.ndarray | None
+    values: np.ndarray,
+    parts: np.ndarray,
+    sources: np.ndarray | None,
+    cases: np.ndarray | None = None,
 ) -> ParallelAnalysis:
     rows, width = values.shape
     sources = np.arange(width) if sources is None else sources
@@ -93,10 +116,12 @@ def _against_tossed_signs(
     for draw in range(draws):
         work.progress(draw / draws, "Tossing signs")
         signs = rng.choice(np.array([-1, 1], np.int8), (parts.max() + 1, sources.max() + 1))
-        spectra.append(_spectrum(values * signs[:, sources][parts]))
-    return compare_with_chance(_spectrum(values), np.array(spectra))
+        spectra.append(_spectrum(values * signs[:, sources][parts], cases))
+    return compare_with_chance(_spectrum(values, cases), np.array(spectra))
 
 
-def _spectrum(values: np.ndarray) -> np.ndarray:
-    unit = standardized(values) / np.sqrt(len(values) - 1)
+def _spectrum(values: np.ndarray, cases: np.ndarray | None) -> np.ndarray:
+    unit = centered_rows(values, cases)[1]
+    lengths = np.linalg.norm(unit, axis=0)
+    unit /= np.where(lengths, lengths, 1)
     return descending_eigenvalues(unit.T @ unit if unit.shape[1] <= len(unit) else unit @ unit.T)

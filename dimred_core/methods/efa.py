@@ -1,11 +1,14 @@
 """Exploratory factor analysis."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimred_core.blas import blas_limit
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.column_arrays import moments
+from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Examination, Fit, Method, k_setting, lowered
 from dimred_core.methods.factors import fit_statistics, scores
@@ -14,20 +17,27 @@ from dimred_core.methods.factors.diagnosis import diagnose
 from dimred_core.methods.factors.extraction import EXTRACTIONS, extract
 from dimred_core.methods.factors.keying import keyed_signs, reverse_setting, stated_items
 from dimred_core.methods.factors.model import EfaModel
+from dimred_core.methods.factors.questionnaire import find_questionnaire, ratings_only
 from dimred_core.methods.factors.rotation import ROTATIONS, STARTS, Rotated, rotate
 from dimred_core.methods.factors.scales import own_loadings, reverse_keyed, scales_of
-from dimred_core.methods.factors.screening import Screening, find_questionnaire, screen
+from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.parameters import Settings, seed_setting, setting
 from dimred_core.stored import stored
 from dimred_core.work import portion
 
+_FEW_COLUMNS, _FEW_CELLS = 400, 2_000_000
 _NO_OBLIMAX = warning(
     "rotation-withdrawn",
     "Oblimax is not offered, since it can merge two factors into one. Quartimax was used, which "
     "is its form for uncorrelated factors.",
 )
+_DEPENDENT_COUNTS = {
+    "units": "The eigenvalues show {}, with the likeness of each unit's rows allowed for.",
+    "changes": "Parallel analysis of the columns' changes over time found {}.",
+    "trend": "The columns drift steadily together, which counts as {}.",
+}
 
 
 @stored("efa")
@@ -73,6 +83,13 @@ class EfaSettings(Settings):
 
 
 def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
+    # Small matrices pass between NumPy's BLAS and SciPy's, whose idle threads then slow each other.
+    is_small = len(prepared.columns) <= _FEW_COLUMNS and prepared.values.size <= _FEW_CELLS
+    with blas_limit(1) if is_small else nullcontext():
+        return _fit(prepared, settings)
+
+
+def _fit(prepared: Prepared, settings: EfaSettings) -> Fit:
     if prepared.matrix:
         settings = replace(settings, correlation="pearson")
     with portion(0, 0.4):
@@ -90,7 +107,8 @@ def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
     rotated = rotated.turned(np.where(signs, signs, 1.0))
     weights = scores.score_weights(matrix, rotated.pattern, rotated.phi, settings.scores)
     plain = correlations_of(prepared, "pearson").matrix
-    mean, deviations = (None, None) if prepared.matrix else moments(prepared.values.T)
+    cases = cases_of(prepared.weights)
+    mean, deviations = (None, None) if prepared.matrix else moments(prepared.values.T, cases)
     with portion(1, 1):
         against = reverse_keyed(rotated.pattern, stated)
         scales = scales_of(rotated.pattern, against, plain, _original_units(prepared, deviations))
@@ -133,7 +151,7 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
     if screening.suggested_k == 0:
         raise DimredError(
             "There are no factors here: parallel analysis finds the columns no more related than "
-            "shuffled ones. To extract some all the same, set k."
+            "chance allows. To extract some all the same, set k."
         )
     k, notes = lowered("k", screening.suggested_k, most, f"{columns} columns identify no more")
     return k, (info("factors-counted", count_sentence(screening)), *notes)
@@ -142,7 +160,9 @@ def _how_many(asked: int | None, screening: Screening) -> tuple[int, tuple[Note,
 def count_sentence(screening: Screening) -> str:
     found, horn = screening.counted, screening.parallel
     text = f"Parallel analysis found {counted(horn.count if horn else 0, 'factor')}."
-    if found and horn and found.count != horn.count:
+    if found and found.basis in _DEPENDENT_COUNTS:
+        text = _DEPENDENT_COUNTS[found.basis].format(counted(found.count, "factor"))
+    elif found and horn and found.count != horn.count:
         reason = "factors that correlate" if found.count > horn.count else "unlike difficulties"
         text = (
             f"The next eigenvalue test found {counted(found.count, 'factor')}. Parallel analysis, "
@@ -188,7 +208,7 @@ def _input_notes(prepared: Prepared) -> tuple[Note, ...]:
     return (
         info(
             "not-all-ratings",
-            f"{len(found.items)} columns are ratings from {found.low} to {found.high}. Exclude "
+            f"{len(found.items)} columns are ratings. Exclude "
             f"the rest ({listing(found.others)}) if they are not items.",
         ),
     )
@@ -207,5 +227,7 @@ METHOD = Method(
     axis="Factor",
     takes=frozenset({"rows", "correlation", "similarity"}),
     keeps_gaps=True,
+    uses_weights=True,
+    narrowed=ratings_only,
     examine=examine,
 )

@@ -10,11 +10,13 @@ from dimred_core import __version__
 from dimred_core.cache import digest, stage
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
+from dimred_core.data.steps.weighting import not_weighted
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
+from dimred_core.methods.base import Method
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.methods.result import Result
-from dimred_core.notes import listing
+from dimred_core.notes import Note, listing
 from dimred_core.parameters import Settings
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "umap-learn")
@@ -33,6 +35,11 @@ def prepare_for(
             f"{declared.title} needs a value in every cell, so missing cannot be pairwise. "
             "Choose median, mean, drop, knn or iterative."
         )
+    if declared.narrowed:
+        narrowed, notes = declared.narrowed(prepare(table, preparation))
+        if notes:
+            prepared = prepare(table, narrowed, within)
+            return replace(prepared, notes=(*notes, *prepared.notes))
     return prepare(table, preparation, within)
 
 
@@ -62,11 +69,18 @@ def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
         index=prepared.table.frame.index[prepared.rows],
         rows_read=len(prepared.table.frame),
         columns=prepared.columns,
-        notes=prepared.notes + fit.notes,
+        notes=_preparation_notes(prepared, declared) + fit.notes,
         data_digest=prepared.table.digest,
         versions=library_versions(),
         cache_key=digest(prepared, declared.name, settings),
     )
+
+
+def _preparation_notes(prepared: Prepared, method: Method) -> tuple[Note, ...]:
+    if prepared.weights is None or method.uses_weights:
+        return prepared.notes
+    others = (note for note in prepared.notes if note.code != "weighted")
+    return (*others, not_weighted(prepared.weights, method.title))
 
 
 def library_versions() -> dict[str, str]:

@@ -10,7 +10,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Detail, Fit, Method, Model, lowered
-from dimred_core.methods.pca import PcaModel, decompose
+from dimred_core.methods.pca import PcaModel, decompose_unweighted
 from dimred_core.methods.proximity import evidence
 from dimred_core.methods.proximity.distances import Ruler, fit_ruler, matrix_dissimilarities
 from dimred_core.methods.proximity.examination import examine
@@ -94,7 +94,7 @@ def _fit_rows(prepared: Prepared, settings: MdsSettings) -> Fit:
     placer: Landmarks | PcaModel
     pairs, eigenvalues = None, None
     if (settings.variant, settings.metric) == ("classical", "euclidean"):  # the same as PCA
-        axes = decompose(prepared)
+        axes = decompose_unweighted(prepared)
         placer = axes.first(min(settings.k, axes.rank))
         eigenvalues = axes.eigenvalues * (len(values) - 1)
     else:

@@ -1,12 +1,15 @@
 """Horn's parallel analysis: the eigenvalues that unrelated columns would give by chance."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
-from dimred_core.data.sampling import sample_rows
+from dimred_core.data.weighted_rows import WeightedRows
+from dimred_core.data.weights import Weights
 from dimred_core.stored import stored
 
 MOST_DRAWS = 100
@@ -48,24 +51,26 @@ def shuffled_spectra(
     sources: np.ndarray | None = None,
     seed: int = 0,
     observed: np.ndarray | None = None,
+    weights: Weights | None = None,
 ) -> np.ndarray:
     """Spectra of the table with each column shuffled, which keeps its skew, ties and outliers.
 
     NaN is a gap, as in pairwise correlations. Columns with the same number in `sources` (from 0)
     are shuffled together, and must be uncorrelated with each other. Given the `observed`
     eigenvalues, it stops after a few draws if more could not plausibly change the count.
+
+    A survey weight may depend on its row's answers, so there each cell stays beside its weight,
+    and its sign is tossed.
     """
-    rows, columns = values.shape
-    sample = _sample_size(rows, columns)
-    if sample < rows:
-        values = values[sample_rows(rows, sample, seed)]
-    return _draw(_unit_columns(values), rows, sources, seed, observed)
+    whole = WeightedRows(values, weights)
+    sample = whole.sample(_sample_size(whole.observations, values.shape[1]), seed)
+    return _draw(_Columns.of(sample, whole.size, sources), seed, observed)
 
 
 def normal_spectra(rows: int, columns: int, seed: int = 0) -> np.ndarray:
     """Spectra of independent normal columns, for when only a correlation matrix is known."""
     noise = np.random.default_rng(seed).normal(size=(_sample_size(rows, columns), columns))
-    return _draw(_unit_columns(noise), rows, None, seed)
+    return _draw(_Columns.of(WeightedRows(noise), rows, None), seed)
 
 
 def descending_eigenvalues(matrix: np.ndarray) -> np.ndarray:
@@ -76,33 +81,48 @@ def _sample_size(rows: int, columns: int) -> int:
     return min(rows, max(_SAMPLE_CELLS // columns, 8 * columns))
 
 
-def _unit_columns(values: np.ndarray) -> np.ndarray:
-    """The columns transposed, and scaled so that the product of two is their correlation."""
-    present = ~np.isnan(values)
-    counts = np.maximum(present.sum(axis=0), 1)
-    centered = np.where(present, values - np.nansum(values, axis=0) / counts, 0.0)
-    lengths = np.linalg.norm(centered, axis=0) * np.sqrt(counts / len(values))
-    return np.ascontiguousarray((centered / np.where(lengths, lengths, 1)).T, dtype=np.float32)
+@dataclass(frozen=True, eq=False)
+class _Columns:
+    unit: np.ndarray  # transposed, and scaled so that the product of two is their correlation
+    sources: np.ndarray
+    roots: np.ndarray | None  # of each row's share of the survey weights
+    # A chance correlation has variance 1 / (n - 1) whatever the distributions, so a sample of the
+    # rows can stand in for them all, once its correlations are shrunk by this.
+    shrinkage: float
+
+    @classmethod
+    def of(cls, sample: WeightedRows, size: float, sources: np.ndarray | None) -> "_Columns":
+        values, cases = sample.values, sample.cases
+        shares = np.full(len(values), 1 / len(values)) if cases is None else cases / cases.sum()
+        gaps, present = np.isnan(values), np.ones(values.shape[1])
+        if has_gaps := gaps.any():
+            values, present = np.where(gaps, 0.0, values), np.maximum(shares @ ~gaps, 1e-300)
+        centered = values - values[0]
+        centered -= (shares @ values / present - values[0]) if has_gaps else shares @ centered
+        centered[gaps] = 0.0
+        roots = None if cases is None else np.sqrt(shares)
+        if roots is not None:
+            centered *= roots[:, None]
+        lengths = np.sqrt(np.einsum("ij,ij->j", centered, centered) * present)
+        centered /= np.where(lengths, lengths, 1)
+        return cls(
+            np.ascontiguousarray(centered.T, dtype=np.float32),
+            np.arange(values.shape[1]) if sources is None else sources,
+            None if roots is None else roots.astype(np.float32),
+            float(np.sqrt((sample.size - 1) / (size - 1))),
+        )
 
 
-def _draw(
-    columns: np.ndarray,
-    rows: int,
-    sources: np.ndarray | None,
-    seed: int,
-    observed: np.ndarray | None = None,
-) -> np.ndarray:
-    sources = np.arange(len(columns)) if sources is None else sources
+def _draw(columns: _Columns, seed: int, observed: np.ndarray | None = None) -> np.ndarray:
     if observed is not None:
-        few = _batch((seed, _BATCHES), FEWEST_DRAWS, columns, rows, sources)
+        few = _batch((seed, _BATCHES), FEWEST_DRAWS, columns)
         if _is_beyond_doubt(observed, few):
             return few
-    side = min(columns.shape)
-    cost = columns.size * (side + 100) + 12 * side**3
+    side = min(columns.unit.shape)
+    cost = columns.unit.size * (side + 100) + 12 * side**3
     draws = int(np.clip(_OPERATIONS / cost, FEWEST_DRAWS, MOST_DRAWS)) // _BATCHES
     seeds = [(seed, batch) for batch in range(_BATCHES)]
-    shared = (draws, columns, rows, sources)
-    return np.concatenate(work.fan_out(_batch, seeds, *shared, text="Shuffling the columns"))
+    return np.concatenate(work.fan_out(_batch, seeds, draws, columns, text="Shuffling the columns"))
 
 
 def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
@@ -116,33 +136,43 @@ def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
     )
 
 
-def _batch(
-    seed: tuple[int, int],
-    draws: int,
-    columns: np.ndarray,
-    rows: int,
-    sources: np.ndarray,
-) -> np.ndarray:
-    rng, (width, length), spectra = np.random.default_rng(seed), columns.shape, []
+def _batch(seed: tuple[int, int], draws: int, columns: _Columns) -> np.ndarray:
+    rng, spectra = np.random.default_rng(seed), []
+    tables = _shuffled(columns, rng) if columns.roots is None else _tossed(columns, rng)
     for draw in range(draws):
         work.progress(draw / draws, "Shuffling the columns")
+        spectra.append(_spectrum(next(tables), columns.shrinkage))
+    return np.array(spectra)
+
+
+def _shuffled(columns: _Columns, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    (width, length), sources = columns.unit.shape, columns.sources
+    for draw in itertools.count():
         # Turning each shuffled column by a random step is as good as a new shuffle, and is a
         # plain copy. Short columns have too few turns for that.
         if draw == 0 or length < _FEW_ROWS:
             orders = rng.permuted(np.tile(np.arange(length), (sources.max() + 1, 1)), axis=1)
-            shuffled = np.take_along_axis(columns, orders[sources], axis=1)
+            shuffled = np.take_along_axis(columns.unit, orders[sources], axis=1)
             turns = sliding_window_view(np.tile(shuffled, 2), length, axis=1)
         steps = rng.integers(length, size=sources.max() + 1)[sources]
-        spectra.append(_spectrum(turns[np.arange(width), steps], rows))
-    return np.array(spectra)
+        yield turns[np.arange(width), steps]
 
 
-def _spectrum(columns: np.ndarray, rows: int) -> np.ndarray:
+def _tossed(columns: _Columns, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    unit, sources, roots = columns.unit, columns.sources, columns.roots
+    assert roots is not None
+    squares = np.vecdot(unit, unit)
+    while True:
+        signs = 2 * rng.integers(2, size=(sources.max() + 1, len(roots)), dtype=np.int8) - 1
+        tossed = unit * signs[sources]
+        tossed -= np.outer(tossed @ roots, roots)  # Centred again, as the real columns are.
+        yield tossed * np.sqrt(squares / np.maximum(np.vecdot(tossed, tossed), 1e-30))[:, None]
+
+
+def _spectrum(columns: np.ndarray, shrinkage: float) -> np.ndarray:
     width, length = columns.shape
     if length < width:
         return descending_eigenvalues(columns.T @ columns).astype(float)
-    # A chance correlation has variance 1 / (n - 1) whatever the distributions, so a sample of the
-    # rows can stand in for them all.
-    correlations = (columns @ columns.T).astype(float) * np.sqrt((length - 1) / (rows - 1))
+    correlations = (columns @ columns.T).astype(float) * shrinkage
     np.fill_diagonal(correlations, 1)
     return descending_eigenvalues(correlations)

@@ -20,7 +20,7 @@ from dimred_core.methods.base import (
 )
 from dimred_core.methods.large_tables import fitting_sample, in_blocks
 from dimred_core.methods.orientation import fixed_signs
-from dimred_core.methods.pca import PcaModel, decompose, principal_axes
+from dimred_core.methods.pca import PcaModel, decompose_unweighted, principal_axes
 from dimred_core.notes import Finding, Note, counted, info, percent, warning
 from dimred_core.parameters import Settings, seed_setting
 from dimred_core.stored import stored
@@ -154,7 +154,7 @@ def fit(prepared: Prepared, settings: PpcaSettings) -> Fit:
         text = f"The fit used the observed cells only, around {counted(gaps, 'missing cell')}."
         notes = (info("observed-cells-only", text), *sampled, *unsettled)
     else:
-        axes = decompose(prepared)
+        axes = decompose_unweighted(prepared)
         model = _closed_form(axes, min(settings.k, axes.rank))
     k, fewer = lowered_to_rank(settings.k, len(model.signal))
     return Fit(model.place(values), replace(settings, k=k), model, notes + fewer)

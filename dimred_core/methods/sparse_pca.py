@@ -25,7 +25,7 @@ from dimred_core.methods.base import (
 from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.orientation import fixed_signs, reading_order
 from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
-from dimred_core.methods.pca import PcaModel, decompose, principal_axes
+from dimred_core.methods.pca import PcaModel, decompose_unweighted, principal_axes
 from dimred_core.methods.spectrum import standardized
 from dimred_core.notes import Finding, counted, listing
 from dimred_core.parameters import Settings, setting
@@ -128,7 +128,7 @@ def _ordered_model(full: PcaModel, root: np.ndarray, weights: np.ndarray) -> Spa
 
 
 def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
-    full = decompose(prepared)
+    full = decompose_unweighted(prepared)
     k, notes = lowered_to_rank(settings.k, full.rank)
     root = (full.weights * np.sqrt(full.eigenvalues)).T[: full.rank].copy()
     loadings = _sparse_loadings(root, k, settings.sparsity * full.deviations)
@@ -151,10 +151,11 @@ def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) 
     if sizes.max() == 1:
         text = "Each component is a single column: at this sparsity, no columns move together."
         return Examination(Finding("single-column-components", text, tone="nothing"), ())
+    plain = decompose_unweighted(prepared).variance_shares()[:k].sum()
     text = (
         f"A sparse component uses about {sizes.mean():,.0f} of the {len(weights):,} columns. "
         f"With {counted(k, 'component')} that keeps {fitted.model.shares.sum():.0%} of the "
-        f"variance, against {decompose(prepared).variance_shares()[:k].sum():.0%} for PCA."
+        f"variance, against {plain:.0%} for PCA."
     )
     names = np.array(prepared.columns)
     detail = " ".join(

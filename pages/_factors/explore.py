@@ -51,7 +51,7 @@ def draw(factors: Factors) -> None:
             controls.form(EfaSettings, rest)
 
     with st.container():
-        items.offer_ratings_only(prepared)
+        items.which_are_used(prepared)
     screening, cutoff = factors.screening, view.cutoff
     if screening.parallel and factors.has_none:
         show.finding(factors.findings[0])

@@ -2,14 +2,18 @@
 
 import streamlit as st
 
-from dimred_core.analyses.factors.findings import questionnaire_finding
+from dimred_core.analyses.factors.findings import items_finding
 from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
-from dimred_core.methods.factors.screening import find_questionnaire
 from pages._ui import controls, show, state
+
+_CHANGES = {
+    "ratings-only": ("Use every column", "all"),
+    "not-all-ratings": ("Use only the ratings", "ratings"),
+}
 
 
 def number_columns() -> list[str]:
@@ -42,18 +46,12 @@ def _key() -> tuple[str, ...]:
         return ()
 
 
-def offer_ratings_only(prepared: Prepared) -> None:
-    """One click to leave out the likes of age and gender, or to stop being asked."""
-    found = find_questionnaire(prepared)
-    kept = state.seen("factors.kept", ())
-    if found is None or set(found.others) <= set(kept) or state.presenting():
+def which_are_used(prepared: Prepared) -> None:
+    """That the likes of age and gender are left out, or are not, with the click to change it."""
+    if (finding := items_finding(prepared)) is None or state.presenting():
         return
+    label, value = _CHANGES[finding.code]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
-            show.finding(questionnaire_finding(found), lead=False)
-        st.button(
-            "Use only the ratings",
-            type="primary",
-            on_click=lambda: state.extend(Preparation, "exclude", found.others),
-        )
-        st.button("Keep all", on_click=lambda: state.look("factors.kept", found.others))
+            show.caption(finding.text)
+        st.button(label, on_click=lambda: state.choose(Preparation, factor_items=value))

@@ -29,7 +29,8 @@ def choose(test: ModelTest, *, editable: bool) -> None:
             controls.form(ModelSource, ["split" if test.is_explored else "held_out"])
         controls.form(CfaSettings, ["structure"])
         if not test.study.own_table.matrix:
-            controls.form(CfaSettings, ["estimator"] + ["keep_gaps"] * (not test.is_pairwise))
+            controls.choice(CfaSettings, "estimator", test.settings.estimator, test.estimators)
+            controls.form(CfaSettings, ["keep_gaps"] * (not test.is_pairwise))
     if not test.is_explored:
         with st.expander("The model", expanded=editable or (source == "typed" and not typed)):
             if source == "typed":

@@ -58,7 +58,8 @@ def first_look(study: Study) -> None:
         for caution in picture_cautions(advice):
             show.finding(caution, lead=False)
     show.finding(study.audit.findings[0], lead=False)
-    show.notes(note for note in first.result.notes if note.code not in _ABOUT_THE_SHAPE)
+    said = (*_ABOUT_THE_SHAPE, "weighted")
+    show.notes(note for note in first.result.notes if note.code not in said)
     show.next_step("Data", "see how the table was read and prepared")
 
 
@@ -109,6 +110,8 @@ def _taken_as(kind: TableKind) -> None:
     changes: dict[str, tuple[str, type[Settings], dict[str, Any]]] = {
         "rows-of-units": ("Treat rows as independent", RowSettings, _INDEPENDENT),
         "rows-in-time": ("Treat rows as independent", RowSettings, _INDEPENDENT),
+        "weighted": ("Do not weight", Preparation, {"weight": NONE}),
+        "weights-off": ("Use the weights", Preparation, {"weight": None}),
         "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
     }
     for finding in kind.findings:

@@ -14,6 +14,7 @@ from dimred_core.data.dependence import NONE, RowSettings
 from dimred_core.data.labelling import DESCRIBING
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.steps.choices import weight_column
 from dimred_core.data.table import Role
 from dimred_core.figures.coloring import default_color
 from dimred_core.methods.registry import find_method
@@ -100,7 +101,7 @@ def scaling() -> None:
 
 
 def row_structure(kind: TableKind) -> None:
-    """The unit and the order in time, showing what was recognised where nothing was chosen."""
+    """The unit, the order in time and the weight: as chosen, or else as recognised."""
     table, dependence = kind.study.own_table, kind.dependence
     roles = kind.prepared.roles
     usable = sorted(
@@ -116,6 +117,13 @@ def row_structure(kind: TableKind) -> None:
             column: column for column in [*columns, *filter(None, [in_force])]
         }
         choice(RowSettings, name, in_force or NONE, titles)
+    weight = weight_column(table, kind.prepared.preparation)
+    numbers = (name for name in usable if table.by_name[name].kind == "number")
+    titles = {NONE: "None"} | {name: name for name in (*numbers, *filter(None, [weight]))}
+    choice(Preparation, "weight", weight or NONE, titles)
+    if weights := kind.prepared.weights:
+        kinds = Preparation.parameters()["weight_kind"].choices or {}
+        choice(Preparation, "weight_kind", "frequency" if weights.is_frequency else "survey", kinds)
 
 
 def map_with(method: str, values: Mapping[str, Any]) -> None:

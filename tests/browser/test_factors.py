@@ -14,6 +14,8 @@ def test_a_survey_researcher_goes_from_raw_items_to_a_table_for_a_paper(app):
     app.upload(REFERENCE_DATA / "bfi.csv")
     app.go("Factors")
     assert "gender, education and age" in app.text()
+    app.click("Use every column")
+    assert "in 28 columns" in app.finding()
     app.click("Use only the ratings")
     assert app.finding().startswith("5 factors explain 41% of the variance in 25 columns")
 
@@ -124,6 +126,8 @@ def test_an_evenly_split_factor_asks_for_its_key_and_keeps_it_with_its_name(app,
 def test_a_total_is_named_and_can_be_left_out_on_the_spot(app):
     app.upload(ROOT / "tests" / "inputs" / "total_score.csv")
     app.go("Factors")
+    assert "factors leave out total" in app.text() and "in 8 columns" in app.finding()
+    app.click("Use every column")
     assert "Leave out total" in app.text() and "KMO" not in app.text()
     app.page.get_by_text("Choose the items").click()
     app.choose("Exclude", "total", "stMultiSelect")

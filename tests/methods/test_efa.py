@@ -117,7 +117,9 @@ def test_reliability_matches_psych_whatever_the_scaling(scaling):
 
 
 def test_alpha_is_standardised_for_items_in_unlike_units():
-    scale = dr.fit(COMPLETE.assign(N1=COMPLETE["N1"] * 1_000), "efa").model.scales[0]
+    scale = dr.fit(
+        COMPLETE.assign(N1=COMPLETE["N1"] * 1_000), "efa", factor_items="all"
+    ).model.scales[0]
     wanted = expected("bfi_reliability")["scales"]["N"]
     assert scale.alpha == pytest.approx(wanted["alpha_std"], abs=1e-6)
     assert_allclose(scale.alpha_if_dropped, wanted["alpha_std_if_dropped"], atol=1e-6)
@@ -137,7 +139,7 @@ def test_reversed_cross_loading_and_weak_items_are_named():
         dr.fit("sample:survey", "efa"), "info"
     )
     noise = np.random.default_rng(0).normal(size=len(COMPLETE))
-    notes = said(dr.fit(COMPLETE.assign(luck=noise), "efa"), "info")
+    notes = said(dr.fit(COMPLETE.assign(luck=noise), "efa", factor_items="all"), "info")
     salient = np.abs(BFI["solutions"]["minres"]["oblimin"]["pattern"]) >= 0.3
     assert f"two factors: {listing(ITEMS.columns[salient.sum(axis=1) > 1])}." in notes
     assert "a high score means low answers to E3, E4 and E5." in notes
@@ -169,7 +171,11 @@ def test_non_convergence_is_said(monkeypatch):
     ("data", "options", "message"),
     [
         (INPUTS / "heywood.csv", {"k": 2}, r"Too many factors: 4 columns.*freedom -1"),
-        (INPUTS / "total_score.csv", {}, r"singular: total .*Leave out total\."),
+        (
+            INPUTS / "total_score.csv",
+            {"factor_items": "all"},
+            r"singular: total .*Leave out total\.",
+        ),
         (INPUTS / "few_rows_many_columns.csv", {}, "12 rows for 60 columns"),
         (COMPLETE[["A1", "A2"]], {}, "at least 3 columns"),
         ("sample:wine", {"correlation": "polychoric"}, "Choose Pearson or Spearman"),

@@ -81,6 +81,7 @@ class DataAudit(Analysis):
 
     def _notes(self) -> Iterator[Note]:
         yield from self.prepared.notes
+        yield from self.study.kind.not_weighted("The audit")
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.checked.outliers.ranked:

@@ -16,6 +16,7 @@ from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.strata import strata
 from dimred_core.data.table import Role
+from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.errors import DimredError
 from dimred_core.methods.pca import PcaModel
 
@@ -66,8 +67,9 @@ def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGro
             f"{column} does not have two groups of at least {FEWEST_ROWS} rows, so there is "
             "nothing to compare. Choose another column."
         )
+    whole = WeightedRows(prepared.values, prepared.weights)
     outcomes = work.fan_out(
-        _compare, list(members.values()), prepared.values, model, text="Refitting in each group"
+        _compare, list(members.values()), whole, model, text="Refitting in each group"
     )
     sizes = tuple(map(len, members.values()))
     found, by_chance = map(np.array, zip(*outcomes, strict=True))
@@ -76,19 +78,19 @@ def across_groups(prepared: Prepared, model: PcaModel, column: str) -> AcrossGro
     )
 
 
-def _compare(rows: np.ndarray, values: np.ndarray, model: PcaModel) -> tuple[np.ndarray, ...]:
-    own, rng, gaps = affordable_rows(values[rows]), np.random.default_rng(0), []
-    draws = affordable_refits(own, fewest=8, most=20)
+def _compare(rows: np.ndarray, whole: WeightedRows, model: PcaModel) -> tuple[np.ndarray, ...]:
+    own, gaps = affordable_rows(whole[rows]), []
+    draws = affordable_refits(own.values, fewest=8, most=20)
     for draw in range(draws):
         work.progress(draw / draws, "Refitting in each group")
-        anyone = values[rng.choice(len(values), len(own), replace=False)]
+        anyone = whole.sample(own.observations, seed=draw)
         gaps.append(np.log(np.maximum(1 - _congruence(anyone, model), 1e-12)))
     widest = np.exp(np.mean(gaps, axis=0) + 3.5 * np.std(gaps, axis=0, ddof=1))
     return _congruence(own, model), 1 - widest - 1e-9
 
 
-def _congruence(values: np.ndarray, model: PcaModel) -> np.ndarray:
-    refit = refitted(values, model)
+def _congruence(rows: WeightedRows, model: PcaModel) -> np.ndarray:
+    refit = refitted(rows, model)
     if refit is None:
         return np.zeros(model.k)
     return congruence(turned_towards(refit.loadings, model), model.loadings)

@@ -175,4 +175,6 @@ class Components(MethodAnalysis):
             yield lambda: figures.circle_chart(self.meaning)
 
     def _summary(self) -> dict[str, Any]:
-        return super()._summary() | {"suggested_k": self.suggested_k}
+        # A large table's model has only the kept eigenvalues, and the advice has all.
+        spectrum = {"eigenvalues": self.advice.eigenvalues, "variance_ratio": self.advice.shares}
+        return super()._summary() | spectrum | {"suggested_k": self.suggested_k}

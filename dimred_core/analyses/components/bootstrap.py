@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.sampling import sample_rows
+from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods.orientation import matched_axes
 from dimred_core.methods.pca import PcaModel, principal_axes
 from dimred_core.methods.spectrum import standardized
@@ -29,10 +29,9 @@ class LoadingIntervals:
     rows: int  # in each resample
 
 
-def affordable_rows(values: np.ndarray) -> np.ndarray:
+def affordable_rows(rows: WeightedRows) -> WeightedRows:
     """The table, or a fixed sample of its rows that can be refitted many times."""
-    most = max(_MOST_CELLS // values.shape[1], 2_000)
-    return values if len(values) <= most else values[sample_rows(len(values), most, seed=0)]
+    return rows.sample(max(_MOST_CELLS // rows.values.shape[1], 2_000))
 
 
 def affordable_refits(values: np.ndarray, fewest: int, most: int) -> int:
@@ -53,35 +52,38 @@ def turned_towards(loadings: np.ndarray, model: PcaModel) -> np.ndarray:
     return turned if model.rotation is None else turned @ model.rotation
 
 
-def refitted(values: np.ndarray, model: PcaModel) -> PcaModel | None:
+def refitted(rows: WeightedRows, model: PcaModel) -> PcaModel | None:
     """The model on other rows, scaled anew if it was standardised. None if they cannot bear it."""
-    if len(values) <= model.k or not (values != values[0]).any():
+    values, cases = rows.values, rows.cases
+    if len(values) <= model.k or rows.size < 1.5 or not (values != values[0]).any():
         return None
     varying = model.deviations[model.deviations > 0]
-    return principal_axes(standardized(values) if np.allclose(varying, 1) else values, model.k)
+    values = standardized(values, cases) if np.allclose(varying, 1) else values
+    return principal_axes(values, model.k, cases)
 
 
-def span_stability(values: np.ndarray, model: PcaModel) -> np.ndarray:
+def span_stability(rows: WeightedRows, model: PcaModel) -> np.ndarray:
     """For each k, the cosine of the widest angle by which the first k components' span moves."""
-    sample = affordable_rows(values)
-    home = model if sample is values else refitted(sample, model) or model
+    sample = affordable_rows(rows)
+    home = model if sample is rows else refitted(sample, model) or model
     cosines = _resample(sample, home, _span_cosines, most=60)
     return np.quantile(cosines, 0.1, axis=0)
 
 
 @stage
 def loading_intervals(prepared: Prepared, model: PcaModel) -> LoadingIntervals:
-    sample, estimate = affordable_rows(prepared.values), model.loadings
+    rows = WeightedRows(prepared.values, prepared.weights)
+    sample, estimate = affordable_rows(rows), model.loadings
     draws = _resample(sample, model, _aligned_loadings, most=200)
     # Fisher's z keeps an interval on a correlation inside its range. A pattern has no such range.
     bounded = np.allclose(model.phi, np.eye(model.k))
     stretch, back = (_fisher_z, np.tanh) if bounded else (np.asarray, np.asarray)
     matches = np.quantile(congruence(draws, estimate), 0.1, axis=0)
     # A sample overstates the spread by a known factor, but only for a component that stays put.
-    shrink = np.where(matches >= STABLE, np.sqrt(len(sample) / len(prepared.values)), 1)
+    shrink = np.where(matches >= STABLE, np.sqrt(sample.size / rows.size), 1)
     margin = 1.96 * shrink * stretch(draws).std(axis=0, ddof=1)
     low, high = back(stretch(estimate) - margin), back(stretch(estimate) + margin)
-    return LoadingIntervals(low, high, matches, len(draws), len(sample))
+    return LoadingIntervals(low, high, matches, len(draws), len(sample.values))
 
 
 def _fisher_z(correlations: np.ndarray) -> np.ndarray:
@@ -101,10 +103,10 @@ def _aligned_loadings(refit: PcaModel, model: PcaModel) -> np.ndarray:
 
 
 def _resample(
-    values: np.ndarray, model: PcaModel, measure: Callable[..., Any], most: int
+    rows: WeightedRows, model: PcaModel, measure: Callable[..., Any], most: int
 ) -> np.ndarray:
-    draws = affordable_refits(values, fewest=20, most=most) // _BATCHES
-    shared = (draws, values, model, measure)
+    draws = affordable_refits(rows.values, fewest=20, most=most) // _BATCHES
+    shared = (draws, rows, model, measure)
     batches = work.fan_out(_batch, range(_BATCHES), *shared, text="Resampling the rows")
     return np.array([outcome for batch in batches for outcome in batch])
 
@@ -112,14 +114,14 @@ def _resample(
 def _batch(
     seed: int,
     draws: int,
-    values: np.ndarray,
+    rows: WeightedRows,
     model: PcaModel,
     measure: Callable[..., Any],
 ) -> list[np.ndarray]:
     rng, outcomes = np.random.default_rng(seed), []
     for draw in range(draws):
         work.progress(draw / draws, "Resampling the rows")
-        resample = values[rng.integers(len(values), size=len(values))]
+        resample = rows[rng.integers(len(rows.values), size=len(rows.values))]
         if refit := refitted(resample, model):
             outcomes.append(measure(refit, model))
     return outcomes

@@ -59,9 +59,10 @@ def meaning_of(model: PcaModel, columns: Sequence[str], names: Sequence[str] = (
     )
 
 
-def row_contributions(scores: np.ndarray) -> np.ndarray:
+def row_contributions(scores: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
     """Each row's part, in per cent, of each component's variance."""
-    return 100 * scores**2 / np.maximum(np.sum(scores**2, axis=0), np.finfo(float).tiny)
+    squares = scores**2 if cases is None else scores**2 * cases[:, None]
+    return 100 * squares / np.maximum(squares.sum(axis=0), np.finfo(float).tiny)
 
 
 def row_cos2(model: PcaModel, values: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ class Reconstruction:
 def reconstruction(prepared: Prepared, model: PcaModel) -> Reconstruction:
     restore, count = prepared.preparer.restore, len(prepared.rows)
     by_row, origin = np.empty(count), restore(model.mean[None])
+    cases = prepared.weights.cases if prepared.weights else np.ones(count)
+    size = cases.sum()
     lost, errors, sums, squares = np.zeros((4, len(prepared.columns)))
     for rows in row_blocks(prepared.values):
         work.progress(rows.start / count, "Rebuilding the rows")
@@ -33,16 +35,16 @@ def reconstruction(prepared: Prepared, model: PcaModel) -> Reconstruction:
         rebuilt, original = model.reconstruct(model.place(values)), restore(values)
         missed = (values - rebuilt) ** 2
         by_row[rows] = np.sqrt(missed.mean(axis=1))
-        lost += missed.sum(axis=0)
-        errors += np.sum((original - restore(rebuilt)) ** 2, axis=0)
-        sums += np.sum(original - origin, axis=0)
-        squares += np.sum((original - origin) ** 2, axis=0)
+        lost += cases[rows] @ missed
+        errors += cases[rows] @ (original - restore(rebuilt)) ** 2
+        sums += cases[rows] @ (original - origin)
+        squares += cases[rows] @ (original - origin) ** 2
     variances = np.where(model.deviations, model.deviations**2, np.inf)
     by_column = pd.DataFrame(
         {
-            "Share kept": (1 - lost / (count - 1) / variances).clip(0, 1),
-            "Typical error": np.sqrt(errors / (count - 1)),
-            "Standard deviation": np.sqrt((squares - sums**2 / count).clip(0) / (count - 1)),
+            "Share kept": (1 - lost / (size - 1) / variances).clip(0, 1),
+            "Typical error": np.sqrt(errors / (size - 1)),
+            "Standard deviation": np.sqrt((squares - sums**2 / size).clip(0) / (size - 1)),
         },
         pd.Index(prepared.columns, name="column"),
     )

@@ -8,6 +8,7 @@ from dimred_core.analyses.components.how_many import Advice
 from dimred_core.analyses.components.meaning import Meaning, row_contributions, row_cos2
 from dimred_core.analyses.components.reconstruction import reconstruction
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.weights import cases_of
 from dimred_core.methods.pca import PcaModel
 
 
@@ -39,7 +40,7 @@ def row_table(prepared: Prepared, model: PcaModel, names: list[str]) -> pd.DataF
     scores = model.place(prepared.values)
     parts = {
         "": scores,
-        " contribution (%)": row_contributions(scores),
+        " contribution (%)": row_contributions(scores, cases_of(prepared.weights)),
         " cos2": row_cos2(model, prepared.values),
     }
     columns = {

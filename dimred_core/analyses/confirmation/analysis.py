@@ -12,6 +12,7 @@ from dimred_core.analyses.confirmation import invariance_findings as group_words
 from dimred_core.analyses.confirmation import lavaan
 from dimred_core.analyses.confirmation.choice import Chosen, ModelSource, choose_model
 from dimred_core.analyses.confirmation.confirmation import Confirmation, confirm
+from dimred_core.analyses.confirmation.design import for_design
 from dimred_core.analyses.confirmation.invariance import Invariance, check_invariance
 from dimred_core.analyses.confirmation.paper import confirmatory_paper
 from dimred_core.analyses.confirmation.recommendation import Recommendation, recommend
@@ -63,7 +64,18 @@ class ModelTest(Analysis):
     @property
     def settings(self) -> CfaSettings:
         settings = self.study.settings(CfaSettings)
-        return replace(settings, keep_gaps=settings.keep_gaps or self.is_pairwise)
+        settings = replace(settings, keep_gaps=settings.keep_gaps or self.is_pairwise)
+        return for_design(settings, self.study.factors.prepared)
+
+    @property
+    def estimators(self) -> dict[str, str]:
+        """The titles of those that suit how the rows were gathered."""
+        titles, prepared = (
+            CfaSettings.parameters()["estimator"].choices,
+            self.study.factors.prepared,
+        )
+        usable = {for_design(CfaSettings(estimator=x), prepared).estimator for x in titles or ()}
+        return {name: title for name, title in (titles or {}).items() if name in usable}
 
     @property
     def is_pairwise(self) -> bool:
@@ -95,11 +107,15 @@ class ModelTest(Analysis):
         preparation = for_items(
             table, self.study.settings(Preparation), self.items, settings.keep_gaps
         )
-        return prepare(table, replace(preparation, label=settings.group))
+        prepared = prepare(table, replace(preparation, label=settings.group))
+        return (
+            replace(prepared, unit=unit) if (unit := self.study.factors.prepared.unit) else prepared
+        )
 
     @property
     def possible_groups(self) -> list[str]:
-        return grouping_columns(self.study.factors.prepared, self.items)
+        every_input = replace(self.study.settings(Preparation), factor_items="all")
+        return grouping_columns(self.study.prepared("efa", every_input), self.items)
 
     @property
     @once
@@ -210,7 +226,8 @@ class ModelTest(Analysis):
         return tuple(x for x in self.prepared.notes if not (is_left and x.code == "missing-cells"))
 
     def _notes(self) -> Iterator[Note]:
-        yield from self.study.kind.not_allowed_for("The confirmatory model")
+        if not self.prepared.unit:
+            yield from self.study.kind.not_allowed_for("The confirmatory model")
         yield from self.preparation_notes
         yield from (*self.chosen.notes, *self.tested.notes)
         if better := self.recommendation:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.confirmation import tables
+from dimred_core.analyses.confirmation.design import for_design
 from dimred_core.analyses.confirmation.direction import direction_notes, oriented
 from dimred_core.analyses.confirmation.estimation import Estimate
 from dimred_core.analyses.confirmation.estimators import (
@@ -84,6 +85,7 @@ def confirm(
     reverse: tuple[str, ...] = (),
 ) -> Confirmation:
     """Fit to the table's rows, or to those at the positions `within`."""
+    settings = for_design(settings, prepared)
     text = restructured(settings.model, settings.structure)
     model, answers = parse_model(text), None
     if prepared.matrix:
@@ -109,7 +111,7 @@ def confirm(
         layout=estimate.layout,
         answers=answers,
         item_correlations=sample.correlations,
-        rows=sample.rows,
+        rows=round(sample.rows),
         fit=fit_indices(inference),
         parameters=tables.parameter_table(inference),
         loadings=pd.DataFrame(loadings[:, measured], model.items, factors[measured]),

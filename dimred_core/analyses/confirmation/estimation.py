@@ -40,7 +40,7 @@ class Estimate:
         return self.layout.values(self.unknowns)
 
     @property
-    def rows(self) -> int:
+    def rows(self) -> float:
         return sum(group.sample.rows for group in self.groups)
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dimred_core.analyses.confirmation.design import Design
 from dimred_core.analyses.confirmation.incomplete import incomplete_moments
 from dimred_core.analyses.confirmation.moments import Moments
 from dimred_core.analyses.confirmation.ordinal import OrdinalMoments, ordinal_moments
@@ -41,7 +42,7 @@ def matrix_moments(
 
 
 def moments_of(answers: Answers, settings: CfaSettings) -> dict[str, Moments]:
-    """For each group. As in lavaan, one group has no mean structure unless FIML needs it."""
+    """For each group. As in lavaan, one group has no mean structure unless FIML or units do."""
     most = most_items_by_pairs(len(answers.groups))
     if len(answers.items) > most and (settings.estimator == "wlsmv" or settings.keep_gaps):
         raise DimredError(
@@ -52,28 +53,29 @@ def moments_of(answers: Answers, settings: CfaSettings) -> dict[str, Moments]:
     for name, values in answers.groups.items():
         where = f" in the group {name}" if name else ""
         _refuse_thin(values, answers.items, where)
-        found[name] = moments = _moments(values, settings)
+        found[name] = moments = _moments(values, answers.designs[name], settings)
         if isinstance(moments, OrdinalMoments) and len(moments.locked_pairs):
             pair = listing(np.array(answers.items)[moments.locked_pairs[0]])
             raise DimredError(
                 f"The answers to {pair} never cross{where}, so their polychoric correlation is "
                 "perfect and cannot be weighed. Leave one out, or use MLR."
             )
-        if not name and not settings.keep_gaps:
+        if not (name or settings.keep_gaps or answers.designs[name].unit_count):
             found[name] = replace(found[name], means=None)
     return found
 
 
-def _moments(values: np.ndarray, settings: CfaSettings) -> Moments:
+def _moments(values: np.ndarray, design: Design, settings: CfaSettings) -> Moments:
     is_robust = settings.estimator == "mlr"
     if settings.estimator == "wlsmv":
-        return ordinal_moments(np.column_stack([_codes(column) for column in values.T]))
+        return ordinal_moments(np.column_stack([_codes(column) for column in values.T]), design)
     if settings.keep_gaps:
-        return incomplete_moments(values, is_robust)
-    means = values.mean(axis=0)
+        return incomplete_moments(values, design, is_robust)
+    means = np.average(values, axis=0, weights=design.cases)
     centered = values - means
-    covariances = centered.T @ centered / len(values)
-    return Moments(len(values), covariances, means, centered if is_robust else None)
+    weighted = centered * np.sqrt(design.weights)[:, None] if design.weight else centered
+    covariances = weighted.T @ weighted / design.total
+    return Moments(design.total, covariances, means, centered if is_robust else None, design)
 
 
 def _codes(column: np.ndarray) -> np.ndarray:
@@ -138,7 +140,7 @@ def with_shared_answers(answers: Answers) -> Answers:
             f"{listing(joined, most=12)}."
         )
         notes += (info("answers-joined", text),)
-    if (fewest := min(map(len, groups.values()))) < _FEW_ROWS_FOR_ORDINAL:
+    if (fewest := min(answers.sizes.values())) < _FEW_ROWS_FOR_ORDINAL:
         each = " in each group" * (len(groups) > 1)
         text = (
             f"WLSMV wants about {_FEW_ROWS_FOR_ORDINAL} rows{each}, and has {fewest:,}. "

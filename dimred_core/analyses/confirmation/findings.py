@@ -8,6 +8,7 @@ import pandas as pd
 
 from dimred_core.analyses.confirmation.choice import Origin
 from dimred_core.analyses.confirmation.confirmation import Confirmation
+from dimred_core.analyses.confirmation.design import FEW_UNITS
 from dimred_core.analyses.confirmation.hierarchy import GeneralFactor
 from dimred_core.analyses.confirmation.indices import LIMITS, FitIndices
 from dimred_core.analyses.factors.findings import RELIABLE, chi_square_words
@@ -58,7 +59,8 @@ def shortfall(fit: FitIndices, robust: bool = False) -> str:
 
 def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Finding:
     fit, detail = tested.fit, _fit_sentence(tested)
-    rows = f"{tested.rows:,} {'held-out ' * (origin == 'other rows')}rows"
+    noun = "cases" if tested.answers and tested.answers.design.is_frequency else "rows"
+    rows = f"{tested.rows:,} {'held-out ' * (origin == 'other rows')}{noun}"
     if not fit.items_related:
         text = "There is nothing to confirm: the items are no more related than chance allows."
         return Finding(
@@ -86,6 +88,11 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
         return Finding(
             "untestable-model", text, "Add an item to test it. The estimates still hold.", "caution"
         )
+    design = tested.answers and tested.answers.design
+    if fit.falls_short and design and 0 < design.unit_count < FEW_UNITS:
+        units = f"{design.unit_count} values of {design.unit}"
+        text = f"The fit cannot be judged: {shortfall(fit)}, but with only {units}, a sound model "
+        return Finding("too-few-units", f"{text}often does as badly.", detail, "caution")
     if fit.falls_short:
         text = f"The model falls short on {rows}: {shortfall(fit)}."
         return Finding("model-falls-short", text, detail, "caution")

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dimred_core.analyses.confirmation.design import Design
 from dimred_core.analyses.confirmation.implied import Implied
 from dimred_core.analyses.confirmation.likelihood import (
     CELLS_AT_ONCE,
@@ -34,6 +35,17 @@ class Batch:
     values: np.ndarray  # centred, with 0 in a gap
     gaps: np.ndarray  # for each pattern, the items that it lacks
     counts: np.ndarray  # for each pattern, its rows
+    rows: np.ndarray  # their positions
+    weights: np.ndarray  # of each row
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.counts) - self.counts
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """For each pattern, the sum of its weights."""
+        return np.add.reduceat(self.weights, self.starts)
 
 
 class Completion:
@@ -54,16 +66,16 @@ class Completion:
             filled[holes] = 0.0
             pulls = (filled @ precision)[holes]
             filled[holes] = -np.einsum("nij,nj->ni", conditional.repeat(batch.counts, 0), pulls)
-            products = filled.T @ filled
+            products = filled.T @ (filled * batch.weights[:, None])
             log_dets = log_det + np.linalg.slogdet(precision[block]).logabsdet
-            self.deviance += float(batch.counts @ log_dets + np.sum(precision * products))
-            np.add.at(products, block, conditional * batch.counts[:, None, None])
+            self.deviance += float(batch.sizes @ log_dets + np.sum(precision * products))
+            np.add.at(products, block, conditional * batch.sizes[:, None, None])
             self.products += products
-            self.sums += filled.sum(axis=0)
+            self.sums += batch.weights @ filled
             self._parts.append((batch, conditional, filled))
 
-    def _blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Counts; each pattern's precision; each row's products of weighted residuals and 1."""
+    def _blocks(self) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
+        """A batch; each pattern's precision; each row's products of weighted residuals and 1."""
         first, second = np.triu_indices(len(self.precision) + 1)
         whole = np.pad(self.precision, (0, 1))
         for batch, conditional, filled in self._parts:
@@ -71,18 +83,19 @@ class Completion:
             lacking = whole[batch.gaps]
             own = whole - lacking.transpose(0, 2, 1) @ conditional @ lacking
             pulls = np.c_[filled @ self.precision, np.ones(len(filled))]
-            yield batch.counts, own[:, first, second], pulls[:, first] * pulls[:, second]
+            yield batch, own[:, first, second], pulls[:, first] * pulls[:, second]
 
     def information(self, observed: bool) -> np.ndarray:
         """About the covariances and means, in the order of `moment_pairs`."""
         size = len(self.precision) + 1
         first, second = np.triu_indices(size)
         sums = np.zeros((len(first), len(first)))
-        for counts, own, products in self._blocks():
-            outer = own * counts[:, None] / 2
+        for batch, own, products in self._blocks():
+            outer = own * batch.sizes[:, None] / 2
             if observed:
-                outer = np.add.reduceat(products, np.cumsum(counts) - counts) - outer
-            outer[:, -1] = counts
+                products *= batch.weights[:, None]
+                outer = np.add.reduceat(products, batch.starts) - outer
+            outer[:, -1] = batch.sizes
             sums += own.T @ outer
         place = np.zeros((size, size), dtype=np.int32)
         place[first, second] = place[second, first] = np.arange(len(first))
@@ -90,16 +103,15 @@ class Completion:
         found = paired(pairs, pairs, lambda i, j, k, m: sums[place[i, j], place[k, m]])
         return found * np.outer(halves, halves)
 
-    def score_products(self, slopes: np.ndarray | None = None) -> np.ndarray:
+    def score_products(self, design: Design | None, slopes: np.ndarray | None = None) -> np.ndarray:
         """The sum of each row's score times itself, in the moments or along their `slopes`."""
         halves = np.where(np.equal(*moment_pairs(len(self.precision))), 0.5, 1.0)
-        size = len(halves) if slopes is None else slopes.shape[1]
-        total = np.zeros((size, size))
-        for counts, own, products in self._blocks():
-            scores = (products - own.repeat(counts, axis=0))[:, :-1] * halves
-            scores = scores if slopes is None else scores @ slopes
-            total += scores.T @ scores
-        return total
+        scores = (
+            (batch.rows, (products - own.repeat(batch.counts, axis=0))[:, :-1] * halves)
+            for batch, own, products in self._blocks()
+        )
+        assert design is not None
+        return design.products((rows, x if slopes is None else x @ slopes) for rows, x in scores)
 
 
 def moment_pairs(items: int) -> Pairs:
@@ -134,7 +146,7 @@ class IncompleteMoments(Moments):
     def sampling_covariances(self) -> np.ndarray:
         """Of the covariances and means, without assuming normality."""
         inverse = balanced_inverse(self.information)
-        return inverse @ self.saturated.score_products() @ inverse
+        return inverse @ self.saturated.score_products(self.design) @ inverse
 
     @property
     def baseline_chisq(self) -> float:
@@ -149,10 +161,17 @@ class IncompleteMoments(Moments):
         return float(np.sum(self.sampling_covariances * self.information))
 
 
-def incomplete_moments(values: np.ndarray, robust: bool) -> IncompleteMoments:
+def item_moments(values: np.ndarray, design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of each item's own answers: the mean, the variance over n, and n."""
+    answers = design.weights @ ~np.isnan(values)
+    means = design.weights @ np.nan_to_num(values) / answers
+    return means, design.weights @ np.nan_to_num(values - means) ** 2 / answers, answers
+
+
+def incomplete_moments(values: np.ndarray, design: Design, robust: bool) -> IncompleteMoments:
     """By the EM algorithm. NaN is a gap."""
-    origin, variances = np.nanmean(values, axis=0), np.nanvar(values, axis=0)
-    batches, deviations = _batches(values - origin), np.sqrt(variances)
+    (origin, variances, answers), total = item_moments(values, design), design.total
+    batches, deviations = _batches(values - origin, design), np.sqrt(variances)
     shift, covariances = np.zeros(len(origin)), np.diag(variances)
     for _ in range(_MOST_ROUNDS):
         progress(0, "Estimating the covariances from rows with gaps")
@@ -163,18 +182,19 @@ def incomplete_moments(values: np.ndarray, robust: bool) -> IncompleteMoments:
         if np.max(np.diag(precision) * variances) > _DETERMINED:
             break
         found = Completion(batches, -shift, precision, log_determinant)
-        step, before = found.sums / len(values), covariances
-        shift, covariances = shift + step, found.products / len(values) - np.outer(step, step)
+        step, before = found.sums / total, covariances
+        shift, covariances = shift + step, found.products / total - np.outer(step, step)
         covariances = (covariances + covariances.T) / 2
         if np.abs((covariances - before) / np.outer(deviations, deviations)).max() < _SETTLED:
             centered = values - origin - shift
             return IncompleteMoments(
-                len(values),
+                total,
                 covariances,
                 origin + shift,
                 centered if robust else None,
-                batches=_batches(centered),
-                answers=np.sum(~np.isnan(values), axis=0),
+                design,
+                batches=_batches(centered, design),
+                answers=answers,
                 answer_variances=variances,
             )
     raise DimredError(
@@ -183,7 +203,7 @@ def incomplete_moments(values: np.ndarray, robust: bool) -> IncompleteMoments:
     )
 
 
-def _batches(centered: np.ndarray) -> tuple[Batch, ...]:
+def _batches(centered: np.ndarray, design: Design) -> tuple[Batch, ...]:
     missing = np.isnan(centered)
     sizes, batches = missing.sum(axis=1), []
     order = np.lexsort(np.packbits(missing, axis=1).T)
@@ -193,7 +213,8 @@ def _batches(centered: np.ndarray) -> tuple[Batch, ...]:
             gaps = np.nonzero(missing[rows])[1].reshape(len(rows), size)
             starts = np.flatnonzero(np.r_[True, (gaps[1:] != gaps[:-1]).any(axis=1)])
             counts = np.diff(starts, append=len(rows))
-            batches.append(Batch(np.nan_to_num(centered[rows]), gaps[starts], counts))
+            values = np.nan_to_num(centered[rows])
+            batches.append(Batch(values, gaps[starts], counts, rows, design.weights[rows]))
     return tuple(batches)
 
 
@@ -237,4 +258,4 @@ class IncompleteLikelihood(Likelihood):
         return slopes.T @ self._completion.information(observed=True) @ slopes
 
     def score_products(self, cells: np.ndarray) -> np.ndarray:
-        return self._completion.score_products(self.jacobian(cells))
+        return self._completion.score_products(self.sample.design, self.jacobian(cells))

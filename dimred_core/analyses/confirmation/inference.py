@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 
 from dimred_core.analyses.confirmation.estimation import Estimate
-from dimred_core.analyses.confirmation.incomplete import IncompleteMoments
+from dimred_core.analyses.confirmation.incomplete import IncompleteMoments, item_moments
 from dimred_core.analyses.confirmation.least_squares import LeastSquares
 from dimred_core.analyses.confirmation.moments import Moments, balanced_inverse
 from dimred_core.analyses.confirmation.ordinal import OrdinalMoments
@@ -138,7 +138,9 @@ def _twice_weighted(group: LeastSquares, cells: np.ndarray) -> np.ndarray:
 
 def _independence_trace(sample: Moments) -> float:
     """What `saturated_trace` is for a model of variances and means alone."""
-    assert sample.centered is not None
-    squares = (sample.centered - np.nanmean(sample.centered, axis=0)) ** 2
-    kurtosis = np.nanmean(squares**2, axis=0) / np.nanmean(squares, axis=0) ** 2
-    return float(np.sum((kurtosis - 1) / 2 + (sample.means is not None)))
+    assert sample.centered is not None and sample.design is not None
+    design, present = sample.design, ~np.isnan(sample.centered)
+    means, variances, answers = item_moments(sample.centered, design)
+    standard = np.nan_to_num((sample.centered - means) / np.sqrt(variances))
+    traces = design.squares(standard**2 - present) / 2
+    return float(np.sum((traces + (sample.means is not None) * design.squares(standard)) / answers))

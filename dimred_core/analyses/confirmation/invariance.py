@@ -9,6 +9,7 @@ import pandas as pd
 from dimred_core.analyses.confirmation.breaks import Break, release
 from dimred_core.analyses.confirmation.confirmation import improper
 from dimred_core.analyses.confirmation.constraints import Constraints
+from dimred_core.analyses.confirmation.design import for_design
 from dimred_core.analyses.confirmation.direction import direction_notes, oriented, wanted_signs
 from dimred_core.analyses.confirmation.estimation import NotConverged
 from dimred_core.analyses.confirmation.estimators import moments_of, with_shared_answers
@@ -66,7 +67,7 @@ class Invariance:
     @property
     def groups(self) -> dict[str, int]:
         """The rows in each. The first is the reference."""
-        return {name: len(values) for name, values in self.answers.groups.items()}
+        return self.answers.sizes
 
     @property
     def means_comparable(self) -> bool:
@@ -99,6 +100,7 @@ def check_invariance(
     prepared: Prepared, settings: CfaSettings, reverse: tuple[str, ...] = ()
 ) -> Invariance:
     """Hold loadings, then intercepts, then residuals equal, freeing the items that resist."""
+    settings = for_design(settings, prepared)
     text = restructured(settings.model, settings.structure)
     model = parse_model(text)
     answers = grouped_answers(prepared, model.items, str(settings.group), settings.keep_gaps)

@@ -20,7 +20,8 @@ _FEW_ROWS = 100  # in a group; with fewer, a gap of MARKED_GAP is nearly always 
 
 
 def invariance_rule(tested: Invariance) -> str:
-    sizes = listing(f"{name} ({rows:,} rows)" for name, rows in tested.groups.items())
+    noun = "cases" if tested.answers.design.is_frequency else "rows"
+    sizes = listing(f"{name} ({rows:,} {noun})" for name, rows in tested.groups.items())
     cuts = "Thresholds makes the answers' cut points equal. " * ("thresholds" in tested.layouts)
     scaled = " Differences are scaled tests." * (tested.settings.estimator != "ml")
     return (

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.confirmation.confirmation import Confirmation
+from dimred_core.analyses.confirmation.design import Design
 from dimred_core.analyses.confirmation.invariance import Invariance
 from dimred_core.analyses.confirmation.layout import Kind, Layout
+from dimred_core.analyses.confirmation.sample import Answers
 from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import parse_model
 
@@ -34,6 +36,8 @@ _R_WORDS = frozenset(
         "next",
         "break",
         "group",
+        "row_weight",
+        "row_unit",
     ]
 )
 
@@ -61,10 +65,12 @@ def script(tested: Confirmation, across: Invariance | None = None) -> str:
     source = (
         "data" if tested.answers else f"sample.cov = as.matrix(data), sample.nobs = {tested.rows}"
     )
-    options = [source, *_options(settings, settings.identification)]
+    design = tested.answers.design if tested.answers else None
+    options = [source, *_options(settings, settings.identification, design)]
     lines = [
         "library(lavaan)",
         f'data <- read.csv("{MODEL_DATA}")',
+        *_design_lines("data", settings, design),
         f"model <- '\n{model}\n'",
         f"fit <- cfa(model, {', '.join(options)})",
         "summary(fit, fit.measures = TRUE, standardized = TRUE)",
@@ -87,13 +93,30 @@ def data_files(tested: Confirmation, across: Invariance | None) -> dict[str, pd.
     """Exactly the rows and values that were fitted, whatever filter or mending led to them."""
     names = _names(tested)
     columns = [names[item] for item in tested.layout.items]
-    values = tested.answers.groups[""] if tested.answers else tested.item_correlations
-    files = {MODEL_DATA: pd.DataFrame(values, columns=columns)}
+    if not tested.answers:
+        return {MODEL_DATA: pd.DataFrame(tested.item_correlations, columns=columns)}
+    files = {MODEL_DATA: _rows(tested.answers, "", columns)}
     if across:
-        rows = pd.DataFrame(np.vstack(list(across.answers.groups.values())), columns=columns)
-        labels = np.repeat(list(across.groups), list(across.groups.values()))
-        files[GROUP_DATA] = rows.assign(group=labels)
+        groups = (_rows(across.answers, name, columns).assign(group=name) for name in across.groups)
+        files[GROUP_DATA] = pd.concat(groups, ignore_index=True)
     return files
+
+
+def _rows(answers: Answers, group: str, columns: list[str]) -> pd.DataFrame:
+    """Units are numbered, so that no name of one leaves with the script."""
+    rows, design = pd.DataFrame(answers.groups[group], columns=columns), answers.designs[group]
+    if design.weight:
+        rows["row_weight"] = design.weights
+    if design.unit:
+        rows["row_unit"] = np.arange(len(rows)) if design.units is None else design.units
+    return rows
+
+
+def _design_lines(table: str, settings: CfaSettings, design: Design | None) -> Iterator[str]:
+    if design and design.is_frequency:
+        yield f"{table} <- {table}[rep(seq_len(nrow({table})), {table}$row_weight), ]"
+    if design and design.unit_count and settings.estimator == "wlsmv":
+        yield "# lavaan has no cluster-robust WLSMV, so it takes these rows as independent."
 
 
 def _names(tested: Confirmation) -> RNames:
@@ -132,7 +155,11 @@ def _joined(terms: Iterable[tuple[str, str, str]]) -> str:
     return indent("\n".join(lines), "  ")
 
 
-def _options(settings: CfaSettings, identification: str) -> Iterator[str]:
+def _options(settings: CfaSettings, identification: str, design: Design | None) -> Iterator[str]:
+    if design and design.weight and not design.is_frequency:
+        yield 'sampling.weights = "row_weight", sampling.weights.normalization = "total"'
+    if design and design.unit_count and settings.estimator != "wlsmv":
+        yield 'cluster = "row_unit"'
     if settings.estimator != "ml":
         yield f'estimator = "{settings.estimator.upper()}"'
     if settings.estimator == "wlsmv":
@@ -145,17 +172,19 @@ def _options(settings: CfaSettings, identification: str) -> Iterator[str]:
 
 def _invariance_lines(across: Invariance, names: RNames) -> Iterator[str]:
     yield f'groups <- read.csv("{GROUP_DATA}", colClasses = c(group = "character"))'
+    design = across.answers.design
+    yield from _design_lines("groups", across.settings, design)
     for step in across.steps:
         layout, name = across.layouts[step.name], step.name.replace(" ", "_")
         options = ['groups, group = "group"']
         # lavaan's shorthand differs between its versions for these, or leaves them unidentified.
         if layout.parameterization or layout.of_kind(Kind.HIGHER_LOADING).any():
-            options += _options(across.settings, "")
+            options += _options(across.settings, "", design)
             options += ['parameterization = "theta"'] * (layout.parameterization == "theta")
             text = _joined(_every_parameter(layout, names))
             yield f"{name} <- lavaan('\n{text}\n', {', '.join(options)})"
         else:
-            options += _options(across.settings, across.identification)
+            options += _options(across.settings, across.identification, design)
             equalities = _equalities(step.name.split()[-1], layout, names)
             yield ",\n  ".join([f"{name} <- cfa(model, {', '.join(options)}", *equalities]) + ")"
         if step.against:

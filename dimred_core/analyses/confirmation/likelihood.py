@@ -103,14 +103,16 @@ class Likelihood:
     def score_products(self, cells: np.ndarray) -> np.ndarray:
         """The sum of each row's score times itself: the filling of the sandwich."""
         rows, along = self.sample.centered, self.implied.directions(cells)
-        assert rows is not None
-        weights, total = self.precision @ self.implied.basis, np.zeros((len(cells), len(cells)))
-        for block in np.array_split(rows, 1 + len(rows) * len(cells) // CELLS_AT_ONCE):
-            pulls = (block + self.mean_gap) @ weights
+        assert rows is not None and self.sample.design is not None
+        weights, step = self.precision @ self.implied.basis, 1 + CELLS_AT_ONCE // len(cells)
+
+        def scores(block: slice) -> np.ndarray:
+            pulls = (rows[block] + self.mean_gap) @ weights
             spread = pulls[:, along.u] * pulls[:, along.v] - self._inner[along.u, along.v]
-            scores = along.in_covariances * spread + along.in_means * pulls[:, along.u]
-            total += scores.T @ scores
-        return total
+            return along.in_covariances * spread + along.in_means * pulls[:, along.u]
+
+        blocks = (slice(at, at + step) for at in range(0, len(rows), step))
+        return self.sample.design.products((block, scores(block)) for block in blocks)
 
 
 def inverted(covariances: np.ndarray, deviations: np.ndarray) -> tuple[np.ndarray, float]:

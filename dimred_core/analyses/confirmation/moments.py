@@ -5,13 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from dimred_core.analyses.confirmation.design import Design
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    rows: int
+    rows: float  # the sum of their weights
     covariances: np.ndarray  # over n, as maximum likelihood has it
     means: np.ndarray | None = None  # None if the model has no mean structure
     centered: np.ndarray | None = None  # the rows less their means, if inference is to be robust
+    design: Design | None = None  # None for a matrix
 
     @cached_property
     def deviations(self) -> np.ndarray:
@@ -27,7 +30,7 @@ class Moments:
         return float(np.linalg.slogdet(self.correlations).logabsdet)
 
     @property
-    def size(self) -> int:
+    def size(self) -> float:
         """What the discrepancy is multiplied by, to give chi-square."""
         return self.rows
 
@@ -51,10 +54,17 @@ class Moments:
     @cached_property
     def saturated_trace(self) -> float:
         """The saturated model's number of parameters, inflated as heavy tails inflate tests."""
-        assert self.centered is not None
-        standardized, items = self.centered / self.deviations, len(self.covariances)
-        distances = np.sum(standardized @ np.linalg.inv(self.correlations) * standardized, axis=1)
-        return float(np.mean(distances**2) - items) / 2 + items * (self.means is not None)
+        assert self.centered is not None and self.design is not None
+        design, items, has_means = self.design, len(self.covariances), self.means is not None
+        root = np.linalg.inv(np.linalg.cholesky(self.correlations))
+        white = self.centered / self.deviations @ root.T
+        if design.units is None:
+            distances = np.sum(white**2, axis=1)
+            own = (distances**2 - 2 * distances + items) / 2 + has_means * distances
+            return float(design.pulls**2 @ own) / self.rows
+        pairs = (design.squares(white[:, :at] * white[:, [at]]).sum() for at in range(1, items))
+        singles = design.squares(white**2 - 1) / 2 + has_means * design.squares(white)
+        return float(sum(pairs) + singles.sum()) / self.rows
 
 
 def balanced_inverse(matrix: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dimred_core.analyses.confirmation.design import Design, Scores
 from dimred_core.analyses.confirmation.likelihood import CELLS_AT_ONCE
 from dimred_core.analyses.confirmation.moments import Moments
 from dimred_core.data.correlation import pearson
@@ -61,7 +62,7 @@ class OrdinalMoments(Moments):
         return weights @ squares @ weights, weights[at:] @ squares[at:, at:] @ weights[at:]
 
     @property
-    def size(self) -> int:
+    def size(self) -> float:
         return self.rows - 1
 
     @property
@@ -77,10 +78,11 @@ class OrdinalMoments(Moments):
         return None
 
 
-def ordinal_moments(codes: np.ndarray) -> OrdinalMoments:
+def ordinal_moments(codes: np.ndarray, design: Design) -> OrdinalMoments:
     """`codes` are rows of answers from 0, with -1 for a gap. Every answer occurs."""
-    columns, (rows, items) = list(np.ascontiguousarray(codes.T)), codes.shape
-    cuts, tables = polychoric.padded_thresholds(columns), polychoric.cross_tables(columns)
+    columns, rows, items = list(np.ascontiguousarray(codes.T)), design.total, codes.shape[1]
+    cuts = polychoric.padded_thresholds(columns, design.cases)
+    tables = polychoric.cross_tables(columns, design.cases)
     steps, start = codes.max(axis=0).astype(int), pearson(np.where(codes < 0, np.nan, codes))[0]
     on_cuts = _threshold_influence(cuts, np.einsum("iaia->ia", tables), steps)
     matrix, on_pairs = np.eye(items), []
@@ -91,7 +93,7 @@ def ordinal_moments(codes: np.ndarray) -> OrdinalMoments:
         matrix[i, j] = matrix[j, i] = rho
         on_pairs.append(_pair_influence(counts, rho, cuts[i], cuts[j], on_cuts[i], on_cuts[j]))
     real = np.arange(cuts.shape[1] - 2) < steps[:, None]
-    products = _summed_products(codes, on_cuts, real, np.concatenate(on_pairs))
+    products = design.products(_influences(codes, on_cuts, real, np.concatenate(on_pairs)))
     products *= rows / (rows - 1)
     return OrdinalMoments(
         rows, matrix, steps=steps, thresholds=cuts[:, 1:-1][real], sampling_covariances=products
@@ -147,17 +149,16 @@ def _through_cuts(
     return -np.sum(moved * np.diff(pulls, axis=1), axis=2, keepdims=True)
 
 
-def _summed_products(
+def _influences(
     codes: np.ndarray, on_cuts: np.ndarray, real: np.ndarray, on_pairs: np.ndarray
-) -> np.ndarray:
+) -> Scores:
     width, items = on_pairs.shape[1], np.arange(codes.shape[1])
     first, second = np.triu_indices(len(items), 1)
     size, offsets = real.sum() + len(first), np.arange(len(first)) * width**2
-    total, block = np.zeros((size, size)), max(CELLS_AT_ONCE // size, size // 4)
+    block = max(CELLS_AT_ONCE // size, size // 4)
     for at in range(0, len(codes), block):
         progress(at / len(codes), "Weighing the correlations")
         answers = codes[at : at + block].astype(np.int32) % width
         cells = offsets + answers[:, first] * width + answers[:, second]
         influence = np.hstack([on_cuts[items, answers][:, real], on_pairs.ravel()[cells]])
-        total += influence.T @ influence
-    return total
+        yield slice(at, at + block), influence

@@ -8,6 +8,7 @@ from dimred_core.analyses.confirmation import paper_tables
 from dimred_core.analyses.confirmation.breaks import CFI_DROP, MARKED_GAP
 from dimred_core.analyses.confirmation.choice import Origin
 from dimred_core.analyses.confirmation.confirmation import Confirmation
+from dimred_core.analyses.confirmation.design import Design
 from dimred_core.analyses.confirmation.findings import confirmation_finding
 from dimred_core.analyses.confirmation.indices import LIMITS, FitIndices
 from dimred_core.analyses.confirmation.invariance import Invariance
@@ -36,6 +37,7 @@ _VERDICTS = {
     "model-falls-short": "The model did not reach an acceptable fit",
     "model-fit-disputed": "The fit was acceptable by the scaled indices but not by the robust ones",
     "too-few-rows": "The model was not rejected, but the sample was too small to show that it fits",
+    "too-few-units": "There were too few clusters for a fair test of fit",
     "untestable-model": "The model was saturated, so its fit could not be tested",
     "improper-model": "The solution was improper, and should not be interpreted",
     "hollow-factor": "The model was not supported, since a factor's loadings were too weak",
@@ -60,6 +62,7 @@ def _method(tested: Confirmation, origin: Origin) -> Iterator[str]:
         f"{len(tested.loadings)} items (N = {tested.rows:,}) by {_ESTIMATION[settings.estimator]}, "
         "in Dimred."
     )
+    yield from _design(tested.answers.design) if tested.answers else ()
     yield _ORIGINS[origin]
     yield _gaps(tested.answers, settings) if tested.answers else ""
     anchor = "first loading" if settings.identification == "marker" else "variance"
@@ -73,6 +76,17 @@ def _method(tested: Confirmation, origin: Origin) -> Iterator[str]:
         f"Fit was judged good at CFI ≥ {good[0]}, RMSEA ≤ {good[1]} and SRMR ≤ {good[2]}, and "
         f"acceptable at {listing(fair)}."
     )
+
+
+def _design(design: Design) -> Iterator[str]:
+    if design.weight:
+        kind = "frequency" if design.is_frequency else "sampling"
+        yield f"Cases were weighted by their {kind} weights ({design.weight})."
+    if design.unit_count:
+        yield (
+            f"Standard errors and tests were robust to clustering by {design.unit} "
+            f"({design.unit_count:,} clusters)."
+        )
 
 
 def _shape(tested: Confirmation) -> str:

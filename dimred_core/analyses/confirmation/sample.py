@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from dimred_core.analyses.confirmation.design import Design, design_notes
 from dimred_core.cache import stage
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, prepare
+from dimred_core.data.steps.choices import weight_column
 from dimred_core.data.strata import MOST_STRATA, strata
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
-from dimred_core.methods.factors.screening import find_questionnaire
+from dimred_core.methods.factors.questionnaire import find_questionnaire
 from dimred_core.notes import Note, counted, info, listing, warning
 
 _MOST_TEXT_VALUES = 100  # A column with more is free text, not groups.
@@ -24,6 +26,7 @@ class Answers:
 
     items: tuple[str, ...]
     groups: dict[str, np.ndarray]  # rows by items; one group, called "", for the whole table
+    designs: dict[str, Design]  # of each group
     offered: int  # the rows that there were to use
     filling: str | None  # how the user had gaps filled, if any were
     notes: tuple[Note, ...]
@@ -31,6 +34,16 @@ class Answers:
     @property
     def rows(self) -> int:
         return sum(map(len, self.groups.values()))
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The cases in each group, which are its rows unless those come with counts."""
+        return {name: design.observations for name, design in self.designs.items()}
+
+    @property
+    def design(self) -> Design:
+        """The first group's, which names the same columns as the others'."""
+        return next(iter(self.designs.values()))
 
     @property
     def incomplete(self) -> int:
@@ -53,6 +66,9 @@ def for_items(
         raise DimredError("The model spells one column in two ways. Use one spelling.")
     if keep_gaps or preparation.missing in (None, "drop"):
         preparation = replace(preparation, missing="pairwise")
+    preparation = replace(preparation, weight=weight_column(table, preparation) or "none")
+    if preparation.weight in columns:
+        raise DimredError(f"{preparation.weight} is the weight, so it cannot also be an item.")
     no_roles = replace(preparation, exclude=(), protected=(), roles=(), label=None, target=None)
     return replace(no_roles, columns=columns, categorical=(), scaling="none")
 
@@ -85,7 +101,7 @@ def grouping_columns(prepared: Prepared, items: tuple[str, ...] = ()) -> list[st
 def whole_answers(
     prepared: Prepared, items: tuple[str, ...], within: np.ndarray | None, keep_gaps: bool
 ) -> Answers:
-    return _usable_rows(prepared, items, within, keep_gaps)[0]
+    return _with_design(_usable_rows(prepared, items, within, keep_gaps)[0])
 
 
 def grouped_answers(
@@ -98,7 +114,7 @@ def grouped_answers(
     groups, notes = strata(labels), whole.notes
     order = groups.categories if labels.dtype.kind in "fiuM" else groups.dropna().unique()
     prefix = f"{column} " if labels.dtype.kind in "fiub" else ""  # A bare code names nothing.
-    members = {f"{prefix}{name}": whole.groups[""][groups == name] for name in order}
+    members = {f"{prefix}{name}": np.flatnonzero(groups == name) for name in order}
     kept = {name: rows for name, rows in members.items() if len(rows) > len(items)}
     if len(kept) < 2:
         raise DimredError(
@@ -111,7 +127,17 @@ def grouped_answers(
     if unplaced := int(groups.isna().sum()):
         text = f"Left out {counted(unplaced, 'row')} with a missing or rare {column}."
         notes += (info("rows-without-group", text),)
-    return replace(whole, groups=kept, notes=notes)
+    values = {name: whole.groups[""][rows] for name, rows in kept.items()}
+    designs = {name: whole.design[rows] for name, rows in kept.items()}
+    return _with_design(replace(whole, groups=values, designs=designs, notes=notes))
+
+
+def _with_design(answers: Answers) -> Answers:
+    mean = sum(design.total for design in answers.designs.values()) / answers.rows
+    designs = {name: design.normalized(mean) for name, design in answers.designs.items()}
+    return replace(
+        answers, designs=designs, notes=(*answers.notes, *design_notes(designs.values()))
+    )
 
 
 def _usable_rows(
@@ -145,4 +171,5 @@ def _usable_rows(
     labels = chosen.frame[group][usable] if group else pd.Series()
     was_filled = not gaps.any() and chosen.frame[list(preparation.columns)].isna().any(axis=None)
     filling = preparation.missing if was_filled else None
-    return Answers(items, {"": values[usable]}, len(rows), filling, notes), labels
+    designs = {"": Design.of(chosen, prepared.unit)[usable]}
+    return Answers(items, {"": values[usable]}, designs, len(rows), filling, notes), labels

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from dimred_core.analyses.confirmation.design import unit_numbers
 from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.cache import stage
 from dimred_core.data.correlation import pearson
@@ -15,7 +16,7 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
 from dimred_core.methods.factors.model import EfaModel
-from dimred_core.methods.factors.screening import name_stem
+from dimred_core.methods.factors.questionnaire import name_stem
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.orientation import matched_axes
 
@@ -63,7 +64,12 @@ def suggest_model(prepared: Prepared, settings: EfaSettings, split: bool = True)
 
 def halves(prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions in the table of the rows that suggest a model, and of those that test it."""
-    first, second = np.array_split(np.random.default_rng(seed).permutation(prepared.rows), 2)
+    rng = np.random.default_rng(seed)
+    if prepared.unit:  # A unit on both sides would help to confirm what it suggested.
+        units = unit_numbers(prepared.frame[prepared.unit])
+        is_first = rng.permutation(units.max() + 1)[units] % 2 == 0
+        return prepared.rows[is_first], prepared.rows[~is_first]
+    first, second = np.array_split(rng.permutation(prepared.rows), 2)
     return np.sort(first), np.sort(second)
 
 

@@ -1,6 +1,7 @@
 """Exploratory factors, as an analysis."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -11,12 +12,27 @@ from dimred_core.analyses.factors.reporting import exploratory_paper
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.names import Name, names_for, renamed
 from dimred_core.data.names import Names
+from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import METHOD, EfaSettings
 from dimred_core.methods.factors.scales import SALIENT, own_loadings
 from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
 from dimred_core.notes import Finding, Note
+from dimred_core.parameters import Settings, setting
+from dimred_core.stored import stored
+
+
+@stored("factor-choices")
+@dataclass(frozen=True)
+class FactorChoices(Settings):
+    factor_rows: str = setting(
+        "related",
+        label="Rows of units or series",
+        help="Whether the count of factors, and a model's tests, allow for rows that are alike.",
+        choices={"related": "Allow for their likeness", "independent": "Take them as independent"},
+        advanced=True,
+    )
 
 
 class Factors(MethodAnalysis):
@@ -24,6 +40,21 @@ class Factors(MethodAnalysis):
 
     title, page = "What lies behind the columns", "Factors"
     methods = ("efa",)
+    declares = (FactorChoices,)
+
+    @property
+    @once
+    def prepared(self) -> Prepared:
+        """With the columns by which the rows hang together, if they do."""
+        prepared = super().prepared
+        if input_kind(prepared) != "rows" or not self._allows_for_dependence:
+            return prepared
+        found = self.study.kind.dependence
+        return replace(prepared, unit=found.unit, time=found.time) if found else prepared
+
+    @property
+    def _allows_for_dependence(self) -> bool:
+        return self.study.settings(FactorChoices).factor_rows == "related"
 
     @property
     def settings(self) -> EfaSettings:
@@ -31,7 +62,7 @@ class Factors(MethodAnalysis):
 
     @property
     def obstacle(self) -> str:
-        if input_kind(self.prepared) in METHOD.takes:
+        if input_kind(super().prepared) in METHOD.takes:
             return ""
         return "Factor analysis needs a dense table of rows, or a correlation matrix."
 
@@ -120,11 +151,16 @@ class Factors(MethodAnalysis):
             yield words.no_factors_finding(self.screening)
             return
         yield words.factors_finding(self.result, self.names)
-        yield words.reliability_finding(self.solution)
+        if self.screening.suggested_k != 0:  # Unrelated series can have a high alpha.
+            yield words.reliability_finding(self.solution)
 
     def _notes(self) -> Iterator[Note]:
+        if self.has_none:
+            yield from self.prepared.notes
+            return
         yield from super()._notes()
-        yield from self.study.kind.not_allowed_for("Factor analysis")
+        what = "The test of fit" if self._allows_for_dependence else "Factor analysis"
+        yield from self.study.kind.not_allowed_for(what)
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.has_none:

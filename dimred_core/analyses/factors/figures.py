@@ -88,7 +88,9 @@ def parallel_chart(screening: Screening) -> Chart:
         go.Scatter(x=ranks, y=parallel.threshold[shown], name="Chance", mode="lines", line=chance),
     ]
     caption = "A factor counts while its eigenvalue stands above what unrelated columns give."
-    if found and found.count:
+    if found and found.basis in ("changes", "trend"):
+        caption += " These eigenvalues are of the columns' changes over time."
+    elif found and found.count:
         first = min(parallel.count, found.count)
         bars = {"symbol": "line-ew", "size": 18, "line": {"color": CONTRAST, "width": 2}}
         name = "Chance, given the factors before"

@@ -9,7 +9,8 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.factors import scales
-from dimred_core.methods.factors.screening import Questionnaire, Screening, screen
+from dimred_core.methods.factors.questionnaire import EVERY_INPUT, find_questionnaire
+from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.result import Result
@@ -28,6 +29,16 @@ _KMO_WORDS = {0.9: "excellent", 0.8: "good", 0.7: "fair", FAIR_KMO: "mediocre", 
 _MOSTLY_CLEAR = 0.6
 _MOST_REVIEWED_COLUMNS = 300
 _FEW_ROWS = 100
+_NONE_IN_DEPENDENT_ROWS = {
+    "units": (
+        "The columns are no more related than chance allows.",
+        "Rows of one unit are alike, which makes columns seem related.",
+    ),
+    "changes": (
+        "The columns' changes over time go together no more than chance allows.",
+        "Slow series seem related whatever drives them.",
+    ),
+}
 
 
 def suits_factors(prepared: Prepared) -> bool:
@@ -61,6 +72,9 @@ def adequacy_sentence(screening: Screening) -> str:
 def no_factors_finding(screening: Screening) -> Finding:
     rows = screening.correlations.observations or _FEW_ROWS
     caveat = f" With only {rows} rows, a weak factor would be missed." * (rows < _FEW_ROWS)
+    if screening.counted and (why := _NONE_IN_DEPENDENT_ROWS.get(screening.counted.basis)):
+        # Bartlett's test takes the rows as independent, and would seem to say otherwise.
+        return Finding("no-factors", f"There are no factors here. {why[0]}", why[1], "nothing")
     return Finding(
         "no-factors",
         "There are no factors here. The columns are no more related than shuffled ones.",
@@ -69,10 +83,15 @@ def no_factors_finding(screening: Screening) -> Finding:
     )
 
 
-def questionnaire_finding(found: Questionnaire) -> Finding:
+def items_finding(prepared: Prepared) -> Finding | None:
+    """Which columns were left out as no items, or would be had the user not asked for all."""
+    if note := next((note for note in prepared.notes if note.code == "ratings-only"), None):
+        return Finding(note.code, note.text.removesuffix(EVERY_INPUT).strip(), tone="nothing")
+    if prepared.preparation.factor_items != "all" or not (found := find_questionnaire(prepared)):
+        return None
     return Finding(
         "not-all-ratings",
-        f"{len(found.items)} columns are ratings from {found.low} to {found.high}. The rest "
+        f"{len(found.items)} columns are ratings. The rest "
         f"({listing(found.others)}) may not be items.",
         tone="caution",
     )

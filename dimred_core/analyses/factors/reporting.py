@@ -55,7 +55,9 @@ def paper_note(result: Result, cutoff: float) -> str:
     model, rows = tables.model, len(result.rows)
     size, fit = model.screening.correlations.observations, model.fit
     sample = f", N = {size:,}" if size else ""
-    if model.mean is not None and size != rows:
+    if weight := next((note.subject for note in result.notes if note.code == "weighted"), None):
+        sample = f" weighted by {weight}, from {rows:,} rows (N = {size:,} for tests)"
+    elif model.mean is not None and size != rows:
         sample = f", N = {rows:,} with pairwise deletion (harmonic mean {size:,})"
     rotation = f"Rotation: {ROTATIONS[settings.rotation].partition(' (')[0]}."
     parts = [

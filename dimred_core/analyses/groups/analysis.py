@@ -74,9 +74,10 @@ class Grouping(Analysis):
     @once
     def judged(self) -> Groups:
         """Its labels are of the mapped rows, and its sizes of all."""
-        if not self.study.map.is_first_look:
-            return self._found
-        return self._found.counting(*self._of_every_row)
+        found, weights = self._found, self._every_row.weights
+        if self.study.map.is_first_look:
+            found = found.counting(*self._of_every_row)
+        return found.weighted(self._of_every_row[0], weights) if weights else found
 
     @property
     @once
@@ -179,7 +180,8 @@ class Grouping(Analysis):
         axes = factors if method == "efa" else components
         result = axes.result
         scores = pd.DataFrame(result.points, result.rows, axis_names(result, axes.names))
-        return mean_scores(scores.reindex(self.prepared.rows), self.judged.labels)
+        prepared = self.prepared
+        return mean_scores(scores.reindex(prepared.rows), self.judged.labels, prepared.weights)
 
     def coloring(self) -> "Coloring | None":
         from dimred_core.analyses.groups.figures import group_coloring
@@ -277,6 +279,7 @@ class Grouping(Analysis):
     def _notes(self) -> Iterator[Note]:
         yield from words.membership_notes(self.judged, self._of_every_row[0])
         yield from self.judged.notes
+        yield from self.study.kind.not_weighted("The search for groups")
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.judged.groups:

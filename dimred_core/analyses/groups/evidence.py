@@ -11,6 +11,7 @@ from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.matching import SAME_GROUP
 from dimred_core.analyses.groups.membership import GroupModel
 from dimred_core.analyses.groups.portraits import Portraits
+from dimred_core.data.weights import Weights
 from dimred_core.notes import Note
 
 Verdict = Literal["holds", "overlaps", "one-column", "slice", "fragile"]
@@ -50,6 +51,7 @@ class Group:
     copies: bool  # whether it is mostly repeats of a few rows
     sure_share: float = 0.0  # of its rows, those that belong with a probability of `SURE`
     name: str = ""  # suggested by what sets it apart
+    weighted_share: float | None = None  # of all of the weight, if rows are weighted
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,11 @@ class Groups:
         )
         return replace(self, groups=tuple(counted))
 
+    def weighted(self, labels: np.ndarray, weights: Weights) -> "Groups":
+        sums = np.bincount(labels.clip(0), weights.given, len(self.groups) + 1)
+        shares = zip(self.groups, (sums[1:] / sums.sum()).tolist(), strict=True)
+        return replace(self, groups=tuple(replace(x, weighted_share=own) for x, own in shares))
+
     def summary(self, names: Iterable[str], seeds: Iterable[Recurrence]) -> list[dict[str, Any]]:
         """The `groups` of `result.json`."""
         return [
@@ -96,6 +103,7 @@ class Groups:
                 "number": group.number,
                 "name": name,
                 "size": group.size,
+                "weighted_share": group.weighted_share,
                 "verdict": group.verdict,
                 "columns": list(group.columns),
                 "seed_overlaps": list(on_maps.overlaps),

@@ -194,6 +194,7 @@ def verdict_table(
             "Group": titles[group.number],
             "Verdict": group.verdict,
             "Rows": group.size,
+            **({"Weighted share": percent(group.weighted_share)} if group.weighted_share else {}),
             "Apart (SD)": round(group.gap.separation, 1) if group.gap.separation > 0 else np.nan,
             "Comes back": _out_of(group.resamples),
             **({"Together on other maps": _out_of(seeds[at])} if seeds else {}),

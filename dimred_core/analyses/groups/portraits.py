@@ -8,6 +8,7 @@ import pandas as pd
 
 from dimred_core.analyses.groups.k_means import centers_of
 from dimred_core.analyses.groups.profiles import category_levels, in_original_units
+from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
@@ -43,12 +44,14 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     sampled = [rows[sample_rows(len(rows), _ROWS_A_GROUP, 0)] for rows in members]
     cells = in_original_units(prepared, np.concatenate(sampled))
     own = np.repeat(np.arange(len(members)), [len(rows) for rows in sampled])
-    weights = np.array([len(a) / len(b) for a, b in zip(members, sampled, strict=True)])[own]
+    given = prepared.weights.given if prepared.weights else np.ones(len(labels))
+    pairs = zip(members, sampled, strict=True)
+    weights = np.concatenate([given[b] * given[a].sum() / given[b].sum() for a, b in pairs])
     scores = standard_ranks(cells.to_numpy())
     scores = scores - np.average(scores, axis=0, weights=weights)
     scores /= np.sqrt(np.average(scores**2, axis=0, weights=weights)) + 1e-12
     is_flag = (cells.isin([0, 1]) | cells.isna()).all().to_numpy()
-    shifts = centers_of(scores, own)
+    shifts = centers_of(scores * weights[:, None], own) / centers_of(weights[:, None], own)
     # That a row lacks one of many categories says little of who it is.
     strengths = np.where(_is_one_of_many(prepared, cells.columns) & (shifts < 0), 0, abs(shifts))
     traits = [
@@ -57,10 +60,12 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     ]
     shown = _defining(scores, strengths)
     columns, numbers = cells.columns[shown], np.arange(1, len(members) + 1)
-    by_group = in_original_units(prepared, np.arange(len(labels)), columns).groupby(labels)
-    typical = by_group.median().mask(
-        np.tile(is_flag[shown], (by_group.ngroups, 1)), by_group.mean()
+    every_row = in_original_units(prepared, np.arange(len(labels)), columns)
+    medians, means = (
+        averages.by_group(average, every_row, labels, prepared.weights)
+        for average in (averages.median, averages.mean)
     )
+    typical = medians.mask(np.tile(is_flag[shown], (len(medians), 1)), means)
     # The figures of a tiny group would be those of its rows, and this chart is handed over.
     described = numbers[[may_describe(len(rows)) for rows in members]]
     return Portraits(

@@ -38,8 +38,7 @@ def profile_finding(
 def notable_effects(profile: Profile) -> pd.DataFrame:
     """The lines of `effects` that are worth telling, one for each of the table's columns."""
     # So few rows, picked at random, would differ this much on some column.
-    luck = np.sqrt(1 / profile.size + 1 / profile.others)
-    luck *= 1 + np.sqrt(2 * np.log(2 * len(profile.effects)))
+    luck = profile.luck * (1 + np.sqrt(2 * np.log(2 * len(profile.effects))))
     notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
     return notable[~notable["source"].duplicated()]
 

@@ -10,9 +10,11 @@ import pandas as pd
 
 from dimred_core.analyses.groups.rules import Rule, find_rule
 from dimred_core.cache import stage
+from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
+from dimred_core.data.weights import Weights
 from dimred_core.errors import DimredError
 from dimred_core.methods.neighbors import nearest
 from dimred_core.notes import Note, info
@@ -36,6 +38,7 @@ class Profile:
     quantiles: dict[str, np.ndarray]  # of the first measures: 5% to 95%, for the rows and the rest
     rule: Rule | None
     notes: tuple[Note, ...] = ()
+    luck: float = 0.0  # the standard error of an effect, had the rows been picked at random
 
 
 @stage
@@ -50,20 +53,31 @@ def profile(prepared: Prepared, members: np.ndarray) -> Profile:
     ours, theirs = (side[sample_rows(len(side), most, 0)] for side in sides)
     values = in_original_units(prepared, np.r_[ours, theirs])
     inside = np.arange(len(values)) < len(ours)
-    weights = np.where(inside, len(sides[0]) / len(ours), len(sides[1]) / len(theirs))
-    effects = _effects(values, inside, float(chosen.mean()))
+    whole = prepared.weights
+    given = whole.given / whole.given.mean() if whole else np.ones(len(chosen))
+    stands_for = given[np.r_[ours, theirs]]
+    for side, rows in zip((inside, ~inside), sides, strict=True):
+        stands_for[side] *= given[rows].sum() / stands_for[side].sum()
+    weights = (whole and whole[ours], whole and whole[theirs])
+    effects = _effects(values, inside, weights, float(np.average(chosen, weights=given)))
     levels = category_levels(prepared)
     effects[["source", "level"]] = [levels.get(name, (name, "")) for name in effects.index]
     quantiles = {
-        name: np.array([values[name][side].quantile(_QUANTILES) for side in (inside, ~inside)])
+        name: np.array(
+            [
+                averages.quantiles(values.loc[side, [name]], _QUANTILES, own)[:, 0]
+                for side, own in zip((inside, ~inside), weights, strict=True)
+            ]
+        )
         for name in effects.index[~effects["flag"]][:_SHOWN]
     }
     sampled = info(
         "profile-from-sample", f"The profile rests on at most {most:,} random rows from each side."
     )
     notes = (sampled,) if len(values) < len(chosen) else ()
-    rule = find_rule(values, inside, weights)
-    return Profile(len(sides[0]), len(sides[1]), effects, quantiles, rule, notes)
+    rule = find_rule(values, inside, stands_for)
+    luck = np.sqrt(sum(1 / (whole[rows].size if whole else len(rows)) for rows in sides))
+    return Profile(len(sides[0]), len(sides[1]), effects, quantiles, rule, notes, float(luck))
 
 
 @stage
@@ -118,23 +132,34 @@ def _commonest_sparse_columns(
     return pd.DataFrame(cells[:, kept].toarray(), columns=names[kept], dtype=float)
 
 
-def _effects(values: pd.DataFrame, inside: np.ndarray, share: float) -> pd.DataFrame:
+def _effects(
+    values: pd.DataFrame,
+    inside: np.ndarray,
+    weights: tuple[Weights | None, Weights | None],
+    share: float,
+) -> pd.DataFrame:
     # One entry error would otherwise swell a column's deviation and hide its effect.
     cells = np.sort(values.to_numpy(), axis=0)
     known = np.maximum(values.count().to_numpy(), 1)
     trimmed = np.minimum(known // 500, min(inside.sum(), (~inside).sum()) // 20)
     low, high = (cells[at, np.arange(len(known))] for at in (trimmed, known - 1 - trimmed))
     tame = pd.DataFrame(np.clip(values.to_numpy(), low, high), columns=values.columns)
-    difference = tame[inside].mean() - tame[~inside].mean()
-    within = share * tame[inside].var(ddof=0) + (1 - share) * tame[~inside].var(ddof=0)
+
+    def of_both(average: averages.Average, frame: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        return average(frame[inside], weights[0]), average(frame[~inside], weights[1])
+
+    centers, variances = of_both(averages.mean, tame), of_both(averages.variance, tame)
+    means, medians = of_both(averages.mean, values), of_both(averages.median, values)
+    difference = centers[0] - centers[1]
+    within = share * variances[0] + (1 - share) * variances[1]
     deviation = np.sqrt(within + share * (1 - share) * difference**2)
     effects = pd.DataFrame(
         {
             "effect": (difference / deviation).where(high > low).fillna(0),
-            "mean": values[inside].mean(),
-            "median": values[inside].median(),
-            "rest_mean": values[~inside].mean(),
-            "rest_median": values[~inside].median(),
+            "mean": means[0],
+            "median": medians[0],
+            "rest_mean": means[1],
+            "rest_median": medians[1],
             "flag": ((cells == 0) | (cells == 1) | np.isnan(cells)).all(axis=0),
         }
     )

@@ -45,8 +45,8 @@ def find_rule(values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray) -> 
     picked = np.all([condition.met_by(values)[test] for condition in conditions], axis=0)
     members, weights = inside[test], weights[test]
     precision = weights[picked & members].sum() / max(weights[picked].sum(), 1)
-    recall = picked[members].mean()
-    accuracy = (recall + 1 - picked[~members].mean()) / 2
+    recall = np.average(picked[members], weights=weights[members])
+    accuracy = (recall + 1 - np.average(picked[~members], weights=weights[~members])) / 2
     return Rule(conditions, float(precision), float(recall), float(accuracy))
 
 

@@ -7,10 +7,12 @@ import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.kind import findings as words
+from dimred_core.analyses.kind.weighting import weighting_finding, weighting_summary
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.steps.choices import category_columns
+from dimred_core.data.steps.weighting import not_weighted
 from dimred_core.data.table import Role
 from dimred_core.notes import Finding, Note
 
@@ -64,9 +66,14 @@ class TableKind(Analysis):
         return names if len(names) >= enough else []
 
     @property
+    def weighting(self) -> Finding | None:
+        """That the rows are weighted, or that weights were found and the user has them off."""
+        return weighting_finding(self.prepared)
+
+    @property
     def is_asked(self) -> bool:
         """Every interface says so when the table is not taken as it would plainly be."""
-        return bool(self.dependence or self.unused_categories)
+        return bool(self.dependence or self.unused_categories or self.weighting)
 
     @property
     def is_offered(self) -> bool:
@@ -77,6 +84,11 @@ class TableKind(Analysis):
         if self.dependence:
             yield words.not_allowed_for(self.dependence, what)
 
+    def not_weighted(self, what: str) -> Iterator[Note]:
+        """For an analysis that counts each row once, whatever its weight."""
+        if weights := self.prepared.weights:
+            yield not_weighted(weights, what)
+
     def sections(self) -> Iterator[Section]:
         first, *rest = self.findings
         chart = next(self._charts(), None)
@@ -84,10 +96,14 @@ class TableKind(Analysis):
 
     def record(self) -> Iterator[tuple[str, str]]:
         yield "Rows taken as", words.rows_finding(self.prepared, self.dependence).text
+        if weighting := self.weighting:
+            yield "Weights", weighting.text
 
     def _findings(self) -> Iterator[Finding]:
-        if self.dependence or not self.unused_categories:
+        if self.dependence or not (self.unused_categories or self.weighting):
             yield words.rows_finding(self.prepared, self.dependence)
+        if weighting := self.weighting:
+            yield weighting
         if self.unused_categories:
             yield words.categories_finding(self.unused_categories)
 
@@ -116,5 +132,6 @@ class TableKind(Analysis):
             "group_column": found.unit,
             "units": found.unit_count or None,
             "time_column": found.time,
+            **weighting_summary(self.prepared),
             "categories_left_out": self.unused_categories,
         }

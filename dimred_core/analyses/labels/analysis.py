@@ -127,6 +127,7 @@ class Labels(Analysis):
     def _notes(self) -> Iterator[Note]:
         yield from self.check.notes
         yield from self.study.kind.not_allowed_for("The check on labels")
+        yield from self.study.kind.not_weighted("The check on labels")
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if len(self.check.suspects):

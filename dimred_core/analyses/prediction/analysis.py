@@ -119,6 +119,7 @@ class Predicting(Analysis):
 
     def _notes(self) -> Iterator[Note]:
         yield from self.scores.notes
+        yield from self.study.kind.not_weighted("Prediction")
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "Prediction", words.score_table(self.scores)

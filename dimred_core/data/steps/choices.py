@@ -8,6 +8,7 @@ from dimred_core.data.identity import MOST_CATEGORIES, seem_to_identify
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.weight_columns import usual_weight
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, info, listing, warning
 
@@ -21,11 +22,14 @@ class Choices:
     codes: Mapping[str, tuple[float, ...]]  # numbers that mean missing, by column
     blanks: Mapping[str, tuple[int, ...]]  # rows whose cell the user set aside, by column
     notes: tuple[Note, ...]
+    weight: str | None = None  # the column that weights the rows
 
 
 def resolve(table: Table, preparation: Preparation) -> Choices:
     preparation = spelled_out(table, preparation)
-    roles = _roles(table, preparation)
+    roles, weight = _roles(table, preparation), weight_column(table, preparation)
+    if weight and roles[weight] is Role.INPUT:
+        roles[weight] = Role.IGNORED
     inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
     asked = set(preparation.categorical)
     categories = tuple(c.name for c in inputs if c.kind == "text" or c.name in asked)
@@ -36,7 +40,21 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
         blanks[name] = (*blanks.get(name, ()), int(row))
     codes = _codes(table, preparation, numbers)
     notes = _role_notes(table, preparation, roles)
-    return Choices(preparation, roles, numbers, categories, codes, blanks, notes)
+    return Choices(preparation, roles, numbers, categories, codes, blanks, notes, weight)
+
+
+def weight_column(table: Table, preparation: Preparation) -> str | None:
+    """The one that is named, or else a recognised one that the user has given no other use."""
+    if (typed := preparation.weight) is not None:
+        names = Names(table.by_name)
+        return (
+            None if typed.strip().lower() == "none" and not names.find(typed) else names.one(typed)
+        )
+    if usual_weight(table.columns) is None:
+        return None
+    roles = _roles(table, preparation := spelled_out(table, preparation))
+    unused = (x for x in table.columns if roles[x.name] is Role.IGNORED)
+    return usual_weight([x for x in unused if x.name not in preparation.exclude])
 
 
 def refuse_unusable_inputs(table: Table, choices: Choices) -> None:

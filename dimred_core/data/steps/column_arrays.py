@@ -21,7 +21,10 @@ def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> n
     positions, start = frame.columns.get_indexer(pd.Index(names, dtype=frame.columns.dtype)), 0
     for block in blocks(columns[: len(names)]):
         part = positions[start : start + len(block)]
-        block[:] = frame.iloc[:, part[0] if len(part) == 1 else part].to_numpy().T
+        if len(part) > 1 and (np.diff(part) == 1).all():  # A run of columns is read in place.
+            block[:] = frame.iloc[:, part[0] : part[-1] + 1].to_numpy().T
+        else:
+            block[:] = frame.iloc[:, part[0] if len(part) == 1 else part].to_numpy().T
         start += len(block)
     return columns
 

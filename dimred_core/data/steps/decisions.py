@@ -51,11 +51,11 @@ def all_notes(
 def set_aside_for_gaps(
     selection: RowSelection,
     gaps: Mapping[str, int],
-    some: np.ndarray,
-    every: np.ndarray,
+    lacking: np.ndarray,
     missing: str | None,
 ) -> list[Note]:
-    """`gaps` counts each input's missing cells. `some` and `every` mark rows by what they lack."""
+    """`gaps` counts each input's missing cells, and `lacking` each row's."""
+    some, every = lacking > 0, lacking == len(gaps)
     empty = int(np.count_nonzero(every & selection.kept))
     selection.keep(~every, EMPTY_ROWS)
     notes = _gap_notes(
@@ -66,6 +66,9 @@ def set_aside_for_gaps(
     )
     if missing == "drop":
         selection.keep(~some, INCOMPLETE_ROWS)
+    if thin := int(np.count_nonzero((lacking > len(gaps) / 2) & selection.kept)):
+        text = f"Over half of the inputs are missing in {counted(thin, 'row')}."
+        notes.append(warning("rows-mostly-missing", f"{text} Their scores are mostly guessed."))
     return notes
 
 

@@ -83,7 +83,7 @@ def weight_notes(table: Table, weights: Weights | None, selection: RowSelection)
         return notes
     text = weights_sentence(weights)
     if others := [x.name for x in table.columns if x.reason == WEIGHT and x.name != weights.column]:
-        text += f" To use {listing(others)} instead, name it as the weight."
+        text += f" To use another ({listing(others)}), name it as the weight."
     notes.append(info("weighted", text, weights.column))
     if not weights.is_frequency and len(weights.given) > _VERY_UNEVEN * weights.size:
         largest = weights.given.max() / weights.given.sum()

@@ -36,8 +36,18 @@ def adequacy_of(matrix: np.ndarray, observations: int | None) -> Adequacy:
     return Adequacy(float(plain.sum() / (plain + unique).sum()), plain / (plain + unique), bartlett)
 
 
+def is_clear_of_singular(matrix: np.ndarray) -> bool:
+    """Whether every eigenvalue is above `SINGULAR`, at a tenth of the cost of finding them."""
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(matrix - SINGULAR * np.eye(len(matrix)))).all())
+    except np.linalg.LinAlgError:
+        return False
+
+
 def refuse_singular(matrix: np.ndarray, columns: tuple[str, ...]) -> None:
     """Name the columns that the others determine, such as a total or a copy."""
+    if is_clear_of_singular(matrix):
+        return
     defined = np.flatnonzero(np.isfinite(matrix).sum(axis=0) > 1)
     eigenvalues, vectors = np.linalg.eigh(matrix[np.ix_(defined, defined)])
     relations = vectors[:, np.abs(eigenvalues) <= SINGULAR]

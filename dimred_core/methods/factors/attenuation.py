@@ -9,7 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from dimred_core.methods.factors.polychoric import normal_density, ordinal_codes, thresholds
+from dimred_core.methods.factors.polychoric import (
+    deviation,
+    normal_density,
+    ordinal_codes,
+    thresholds,
+)
 
 _TERMS = 10  # enough for three decimals at a correlation of 0.8
 _LIMIT = 0.99
@@ -21,14 +26,14 @@ class Attenuation:
     coefficients: np.ndarray  # terms by columns: the correlation with each Hermite polynomial
 
     @classmethod
-    def of(cls, values: np.ndarray) -> Self | None:
+    def of(cls, values: np.ndarray, cases: np.ndarray | None = None) -> Self | None:
         """None if no column is a rating. The others are taken as they are."""
         coefficients = np.zeros((_TERMS, values.shape[1]))
         coefficients[0] = 1.0
         for at, column in enumerate(values.T):
             is_measure = len(np.unique(column[:100])) > 50  # which spares sorting all of it
             if not is_measure and (codes := ordinal_codes(column)) is not None:
-                coefficients[:, at] = _hermite_coefficients(column, codes)
+                coefficients[:, at] = _hermite_coefficients(column, codes, cases)
         return cls(coefficients) if coefficients[1:].any() else None
 
     def observed(self, underlying: np.ndarray) -> np.ndarray:
@@ -52,8 +57,10 @@ class Attenuation:
         return value, slope
 
 
-def _hermite_coefficients(column: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    cuts, steps = thresholds(codes), np.diff(np.unique(column[codes >= 0]))
+def _hermite_coefficients(
+    column: np.ndarray, codes: np.ndarray, cases: np.ndarray | None
+) -> np.ndarray:
+    cuts, steps = thresholds(codes, cases), np.diff(np.unique(column[codes >= 0]))
     polynomials = np.polynomial.hermite_e.hermevander(cuts, _TERMS - 1)
     norms = np.sqrt(np.cumprod(np.arange(1.0, _TERMS + 1)))
-    return (steps * normal_density(cuts)) @ polynomials / (norms * np.nanstd(column))
+    return (steps * normal_density(cuts)) @ polynomials / (norms * deviation(column, cases))

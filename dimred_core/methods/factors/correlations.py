@@ -7,9 +7,10 @@ import numpy as np
 from dimred_core.cache import stage
 from dimred_core.data.correlation import pearson, ranks
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.methods.factors import polychoric
-from dimred_core.methods.factors.adequacy import SINGULAR, refuse_singular
+from dimred_core.methods.factors.adequacy import is_clear_of_singular, refuse_singular
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.stored import stored
 
@@ -32,9 +33,9 @@ def correlations_of(prepared: Prepared, kind: str) -> Correlations:
     _refuse_shape(prepared)
     if prepared.matrix:
         return _given(prepared)
-    values, columns = prepared.values, prepared.columns
+    values, columns, cases = prepared.values, prepared.columns, cases_of(prepared.weights)
     gaps = np.isnan(values)
-    matrix, pairs = pearson(ranks(values) if kind == "spearman" else values)
+    matrix, pairs = pearson(ranks(values, cases) if kind == "spearman" else values, cases=cases)
     _refuse_unpaired(matrix, columns)
     complete = ~gaps.any(axis=1)
     if not gaps.any() and kind != "spearman":
@@ -44,15 +45,15 @@ def correlations_of(prepared: Prepared, kind: str) -> Correlations:
         refuse_singular(pearson(values[complete])[0], columns)
     notes: list[Note] = []
     if kind == "polychoric":
-        matrix = _underlying(values, matrix, columns, notes)
+        matrix = _underlying(values, cases, matrix, columns, notes)
     observations = round(1 / np.mean(1 / pairs[np.triu_indices(len(columns), 1)]))
     if gaps.any():
+        size = f"{len(values):,}" if cases is None else f"{cases.sum():,.0f} cases, once weighted"
         notes.append(
             info(
                 "pairwise-correlations",
                 f"Each correlation uses the rows that have both values: at least "
-                f"{pairs.min():,.0f} of {len(values):,}. Tests use the harmonic mean, "
-                f"{observations:,}.",
+                f"{pairs.min():,.0f} of {size}. Tests use the harmonic mean, {observations:,}.",
             )
         )
     return Correlations(_positive_definite(matrix, columns, notes), observations, tuple(notes))
@@ -70,6 +71,11 @@ def _refuse_shape(prepared: Prepared) -> None:
         raise DimredError(
             f"Factor analysis needs more rows than columns, and there are {counted(rows, 'row')} "
             f"for {columns:,} columns. Choose fewer columns, or use PCA."
+        )
+    if prepared.weights and prepared.weights.size <= columns + 1:
+        raise DimredError(
+            f"Factor analysis needs more cases than columns, and the weights leave an effective "
+            f"{prepared.weights.size:,.0f} for {columns:,} columns. Choose fewer, or use PCA."
         )
     if columns > MOST_COLUMNS:
         raise DimredError(
@@ -115,7 +121,11 @@ def _given(prepared: Prepared) -> Correlations:
 
 
 def _underlying(
-    values: np.ndarray, observed: np.ndarray, columns: tuple[str, ...], notes: list[Note]
+    values: np.ndarray,
+    cases: np.ndarray | None,
+    observed: np.ndarray,
+    columns: tuple[str, ...],
+    notes: list[Note],
 ) -> np.ndarray:
     """Polychoric between ordered columns, polyserial from those to continuous ones."""
     coded = {
@@ -132,7 +142,9 @@ def _underlying(
     matrix, ordinal = observed.copy(), np.ix_(list(coded), list(coded))
     if continuous := [name for position, name in enumerate(columns) if position not in coded]:
         gains = np.ones(len(columns))
-        gains[list(coded)] = [polychoric.polyserial_gain(values[:, at], coded[at]) for at in coded]
+        gains[list(coded)] = [
+            polychoric.polyserial_gain(values[:, at], coded[at], cases) for at in coded
+        ]
         matrix = np.clip(matrix * np.outer(gains, gains), -1, 1)
         notes.append(
             info(
@@ -141,7 +153,7 @@ def _underlying(
                 f"{listing(continuous)}. Their correlations are polyserial or Pearson.",
             )
         )
-    matrix[ordinal] = polychoric.polychoric(list(coded.values()), observed[ordinal])
+    matrix[ordinal] = polychoric.polychoric(list(coded.values()), observed[ordinal], cases)
     return matrix
 
 
@@ -149,10 +161,10 @@ def _positive_definite(
     matrix: np.ndarray, columns: tuple[str, ...], notes: list[Note]
 ) -> np.ndarray:
     """Correlations that were estimated or rounded pair by pair may contradict one another."""
+    if is_clear_of_singular(matrix):
+        return matrix
     refuse_singular(matrix, columns)
     eigenvalues, vectors = np.linalg.eigh(matrix)
-    if eigenvalues[0] > SINGULAR:
-        return matrix
     mended = (vectors * np.maximum(eigenvalues, 0.01)) @ vectors.T
     mended /= np.sqrt(np.outer(np.diag(mended), np.diag(mended)))
     change = np.abs(mended - matrix)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.data.sampling import sample_rows
+from dimred_core.data.steps.column_arrays import moments
+from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods.factors.attenuation import Attenuation
 from dimred_core.methods.factors.extraction import extract
 from dimred_core.methods.factors.rotation import rotate
@@ -37,6 +38,7 @@ class FactorCount:
     count: int
     bars: np.ndarray  # what each eigenvalue had to exceed, as far as one was tested
     above_chance: int  # at least this many; more than `count` if too few items make up the rest
+    basis: str = "shuffled"  # or, for rows that are not independent, "units", "changes" or "trend"
 
     @property
     def has_minor_factor(self) -> bool:
@@ -44,7 +46,11 @@ class FactorCount:
 
 
 def count_factors(
-    matrix: np.ndarray, rows: int, parallel: ParallelAnalysis, values: np.ndarray | None, seed: int
+    matrix: np.ndarray,
+    size: float,
+    parallel: ParallelAnalysis,
+    rows: WeightedRows | None,
+    seed: int,
 ) -> FactorCount:
     """Go on from parallel analysis, while the next factor is both real and has items of its own.
 
@@ -54,11 +60,10 @@ def count_factors(
     bars = dict(enumerate(parallel.threshold[: max(count, 1)]))
     if not 0 < count <= most:
         return FactorCount(count, np.array(list(bars.values())), count)
-    attenuation = None if values is None else Attenuation.of(values)
+    attenuation = Attenuation.of(rows.values, rows.cases) if rows else None
     underlying = attenuation.underlying(matrix) if attenuation else matrix
-    size = (
-        rows if values is None else max(rows / _tail_weight(matrix, values, seed), len(matrix) + 1)
-    )
+    if rows:
+        size = max(size / _tail_weight(matrix, rows, seed), len(matrix) + 1)
     rng = np.random.default_rng(seed)
 
     def loadings(factors: int) -> np.ndarray:
@@ -115,13 +120,17 @@ def _bar(
     return bar
 
 
-def _tail_weight(matrix: np.ndarray, values: np.ndarray, seed: int) -> float:
+def _tail_weight(matrix: np.ndarray, rows: WeightedRows, seed: int) -> float:
     """How much more a correlation varies than among normal columns, as with careless answers."""
-    values = values[sample_rows(len(values), max(_CELLS_FOR_TAILS // len(matrix), 500), seed)]
+    sample = rows.sample(max(_CELLS_FOR_TAILS // len(matrix), 500), seed)
+    cases, (mean, deviations) = sample.cases, moments(sample.values.T, sample.cases)
     with np.errstate(invalid="ignore", divide="ignore"):
-        standardized = np.nan_to_num((values - np.nanmean(values, 0)) / np.nanstd(values, 0))
+        standardized = np.nan_to_num((sample.values - mean) / deviations)
     eigenvalues, vectors = np.linalg.eigh(matrix)
     squares = (standardized @ (vectors / np.sqrt(eigenvalues)) @ vectors.T) ** 2
-    together = np.mean(squares.sum(axis=1) ** 2 - np.sum(squares**2, axis=1))
-    apart = squares.mean(axis=0).sum() ** 2 - np.sum(squares.mean(axis=0) ** 2)
+    # A row's share of a weighted statistic's variance goes with the square of its weight.
+    products = squares.sum(axis=1) ** 2 - np.sum(squares**2, axis=1)
+    together = np.average(products, weights=None if cases is None else cases**2)
+    variances = np.average(squares, axis=0, weights=cases)
+    apart = variances.sum() ** 2 - np.sum(variances**2)
     return max(float(together / apart), 1.0)

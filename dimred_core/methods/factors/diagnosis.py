@@ -25,8 +25,8 @@ def _faults(model: EfaModel, columns: tuple[str, ...]) -> Iterator[Note]:
     if suggested == 0:
         yield warning(
             "no-factors",
-            "Parallel analysis finds no factor: the columns are no more related than shuffled "
-            "ones, so these loadings describe chance.",
+            "Parallel analysis finds no factor: the columns are no more related than chance "
+            "allows, so these loadings describe chance.",
         )
     elif model.screening.adequacy.kmo < LEAST_KMO:
         yield warning(

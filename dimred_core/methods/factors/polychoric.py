@@ -22,40 +22,52 @@ def ordinal_codes(column: np.ndarray) -> np.ndarray | None:
     return np.where(seen, np.searchsorted(levels, column), -1).astype(np.int8)
 
 
-def thresholds(codes: np.ndarray) -> np.ndarray:
+def thresholds(codes: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
     """Where a standard normal variable must be cut to give these shares of answers."""
     from scipy.special import ndtri
 
-    counts = np.bincount(codes[codes >= 0])
+    counts = np.bincount(codes[codes >= 0], None if cases is None else cases[codes >= 0])
     return ndtri(np.cumsum(counts)[:-1] / counts.sum())
 
 
-def polyserial_gain(column: np.ndarray, codes: np.ndarray) -> float:
+def polyserial_gain(
+    column: np.ndarray, codes: np.ndarray, cases: np.ndarray | None = None
+) -> float:
     """By how much cutting has shrunk this column's correlations with continuous columns."""
     steps = np.diff(np.unique(column[codes >= 0]))
-    return float(np.nanstd(column) / (steps @ normal_density(thresholds(codes))))
+    return float(deviation(column, cases) / (steps @ normal_density(thresholds(codes, cases))))
+
+
+def deviation(column: np.ndarray, cases: np.ndarray | None) -> float:
+    """Over n, skipping gaps."""
+    seen = ~np.isnan(column)
+    own = None if cases is None else cases[seen]
+    squares = (column[seen] - np.average(column[seen], weights=own)) ** 2
+    return float(np.sqrt(np.average(squares, weights=own)))
 
 
 def normal_density(values: np.ndarray) -> np.ndarray:
     return np.exp(-(values**2) / 2) / np.sqrt(2 * np.pi)
 
 
-def polychoric(codes: list[np.ndarray], start: np.ndarray) -> np.ndarray:
+def polychoric(
+    codes: list[np.ndarray], start: np.ndarray, cases: np.ndarray | None = None
+) -> np.ndarray:
     """Two-step estimates: thresholds from each column, then each pair's likelihood."""
-    cuts = padded_thresholds(codes)
-    tables, matrix = cross_tables(codes), np.eye(len(codes))
+    cuts = padded_thresholds(codes, cases)
+    tables, matrix = cross_tables(codes, cases), np.eye(len(codes))
     for i, j in pair_blocks(len(codes)):
         counts = tables[i, :, j, :]
         matrix[i, j] = matrix[j, i] = most_likely(counts, cuts[i], cuts[j], start[i, j])
     return matrix
 
 
-def padded_thresholds(codes: list[np.ndarray]) -> np.ndarray:
+def padded_thresholds(codes: list[np.ndarray], cases: np.ndarray | None = None) -> np.ndarray:
     """One line for each column, of equal lengths, from minus to plus infinity."""
     cuts = np.full((len(codes), max(int(column.max()) for column in codes) + 2), _FAR)
     cuts[:, 0] = -_FAR
     for line, column in zip(cuts, codes, strict=True):
-        line[1 : column.max() + 1] = thresholds(column)
+        line[1 : column.max() + 1] = thresholds(column, cases)
     return cuts
 
 
@@ -66,14 +78,15 @@ def pair_blocks(columns: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield firsts[at : at + _PAIRS_AT_ONCE], seconds[at : at + _PAIRS_AT_ONCE]
 
 
-def cross_tables(codes: list[np.ndarray]) -> np.ndarray:
+def cross_tables(codes: list[np.ndarray], cases: np.ndarray | None = None) -> np.ndarray:
     """Every pair's table of counts, as one product of indicator matrices."""
     width = max(int(column.max()) for column in codes) + 1
     answers, size = np.column_stack(codes), len(codes) * width
     tables, block = np.zeros((size, size)), max(256, 2_000_000 // size)
     for at in range(0, len(answers), block):
         chosen = answers[at : at + block, :, None] == np.arange(width, dtype=np.int8)
-        indicators = chosen.reshape(-1, size).astype(np.float32)
+        roots = np.float32(1) if cases is None else np.sqrt(cases[at : at + block, None])
+        indicators = chosen.reshape(-1, size) * roots
         tables += indicators.T @ indicators
     return tables.reshape(len(codes), width, len(codes), width)
 

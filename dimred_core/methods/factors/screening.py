@@ -1,24 +1,21 @@
-"""Before any factor is extracted: whether there are factors, how many, and among which columns."""
+"""Before any factor is extracted: whether there are factors, and how many."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dimred_core.cache import stage
 from dimred_core.data.correlation import ranks
+from dimred_core.data.dependence import NONE, RowSettings, find_dependence
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.steps.column_arrays import column_array, extremes
+from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods import parallel_analysis as horn
+from dimred_core.methods.dependent_chance import count_in_dependent_rows
 from dimred_core.methods.factors.adequacy import Adequacy, adequacy_of
 from dimred_core.methods.factors.correlations import Correlations, correlations_of
 from dimred_core.methods.factors.counting import FactorCount, count_factors
-from dimred_core.methods.factors.polychoric import MOST_CATEGORIES
+from dimred_core.methods.spectrum import standardized_around
 from dimred_core.stored import stored
-
-_ROWS_ENOUGH_FOR_RANGES = 20_000
-_MOSTLY_IN_SCALES = 0.85  # of the ratings, at which the few with names of their own stand out
 
 
 @stored("screening")
@@ -35,16 +32,6 @@ class Screening:
         return None if found is None else found.count
 
 
-@dataclass(frozen=True)
-class Questionnaire:
-    """Most columns are answers on one rating scale, and a few, such as age, are not."""
-
-    items: tuple[str, ...]
-    others: tuple[str, ...]
-    low: int
-    high: int
-
-
 @stage
 def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screening:
     correlations = correlations_of(prepared, kind)
@@ -54,47 +41,36 @@ def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screenin
     # Chance is measured with plain correlations, which vary less than polychoric ones.
     counted = correlations_of(prepared, "pearson") if kind == "polychoric" else correlations
     observed = horn.descending_eigenvalues(counted.matrix)
-    values = None
+    size, rows = correlations.observations, None
     if prepared.matrix:
-        spectra = horn.normal_spectra(correlations.observations, len(prepared.columns), seed=seed)
+        spectra = horn.normal_spectra(size, len(prepared.columns), seed=seed)
     else:
-        values = ranks(prepared.values) if kind == "spearman" else prepared.values
-        spectra = horn.shuffled_spectra(values, seed=seed, observed=observed)
-    parallel, rows = horn.compare_with_chance(observed, spectra), correlations.observations
-    count = count_factors(counted.matrix, rows, parallel, values, seed)
+        rows = WeightedRows(prepared.values, prepared.weights)
+        rows = rows.with_values(ranks(rows.values, rows.cases)) if kind == "spearman" else rows
+        if prepared.unit or prepared.time:
+            found = _in_dependent_rows(prepared, rows, counted.matrix, seed)
+            return Screening(correlations, adequacy, *found)
+        spectra = horn.shuffled_spectra(rows.values, None, seed, observed, rows.weights)
+    parallel = horn.compare_with_chance(observed, spectra)
+    count = count_factors(counted.matrix, size, parallel, rows, seed)
     return Screening(correlations, adequacy, parallel, count)
 
 
-@stage
-def find_questionnaire(prepared: Prepared) -> Questionnaire | None:
-    if prepared.matrix:
-        return None
-    names = [column.name for column in prepared.preparer.numbers]
-    columns = column_array(prepared.frame.head(_ROWS_ENOUGH_FOR_RANGES), names)
-    spans = {
-        name: (int(low), int(high))
-        for name, column, low, high in zip(names, columns, *extremes(columns), strict=True)
-        if 1 < high - low < MOST_CATEGORIES and not np.any(column > np.floor(column))
-    }
-    if not spans:
-        return None
-    (low, high), _ = Counter(spans.values()).most_common(1)[0]
-    stems = {name_stem(name) for name, span in spans.items() if span == (low, high)}
-    # An item that nobody answered at one extreme is known by its name.
-    items = tuple(
-        name
-        for name, span in spans.items()
-        if low <= span[0] and span[1] <= high and name_stem(name) in stems
+def _in_dependent_rows(
+    prepared: Prepared, rows: WeightedRows, matrix: np.ndarray, seed: int
+) -> tuple[horn.ParallelAnalysis, FactorCount]:
+    dependence = find_dependence(
+        prepared, RowSettings(prepared.unit or NONE, prepared.time or NONE)
     )
-    # Among trust1, trust2 and their like, a lone "education" of 1 to 5 is probably not an item.
-    sizes = Counter(map(name_stem, items))
-    in_scales = tuple(name for name in items if sizes[name_stem(name)] > 1)
-    items = in_scales if len(in_scales) >= _MOSTLY_IN_SCALES * len(items) else items
-    others = tuple(name for name in prepared.columns if name not in items)
-    return Questionnaire(items, others, low, high) if 0 < 2 * len(others) <= len(items) else None
-
-
-def name_stem(name: str) -> str:
-    """What the items of one scale share: "trust" of trust2, "Q4" of Q4_2."""
-    numbered = re.fullmatch(r"(.*?)[_ .]*\d+[_ ]?[rR]?", name)
-    return numbered[1] if numbered else re.split(r"[_ .]", name)[0]
+    filled = standardized_around(rows.values, np.isnan(rows.values), rows.cases)
+    found = count_in_dependent_rows(rows.with_values(filled), dependence)
+    parallel = found.parallel
+    if found.basis != "units":  # The eigenvalues are those of the changes, not of the matrix.
+        bars = parallel.threshold[: found.count + 1]
+        return parallel, FactorCount(found.count, bars, found.count, found.basis)
+    # Chance correlations have variance 1 / (n - 1), and their squares sum to what the eigenvalues'
+    # do beyond the diagonal. That tells how many independent rows these are worth.
+    columns = len(matrix)
+    size = 1 + columns * (columns - 1) / max(np.sum(parallel.chance**2) - columns, 1e-12)
+    count = count_factors(matrix, min(size, rows.size), parallel, rows, seed)
+    return parallel, replace(count, basis=found.basis)

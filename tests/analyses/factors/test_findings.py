@@ -36,7 +36,7 @@ def noise(seed):
         ("sample:survey", True),
         ("sample:telecom", True),
         (noise(0), False),
-        (ROOT / "tests" / "inputs" / "total_score.csv", False),
+        (ROOT / "tests" / "inputs" / "total_score.csv", True),
         (ROOT / "tests" / "inputs" / "few_rows_many_columns.csv", False),
     ],
 )

@@ -133,9 +133,10 @@ def test_a_number_of_groups_that_independent_rows_cannot_fill_names_the_way_out(
         assert dr.Study(made("few patients"), groups=6).groups.judged
 
 
-def test_factor_models_say_that_they_take_rows_as_independent():
+def test_factor_models_say_how_they_take_the_rows():
     study = dr.Study(made("a trait of patients"))
     assert not (study.factors.is_included or study.labels.is_offered)
     for one, is_said in ((study, True), (study.replace(**INDEPENDENT), False)):
-        for analysis in (one.factors, one.cfa("f =~ x0 + x1 + x2 + x3")):
-            assert ("dependence-ignored" in {note.code for note in analysis.notes}) == is_said
+        model = one.cfa("f =~ x0 + x1 + x2 + x3")
+        for analysis, code in ((one.factors, "dependence-ignored"), (model, "cluster-robust")):
+            assert (code in {note.code for note in analysis.notes}) == is_said

@@ -10,7 +10,8 @@ from dimred_core.data.correlation import pearson
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.factors import polychoric
 from dimred_core.methods.factors.correlations import correlations_of
-from dimred_core.methods.factors.screening import find_questionnaire, screen
+from dimred_core.methods.factors.questionnaire import find_questionnaire
+from dimred_core.methods.factors.screening import screen
 from dimred_core.methods.fitting import prepare_for
 from tests.support import REFERENCE_DATA, expected
 
@@ -19,7 +20,7 @@ ITEMS = BFI.iloc[:, :25]
 
 
 def prepared(frame):
-    return prepare_for("efa", load(frame), Preparation())
+    return prepare_for("efa", load(frame), Preparation(factor_items="all"))
 
 
 def test_pairwise_correlations_match_r():
@@ -108,6 +109,6 @@ def test_contradictory_pairwise_correlations_are_smoothed_with_a_warning():
 
 def test_a_questionnaire_is_told_from_its_background_columns():
     found = find_questionnaire(prepared(BFI.assign(A2=BFI["A2"].clip(2))))
-    assert (found.others, found.low, found.high) == (("gender", "education", "age"), 1, 6)
+    assert found.others == ("gender", "education", "age")
     assert find_questionnaire(prepared(ITEMS)) is None
     assert find_questionnaire(prepared("sample:telecom")) is None

@@ -50,7 +50,8 @@ def test_the_other_key_gives_the_other_direction_and_the_same_reliability():
 
 def test_a_rating_with_a_name_of_its_own_is_not_taken_for_an_item():
     ratings = SURVEY.clip(-2, 2).round().assign(education=RNG.integers(-2, 3, 600))
-    assert "(education)" in notes(dr.fit(ratings, "efa"))["not-all-ratings"]
+    assert "education" not in dr.fit(ratings, "efa").columns
+    assert "(education)" in notes(dr.fit(ratings, "efa", factor_items="all"))["not-all-ratings"]
 
 
 def test_a_wrong_key_is_pointed_out():

@@ -10,14 +10,14 @@ from dimred_core.analyses.components.how_many.standardized import Standardized, 
 from dimred_core.cache import stage
 from dimred_core.data.dependence import Dependence
 from dimred_core.data.prepare import Prepared
-from dimred_core.methods.dependent_chance import dependent_parallel_analysis, shares_a_trend
+from dimred_core.methods.dependent_chance import count_in_dependent_rows
 from dimred_core.methods.parallel_analysis import (
     ParallelAnalysis,
     compare_with_chance,
     normal_spectra,
     shuffled_spectra,
 )
-from dimred_core.methods.pca import PcaModel, decompose
+from dimred_core.methods.pca import decompose, whole_spectrum
 
 _CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
 _LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
@@ -45,18 +45,16 @@ class Advice:
 
 @stage
 def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
-    full, standard = decompose(prepared), standardize(prepared)
+    full, standard = whole_spectrum(prepared), standardize(prepared)
     basis: Basis
     parallel: ParallelAnalysis | None
-    if dependence and standard.values is not None:
-        parallel = dependent_parallel_analysis(standard.values, dependence, standard.sources)
-        basis, count = "units" if dependence.unit else "changes", parallel.count
-        if not (count or dependence.unit) and shares_a_trend(standard.values[dependence.order]):
-            basis, count = "trend", 1
-    elif (parallel := _parallel_analysis(standard)) is None:
+    if dependence and standard.rows:
+        found = count_in_dependent_rows(standard.rows, dependence, standard.sources)
+        basis, count, parallel = found.basis, found.count, found.parallel
+    elif (parallel := _parallel_analysis(standard, prepared.observations)) is None:
         basis, count = "partials", int(np.argmin(average_partials(standard.model, standard.most)))
     else:
-        count = _count_to_cliff(standard.model, parallel)
+        count = _count_to_cliff(standard, parallel)
         basis = "cliff" if count > parallel.count else "chance"
     count = min(count, full.rank)
     return Advice(
@@ -65,7 +63,7 @@ def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
         eigenvalues=full.eigenvalues,
         parallel=parallel,
         columns=len(prepared.columns if prepared.matrix else prepared.preparer.inputs),
-        shared_kept=_shared_kept(prepared, full, standard, count),
+        shared_kept=_shared_kept(prepared, standard, count),
     )
 
 
@@ -74,17 +72,17 @@ def suggest_k(prepared: Prepared) -> int:
     return advise(prepared).suggested_k
 
 
-def _parallel_analysis(standard: Standardized) -> ParallelAnalysis | None:
-    if standard.values is not None:
-        spectra = shuffled_spectra(standard.values, sources=standard.sources)
-    elif standard.rows is not None:
-        spectra = normal_spectra(standard.rows, len(standard.model.mean))
+def _parallel_analysis(standard: Standardized, observations: int | None) -> ParallelAnalysis | None:
+    if rows := standard.rows:
+        spectra = shuffled_spectra(rows.values, standard.sources, weights=rows.weights)
+    elif observations is not None:
+        spectra = normal_spectra(observations, len(standard.model.mean))
     else:
         return None
     return compare_with_chance(standard.model.eigenvalues, spectra)
 
 
-def _count_to_cliff(model: PcaModel, parallel: ParallelAnalysis) -> int:
+def _count_to_cliff(standard: Standardized, parallel: ParallelAnalysis) -> int:
     """Parallel analysis, extended to a later cliff in the eigenvalues.
 
     Strong components take up so much variance that weaker ones fall below the chance line, though
@@ -93,20 +91,20 @@ def _count_to_cliff(model: PcaModel, parallel: ParallelAnalysis) -> int:
     if parallel.count == 0:
         return 0
     observed, chance = parallel.observed, parallel.chance
-    for count in range(min(model.rank, len(observed) // 2), parallel.count, -1):
+    for count in range(min(standard.model.rank, len(observed) // 2), parallel.count, -1):
         step = chance[count - 1] / max(chance[count], 1e-9)
         if observed[count - 1] > _CLIFF * step * observed[count]:
-            inside = np.sum(model.weights[:, :count] ** 2, axis=1)
+            inside = np.sum(standard.first(count).weights ** 2, axis=1)
             if np.sum(inside > _LONE_COLUMN) < count - parallel.count:
                 return count
     return parallel.count
 
 
-def _shared_kept(prepared: Prepared, full: PcaModel, standard: Standardized, count: int) -> float:
+def _shared_kept(prepared: Prepared, standard: Standardized, count: int) -> float:
     """Below 1 when the scaling lets a few loud columns crowd out the shared dimensions."""
-    if count == 0 or not standard.rescaled or standard.values is None:
+    if count == 0 or not standard.rescaled or standard.rows is None:
         return 1.0
     rows = slice(None, None, max(1, len(prepared.rows) // 20_000))
-    kept = np.linalg.qr(full.first(count).place(prepared.values[rows])).Q
-    shared = np.linalg.qr(standard.model.first(count).place(standard.values[rows])).Q
+    kept = np.linalg.qr(decompose(prepared).first(count).place(prepared.values[rows])).Q
+    shared = np.linalg.qr(standard.first(count).place(standard.rows.values[rows])).Q
     return float(np.sum((kept.T @ shared) ** 2) / count)

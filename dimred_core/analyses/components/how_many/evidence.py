@@ -57,15 +57,16 @@ def how_many(prepared: Prepared, dependence: Dependence | None = None) -> HowMan
         advice, standard = advise(prepared, dependence), standardize(prepared)
     most = min(standard.most, max(20, advice.suggested_k + 10))
     with work.portion(0.2, 0.3):
-        partials = criteria.average_partials(standard.model, most)
+        model = standard.first(len(standard.model.eigenvalues))
+        partials = criteria.average_partials(model, most)
     held_out = stability = None
-    if standard.values is not None and len(standard.values) >= _FEWEST_TO_RESAMPLE and most:
+    if standard.rows and standard.rows.observations >= _FEWEST_TO_RESAMPLE and most:
         with work.portion(0.3, 0.5):
-            held_out = held_out_errors(standard.values, most)
+            held_out = held_out_errors(standard.rows, most)
         with work.portion(0.5, 1):
             # Past half of them, components have too little room to move for stability to count.
             half = max(1, min(most, standard.model.rank // 2))
-            stability = span_stability(standard.values, standard.model.first(half))
+            stability = span_stability(standard.rows, model.first(half))
 
     def searched(name: str, count: int) -> Criterion:
         return Criterion(name, int(count), or_more=bool(count == most < standard.most))
