@@ -109,18 +109,21 @@ class Study(Analyses):
         stated = {} if model is None else {"model": model, "model_from": "typed"}
         return self.replace(**(stated | options)).confirmation
 
-    def drift(self, new_rows: Any, method: str = "pca", **reading: Any) -> Placement:
+    def drift(self, new_rows: Any, method: str | None = None, **reading: Any) -> Placement:
         """Where new rows fall under a method, and whether they have shifted."""
         chosen = self.recipe[Reading].for_new_rows(**reading)
+        method = method or ("ca" if self.correspondence.is_usual else "pca")
         return self.placement(load(new_rows, **chosen.changed()), method)
 
-    def place(self, new_rows: Any, method: str = "pca", **reading: Any) -> pd.DataFrame:
+    def place(self, new_rows: Any, method: str | None = None, **reading: Any) -> pd.DataFrame:
         """What `dimred apply` writes for these rows."""
         return self.drift(new_rows, method, **reading).rows
 
     @property
     def first_look(self) -> MethodAnalysis:
         """The quickest picture that needs no choice: components, or a linear map."""
+        if self.correspondence.is_usual:
+            return self.correspondence
         if not self.components.obstacle:
             return self.components
         return self.about("mds" if self.own_table.matrix else "svd")
@@ -206,7 +209,7 @@ class Study(Analyses):
     def about(self, method: str) -> MethodAnalysis:
         """The analysis that fits a method: components, factors, or else the map."""
         method = find_method(method).name
-        own = {"pca": self.components, "efa": self.factors}.get(method)
+        own = {"pca": self.components, "efa": self.factors, "ca": self.correspondence}.get(method)
         if own is None:
             is_drawn = self.map.method == method
             own = (self if is_drawn else self.replace(map_method=method)).map

@@ -5,10 +5,14 @@ import streamlit as st
 from dimred_core.analyses.components.figures import score_chart, scree_chart
 from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
 from dimred_core.figures.coloring import column_coloring
-from pages._components import sidebar, tabs
+from pages._components import correspondence, sidebar, tabs
 from pages._ui import controls, selection, show, state
 
 MOST_NAMED = 20
+
+if correspondence.is_chosen(crossed := state.study().correspondence):
+    correspondence.page(crossed)
+    st.stop()
 
 components = state.study().components
 prepared = components.prepared
@@ -33,7 +37,7 @@ for caution in picture_cautions(advice):
 
 result, meaning = components.result, components.meaning
 with st.sidebar:
-    pair = sidebar.plotted_pair(meaning)
+    pair = sidebar.plotted_pair(meaning.names)
     color = "" if prepared.matrix else controls.color_by("components", prepared)
 view = tabs.View(pair, column_coloring(prepared, color))
 

@@ -8,6 +8,7 @@ from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.compare.analysis import Compare
 from dimred_core.analyses.components.analysis import Components
 from dimred_core.analyses.confirmation.analysis import ModelTest
+from dimred_core.analyses.correspondence.analysis import Correspondence
 from dimred_core.analyses.factors.analysis import Factors
 from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.kind.analysis import TableKind
@@ -43,6 +44,7 @@ class Declared(Generic[A]):
 
 class Analyses:
     kind = Declared(TableKind)
+    correspondence = Declared(Correspondence)
     components = Declared(Components)
     factors = Declared(Factors)
     confirmation = Declared(ModelTest)

@@ -37,12 +37,16 @@ def run(arguments: argparse.Namespace) -> None:
     method = find_method(options.get("method", "pca"))
     if arguments.chunked and method.name != "pca":
         raise DimredError("Only PCA can be fitted in chunks. Leave out --chunked.")
-    recipe = one_method_recipe(method.name, options, sections_of(Study.declared().values()))
+    sections = sections_of(Study.declared().values())
+    recipe = one_method_recipe(method.name, options, sections)
     with output.working(arguments, ("coordinates.csv", output.PROJECT)) as folder:
         study = None if arguments.chunked else _study_if_it_fits(arguments.file, recipe, method)
         if study is None:
             project, summary, findings, notes = _in_chunks(arguments.file, recipe, holding, folder)
         else:
+            if not {"method", "rotation"} & options.keys() and _is_for_correspondence(study):
+                method = find_method("ca")
+                study = study.replace(one_method_recipe(method.name, options, sections))
             project, summary, findings, notes = _in_memory(study, method, holding, folder)
         notes = (*notes, *_ignored_flags(options, method))
         output.write_project(folder, project)
@@ -58,6 +62,10 @@ def _study_if_it_fits(file: str, recipe: Recipe, method: Method) -> Study | None
         if method.name == "pca":
             return None
         raise
+
+
+def _is_for_correspondence(study: Study) -> bool:
+    return study.replace(map_method=None).correspondence.is_usual
 
 
 def _in_memory(study: Study, method: Method, holding: Holding, folder: Folder) -> Ran:

@@ -40,6 +40,7 @@ def read_edited(table: Table) -> Table:
         sheets=table.sheets,
         sheet=table.sheet,
         has_header=table.has_header,
+        stated=table.stated,
     )
     return edited if table.sparse is None else _with_sparse(edited, table)
 

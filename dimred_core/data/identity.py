@@ -1,5 +1,6 @@
 """Which columns say who a row is, whatever their role. Their values are not handed over unasked."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import pyarrow.compute as pc
 
 from dimred_core.cache import stage
 from dimred_core.data.reading.naming import is_named_as_code, name_words
+from dimred_core.data.reading.roles import ROW_NAMES
 from dimred_core.data.table import Column, Role, Table
 
 if TYPE_CHECKING:
@@ -19,7 +21,8 @@ _PERSONAL = {"name", "names", "surname", "firstname", "lastname", "fullname", "u
              "mail", "phone", "telephone", "mobile", "address", "iban", "passport"}  # fmt: skip
 _PEOPLE = {"patient", "customer", "client", "employee", "student", "person", "user", "subject",
            "participant", "respondent", "member", "owner", "author", "manager", "doctor", "agent",
-           "teacher", "interviewer"}  # fmt: skip
+           "teacher", "interviewer", "player", "rep", "salesperson", "seller", "staff", "worker",
+           "pupil", "nurse", "driver", "rater", "judge", "candidate", "who"}  # fmt: skip
 # With one of these, a header is about kinds: "category name", "phone service", "address type".
 _KINDS = {"category", "class", "type", "kind", "group", "segment", "species", "plan", "service",
           "region", "label", "cluster", "has"}  # fmt: skip
@@ -51,9 +54,7 @@ def _identifies(table: Table, column: Column) -> bool:
         return True
     if column.kind == "date" or (column.kind == "number" and column.role is Role.INPUT):
         return False
-    words = set(name_words(column.name))
-    is_personal = words & _PERSONAL or (words and words <= _PEOPLE)
-    if is_named_as_code(column.name) or (is_personal and not words & _KINDS):
+    if _is_named_for_someone(column.name):
         return True
     if column.kind == "number":
         return False
@@ -63,3 +64,20 @@ def _identifies(table: Table, column: Column) -> bool:
         return True
     alike = {look: pc.match_substring_regex(values, f"^{look}$").true_count for look in _LOOKS}
     return any(alike[look] >= max(least, 0.8 * len(values)) for look, least in _LOOKS.items())
+
+
+def names_kinds(header: str, names: Sequence[str]) -> bool:
+    """Whether the names of a cross-table's rows are plainly categories, and nobody's own."""
+    words = set(name_words(header))
+    if not words or words & _PEOPLE or header == ROW_NAMES or _is_named_for_someone(header):
+        return False
+    values = pa.array(names, pa.string())
+    alike = (pc.match_substring_regex(values, f"^{look}$").true_count for look in _LOOKS)
+    is_short = len(names) <= MOST_CATEGORIES
+    return is_short and max(alike) < len(names) / 2 and not any("@" in name for name in names)
+
+
+def _is_named_for_someone(header: str) -> bool:
+    words = set(name_words(header))
+    is_personal = words & _PERSONAL or (words and words <= _PEOPLE)
+    return is_named_as_code(header) or bool(is_personal and not words & _KINDS)

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dimred_core.data.edits import read_edited
+from dimred_core.data.reading import h5ad
 from dimred_core.data.reading.arrays import sparse_table
 from dimred_core.data.reading.assembly import assemble
 from dimred_core.data.reading.columnar import read_parquet
@@ -17,6 +18,7 @@ from dimred_core.data.reading.formats import parquet_parts, read_source
 from dimred_core.data.reading.objects import array_cells, arrow_cells, frame_cells
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.records import frame_of
+from dimred_core.data.reading.single_cells import cells_table
 from dimred_core.data.reading.source import Cells, explained, source_at, source_of
 from dimred_core.data.samples import find_sample
 from dimred_core.data.table import Role, Table
@@ -28,7 +30,7 @@ __all__ = ["Reading", "load", "load_upload"]
 
 
 def load(source: Any, **options: Any) -> Table:
-    """Read a file, a folder of Parquet files, `sample:NAME`, a DataFrame or an array.
+    """Read a file, a folder of Parquet files, `sample:NAME`, a DataFrame, an array or AnnData.
 
     Options are `Reading`'s, such as `sheet="Data"` or `input="correlation", n=145`.
     The table is the caller's own: no later change to the source reaches it. That holds for a
@@ -49,6 +51,8 @@ def load(source: Any, **options: Any) -> Table:
         with explained(name := path.resolve().name):
             cells = read_parquet(parquet_parts(path), name)
         return _table(cells, name, reading)
+    if hasattr(source, "obsm"):
+        return cells_table(h5ad.of_object(source), "data", reading)
     return _table(_unshared(_in_memory(source)), "data", reading)
 
 
@@ -63,11 +67,14 @@ def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
         found.columns.clear()
         pa.default_memory_pool().release_unused()  # Arrow would keep as much again as the table.
         return table
-    if reading.input not in (None, "rows"):
+    if found.sparse is None:  # Single cells, whose reader has followed the options itself.
+        return found
+    if reading.input and not reading.stated_rows:
         raise DimredError(f"A sparse matrix is read as rows. Save a {reading.input} matrix dense.")
     if reading.long and not reading.keeps_lines:
         raise DimredError("A sparse matrix is wide already. Leave long out.")
-    return sparse_table(found.sparse.T, name) if reading.transpose else found
+    found = sparse_table(found.sparse.T, name) if reading.transpose else found
+    return replace(found, stated=reading.stated_rows)
 
 
 def _in_memory(data: Any) -> Cells | Table:
@@ -111,6 +118,8 @@ def _read_again(table: Table, reading: Reading) -> Table:
     """A loaded table, under the user's word on what it holds."""
     if table.sparse is not None:
         return _table(table, table.name, reading)
-    if not reading.reshapes and (reading.input or "correlation") == (table.matrix or "rows"):
+    if not reading.reshapes and reading.stated_rows and not table.matrix:
+        return replace(table, stated=reading.stated_rows)
+    if not reading.reshapes and (reading.input or "correlation") == table.matrix:
         return replace(table, observations=reading.n or table.observations)
     return assemble(frame_cells(table.frame, table.name), table.name, reading)

@@ -10,10 +10,18 @@ from dimred_core.stored import stored
 @dataclass(frozen=True)
 class Preparation(Settings):
     scaling: str = setting(
-        "standard",
+        "auto",
         label="Scaling",
-        help="Puts columns on one footing, so that units do not decide the picture.",
-        choices={"standard": "Standard", "robust": "Robust", "minmax": "Min-max", "none": "None"},
+        help="Puts columns on one footing, so that units do not decide the picture. Automatic is "
+        "standard, but divides counts by their row's total and leaves embeddings alone.",
+        choices={
+            "auto": "Automatic",
+            "standard": "Standard",
+            "robust": "Robust",
+            "minmax": "Min-max",
+            "none": "None",
+            "counts": "Counts, by row total",
+        },
     )
     missing: str | None = setting(
         None,

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from dimred_core.cache import stage
+from dimred_core.data.cells.preparer import for_new_cells
+from dimred_core.data.counts.preparing import prepare_counts
+from dimred_core.data.input_kinds import BY_TOTALS
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared, chosen_weights
 from dimred_core.data.preparer import LARGEST, Preparer
@@ -36,7 +39,10 @@ def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = 
         return prepare_matrix(table, choices, selection, within)
     if table.sparse is not None:
         return prepare_sparse(table, choices, selection, within)
-    return _prepare_rows(table, choices, selection, within)
+    if choices.preparation.scaling == BY_TOTALS:
+        counts = prepare_counts(table, choices, selection, within, input_columns(table, choices)[0])
+        return accounted_for(table, choices, selection, *counts)
+    return for_new_cells(_prepare_rows(table, choices, selection, within))
 
 
 def chosen(table: Table, preparation: Preparation) -> tuple[Choices, RowSelection]:

@@ -51,6 +51,8 @@ def refuse_whole_table_steps(preparation: Preparation) -> None:
     asked = [x for x in ("categorical", "drop_repeats", "blank_cells") if getattr(preparation, x)]
     if preparation.missing in ("knn", "iterative", "pairwise"):
         asked.append(f"missing={preparation.missing}")
+    if preparation.scaling == "counts":
+        asked.append("counts")
     if asked:
         raise DimredError(
             f"A file that is read in chunks cannot use {listing(asked)}. Leave that out, or use a "
@@ -61,6 +63,7 @@ def refuse_whole_table_steps(preparation: Preparation) -> None:
 def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     table = spill.table
     choices, selection = chosen(table, preparation)
+    preparation = choices.preparation
     refuse_whole_table_steps(replace(preparation, categorical=choices.categories))
     blocks = (([name], column, np.isnan(column)) for name, column in _each_column(spill, choices))
     gap_notes = set_aside_gaps(blocks, selection, preparation.missing)

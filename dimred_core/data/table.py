@@ -68,6 +68,8 @@ class Table:
     has_header: bool = True  # if not, the names are made up and columns match by position
     # The text of columns whose reading rests on other rows, so that a model can read them its way.
     written: Mapping[str, pd.Series] = field(default_factory=dict)
+    stated: str = ""  # "rows" or "counts", if the user said that it holds those
+    expression: Any = None  # of single cells: the genes behind the rows, as `cells.Expression`
     as_read: AsRead | None = field(default=None, repr=False)  # the cells that `digest` is of
 
     def __post_init__(self) -> None:
@@ -94,7 +96,7 @@ class Table:
         index = self.frame.index
         described = repr((self.columns, self.notes, self.matrix, self.observations, index.names))
         rows = index.to_frame(index=False, allow_duplicates=True) if index.nlevels > 1 else index
-        return digest(self.digest, self.name, described, rows)
+        return digest(self.digest, self.name, described, self.stated, rows)
 
     @cached_property
     def by_name(self) -> Mapping[str, Column]:
@@ -113,5 +115,6 @@ class Table:
             frame=self.frame.iloc[positions],
             digest=digest(self.digest, positions),
             sparse=None if self.sparse is None else self.sparse[positions],
+            expression=None if self.expression is None else self.expression.take(positions),
             written={name: text.iloc[positions] for name, text in self.written.items()},
         )

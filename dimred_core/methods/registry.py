@@ -8,6 +8,7 @@ from dimred_core.methods.base import Method
 NAMES = (
     "pca",
     "efa",
+    "ca",
     "tsne",
     "umap",
     "mds",
@@ -22,6 +23,7 @@ NAMES = (
 
 def find_method(name: str) -> Method:
     wanted = str(name).strip().lower().replace("_", "-").replace("t-sne", "tsne")
+    wanted = "ca" if wanted == "mca" else wanted
     if wanted not in NAMES:
         raise DimredError(f"There is no method called {name!r}. Choose from {', '.join(NAMES)}.")
     return import_module(f"dimred_core.methods.{wanted.replace('-', '_')}").METHOD

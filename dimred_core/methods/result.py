@@ -53,7 +53,7 @@ class Result:
 
         A row with no value in any input gets no place.
         """
-        table = load(new_rows)
+        table = load(new_rows, all_genes=True)
         values, notes = self.preparer.apply(table)
         is_empty = self.preparer.gap_shares(table, notes) == 1
         points = np.where(is_empty[:, None], np.nan, self.model.place(values))

@@ -104,5 +104,5 @@ def _with_shared(recipe: Recipe, name: str, value: Any, in_use: Collection[str])
 
 def _shares(method: Method, name: str) -> bool:
     """The plain k counts components and factors, so a map stays flat."""
-    is_counted = method.axis.lower().endswith(("component", "factor"))
+    is_counted = method.axis.lower().endswith(("component", "factor", "axis"))
     return name in method.settings.parameters() and (name != "k" or is_counted)

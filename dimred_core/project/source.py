@@ -6,9 +6,10 @@ from io import BytesIO
 from pathlib import Path
 
 from dimred_core.cache import digest, stage
+from dimred_core.data.input_kinds import InputKind, guess_kind
 from dimred_core.data.loading import Reading, load, load_upload
 from dimred_core.data.samples import find_sample
-from dimred_core.data.table import Table
+from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.stored import stored
 
@@ -56,7 +57,11 @@ def source_of_table(table: Table) -> tuple[Source, Reading]:
         from scipy.sparse import save_npz
 
         save_npz(buffer, table.sparse)
-        return Source(f"{table.name}.npz", buffer.getvalue()), Reading()
+        return Source(f"{table.name}.npz", buffer.getvalue()), Reading(input=table.stated or None)
     table.frame.to_parquet(buffer, index=False)
-    reading = Reading(input=table.matrix or "rows", n=table.observations)
+    # A cross-table may be known only by the index, which is not saved.
+    numbers = tuple(x.name for x in table.columns if x.role is Role.INPUT and x.kind == "number")
+    is_crossed = guess_kind(table, numbers).kind is InputKind.CROSS_TABLE
+    held = table.matrix or table.stated or ("counts" if is_crossed else None)
+    reading = Reading(input=held, n=table.observations)
     return Source(f"{table.name}.parquet", buffer.getvalue()), reading

@@ -25,7 +25,9 @@ _QUOTING_NO_CELL = frozenset({
     "power-transformed", "row-names", "rows-flattened", "rows-set-aside", "scaled-uncentred",
     "sheet-chosen", "short-lines", "statistics-skipped", "summary-line-skipped", "title-skipped",
     "transposed", "unit-removed", "vectors-as-text", "vectors-cut", "vectors-expanded",
-    "winsorised",
+    "winsorised", "axes-unscaled", "margin-skipped", "totals-divided", "totals-kept",
+    "stored-axes", "marker-genes", "genes-as-columns", "genes-chosen", "genes-reduced",
+    "genes-logged", "cell-totals", "thin-cells",
 })  # fmt: skip
 
 

@@ -29,6 +29,7 @@ _ABOUT_NO_ROW = frozenset({
     "communalities", "uniquenesses", "ss_loadings", "kmo", "kmo_items", "bartlett", "fit", "scales",
     "stress", "neighbors_kept", "trustworthiness", "continuity", "distances_kept",
     "parallel_k", "reverse_keyed", "direction_undecided",
+    "column_coordinates", "column_contributions", "column_cos2", "chi_square", "df", "p_value",
     "seeds", "seed_agreement", "groups", "prediction",
 })  # fmt: skip
 

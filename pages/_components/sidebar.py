@@ -1,9 +1,10 @@
 """The Components page's controls."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from dimred_core.analyses.components.how_many import Advice
-from dimred_core.analyses.components.meaning import Meaning
 from dimred_core.methods.pca import PcaSettings
 from pages._ui import controls, state
 
@@ -20,13 +21,12 @@ def components_kept(advice: Advice) -> PcaSettings:
     return controls.form(PcaSettings, ["rotation"])
 
 
-def plotted_pair(meaning: Meaning) -> tuple[int, ...]:
-    names = meaning.names
+def plotted_pair(names: Sequence[str]) -> tuple[int, ...]:
     if len(names) <= 2:
         return tuple(range(len(names)))
 
     def pick(axis: str, label: str, choices: list[int]) -> int:
-        hint = "The component on this axis of the plots."
+        hint = "What this direction of the plots shows."
         return controls.pick(
             "components", axis, label, choices, format_func=names.__getitem__, help=hint
         )

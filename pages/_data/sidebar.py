@@ -42,7 +42,7 @@ def draw(table: Table, prepared: Prepared | None) -> None:
     source = state.project().source
     if source and source.content is not None and table.sparse is None:
         with st.expander("Reading the file"):
-            elsewhere = ("sheet", "n", "input") if table.matrix else ("sheet", "n")
+            elsewhere = ("sheet", "n", "all_genes", *["input"] * bool(table.matrix))
             listed = [name for name in Reading.parameters() if name not in elsewhere]
             controls.form(Reading, listed, options={"rules_off": [*map(str, Rule), "all"]})
     if prepared and state.recipe()[Preparation] != Preparation():

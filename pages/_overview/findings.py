@@ -6,6 +6,7 @@ import streamlit as st
 
 from dimred_core.analyses.components.figures import scree_chart
 from dimred_core.analyses.components.findings import how_many_finding, picture_cautions
+from dimred_core.analyses.correspondence.analysis import Correspondence
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.maps.analysis import Map
@@ -18,12 +19,15 @@ from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
 from dimred_core.parameters import Settings
 from dimred_core.study import Study
+from pages._components import correspondence
 from pages._ui import show, state
 from pages._ui.text import markdown_safe
 
 REVIEW_ASKED = "review.asked"
 _HEIGHT = 350
 _INDEPENDENT = {"group_column": NONE, "time_column": NONE}
+_STANDARD = {"scaling": "standard"}
+_AS_COMPONENTS = _STANDARD | {"categorical": "all"}
 _ABOUT_THE_SHAPE = ("looks-long", "looks-transposed", "vectors-cut")
 
 
@@ -46,6 +50,10 @@ def first_look(study: Study) -> None:
             with lead:
                 show.finding(finding)
         show.chart(_picture(first), "first-picture")
+    elif isinstance(first, Correspondence):
+        with lead:
+            show.finding(first.headline)
+        correspondence.first_pictures(first)
     else:
         advice = study.components.advice
         with lead:
@@ -112,6 +120,13 @@ def _taken_as(kind: TableKind) -> None:
         "rows-in-time": ("Treat rows as independent", RowSettings, _INDEPENDENT),
         "weighted": ("Do not weight", Preparation, {"weight": NONE}),
         "weights-off": ("Use the weights", Preparation, {"weight": None}),
+        "cross-table": ("Treat as measurements", Preparation, _STANDARD),
+        "counts": ("Treat as measurements", Preparation, _STANDARD),
+        "may-be-counts": ("Treat as counts", Preparation, {"scaling": "counts"}),
+        "categories": ("Use components instead", Preparation, _AS_COMPONENTS),
+        "components": ("Standardise them", Preparation, _STANDARD),
+        "embedding": ("Standardise them", Preparation, _STANDARD),
+        "kind-overruled": ("Let Dimred choose", Preparation, {"scaling": "auto"}),
         "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
     }
     for finding in kind.findings:

@@ -182,7 +182,7 @@ def test_equal_rows_share_a_point(variant):
     table = dr.load(INPUTS / "repeated_and_zero_rows.csv")
     result = fit(table, variant)
     points = result.coordinates.groupby([table.frame[name] for name in result.columns])
-    assert len(result.points) == 200
+    assert len(result.points) == (195 if variant == "ca" else 200)  # Five have nothing counted.
     assert_same_places(points.transform("first"), result.points)
 
 

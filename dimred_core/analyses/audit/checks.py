@@ -1,13 +1,14 @@
 """Everything that may be wrong with the rows and columns that are being analysed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dimred_core.analyses.audit import redundancy
 from dimred_core.analyses.audit.outliers import Outliers, find_outliers
 from dimred_core.cache import stage
+from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, input_columns
 from dimred_core.data.steps.choices import resolve
@@ -55,7 +56,7 @@ def audit(prepared: Prepared) -> Audit:
     inputs = [c for c in prepared.table.columns if prepared.roles[c.name] is Role.INPUT]
     in_force = resolve(prepared.table, preparation).codes
     possible = {c.name: set(c.possible_codes).difference(in_force.get(c.name, ())) for c in inputs}
-    return Audit(
+    found = Audit(
         preparation,
         "rows",
         rows,
@@ -66,8 +67,13 @@ def audit(prepared: Prepared) -> Audit:
         constant=prepared.constant,
         repeats=_surprising_repeats(columns),
         sums=redundancy.exact_sums(some[kept], some_names),
+    )
+    if (kind := kind_of(prepared)) in (InputKind.COUNTS, InputKind.CROSS_TABLE):
+        return found  # Raw counts rise and fall together with their row's total.
+    return replace(
+        found,
         copies=redundancy.near_copies(some[kept], some_names) if len(some_names) > 1 else (),
-        loudest=_loudest(numbers, measured),
+        loudest=_loudest(numbers, measured) if kind is InputKind.MEASUREMENTS else None,
         outliers=find_outliers(numbers, measured, prepared.rows),
     )
 

@@ -225,7 +225,9 @@ def _extreme_words(outliers: Outliers) -> str:
 def outlier_finding(outliers: Outliers) -> Finding:
     if not outliers.checked:
         return Finding(
-            "too-few-rows", "Judging outliers takes at least 20 rows of numbers.", tone="nothing"
+            "too-few-rows",
+            "Judging outliers takes at least 20 rows of measurements.",
+            tone="nothing",
         )
     errors = len({error.row for error in outliers.errors})
     kinds = [

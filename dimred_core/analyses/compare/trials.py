@@ -91,7 +91,7 @@ def preparation_trials(prepared: Prepared, method: str, settings: Settings) -> t
     for name in changes:
         for value, label in (Preparation.parameters()[name].choices or {}).items():
             unsuited = value == "pairwise" and not find_method(method).keeps_gaps
-            if value != getattr(current, name) and not unsuited:
+            if value not in (getattr(current, name), "auto", "counts") and not unsuited:
                 title = f"Scaling: {label.lower()}" if name == "scaling" else label
                 changed = Preparation.pick(current.as_dict() | {name: value})
                 trials.append(replace(trials[0], title=title, preparation=changed))

@@ -41,6 +41,10 @@ class Components(MethodAnalysis):
         )
 
     @property
+    def is_offered(self) -> bool:
+        return not self.study.correspondence.is_usual
+
+    @property
     @once
     def advice(self) -> Advice:
         return self.run(advise, *self._rows, text="Counting components", is_light=self._is_small)
@@ -70,7 +74,7 @@ class Components(MethodAnalysis):
     @once
     def meanings(self) -> list[Finding]:
         """What each of the first advised components follows."""
-        described = min(self.suggested_k, _MOST_DESCRIBED)
+        described = 0 if self.advice.basis == "given" else min(self.suggested_k, _MOST_DESCRIBED)
         return words.meaning_findings(self.meaning, self.advice)[:described]
 
     @property
@@ -113,7 +117,8 @@ class Components(MethodAnalysis):
 
     @property
     def finds_structure(self) -> bool | None:
-        return None if self.advice.columns == 1 else self.suggested_k > 0
+        is_untested = self.advice.columns == 1 or self.advice.basis == "given"
+        return None if is_untested else self.suggested_k > 0
 
     def sections(self) -> Iterator[Section]:
         first, *rest = self.findings

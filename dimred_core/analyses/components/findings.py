@@ -18,7 +18,7 @@ _TABLE_CAPTIONS = {
     "contributions": "Each column's part in a component, in per cent.",
     "cos2": "The share of a column's variance that each component holds.",
 }
-_DEPENDENT_REASONS = {  # with no component, and with some
+_SPECIAL_REASONS = {  # with no component, and with some
     "units": (
         "Rows of one unit are alike, which makes columns seem related. With that allowed for, none "
         "of the components beats chance.",
@@ -28,6 +28,10 @@ _DEPENDENT_REASONS = {  # with no component, and with some
         "Slow series seem related whatever drives them. The changes in these go together no more "
         "than chance allows.",
         "The columns' changes over time go together in that many ways, beyond chance.",
+    ),
+    "counts": (
+        "With each row's total divided out, no component is stronger than the counts' own noise.",
+        "No more than that stand above the counts' own noise, with each row's total divided out.",
     ),
     "trend": ("", "The columns drift steadily together. Nothing else could be shown to be shared."),
 }
@@ -48,6 +52,9 @@ def how_many_finding(advice: Advice) -> Finding:
         return Finding(
             "one-column", "Keep 0 components: there is only one column to analyse.", tone="nothing"
         )
+    if advice.basis == "given":
+        detail = "Which of them beat chance cannot be tested without the columns behind them."
+        return Finding("already-components", dimensions_sentence(advice), detail)
     if k == 0:
         return Finding(
             "no-components",
@@ -71,8 +78,8 @@ def _reason(advice: Advice) -> str:
             "This is Velicer's MAP: the count that leaves the least correlation behind. Give the "
             "number of rows behind the matrix to compare it with chance."
         )
-    if advice.basis in _DEPENDENT_REASONS:
-        return _DEPENDENT_REASONS[advice.basis][k > 0]
+    if advice.basis in _SPECIAL_REASONS:
+        return _SPECIAL_REASONS[advice.basis][k > 0]
     if k == 0:
         return (
             f"The strongest component is worth {parallel.observed[0]:.2f} columns, and it takes "
@@ -151,6 +158,9 @@ def table_caption(kind: str, meaning: Meaning) -> str:
 def criteria_finding(evidence: HowMany) -> Finding:
     advised, dissenting = evidence.suggested_k, evidence.dissenting
     rough = "Rules of thumb are listed too, but they find components even in pure noise."
+    if evidence.advice.basis == "given":
+        text = "Components share nothing with each other, so no test applies."
+        return Finding("no-criterion", text, rough, "nothing")
     if evidence.advice.parallel is None:
         return Finding(
             "one-criterion",
@@ -278,6 +288,11 @@ def reconstruction_finding(lost: Reconstruction, advice: Advice) -> Finding:
 
 def dimensions_sentence(advice: Advice) -> str:
     k, columns = advice.suggested_k, counted(advice.columns, "column")
+    if advice.basis == "given":
+        given = f"The {columns} are principal components already."
+        first = "The first stands" if k == 1 else f"The first {k} stand"
+        held = f"{first} above the rest, with {percent(advice.held_by(k))} of their variance."
+        return given if k == len(advice.shares) else f"{given} {held}"
     if not k:
         return f"There is nothing to reduce: no summary of the {columns} does better than chance."
     return (

@@ -13,7 +13,8 @@ from dimred_core.methods.result import Result, coordinate_frame
 def describing_columns(result: Result, table: Table) -> list[str]:
     """The new table's columns that say which row is which, and are not the model's inputs."""
     preparer, preparation, names = result.preparer, result.preparation, Names(table.by_name)
-    inputs = set(matched_names(table, preparer.inputs, preparer.layout))
+    by_genes = table.expression is not None  # Such a table's labels are never inputs.
+    inputs = set(() if by_genes else matched_names(table, preparer.inputs, preparer.layout))
     chosen = filter(None, (preparation.label, preparation.target, *preparation.protected))
     named, barred = set(map(names.find, chosen)), set(map(names.find, preparation.exclude))
     return [

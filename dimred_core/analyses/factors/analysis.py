@@ -11,6 +11,7 @@ from dimred_core.analyses.factors.paper import Paper
 from dimred_core.analyses.factors.reporting import exploratory_paper
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.names import Name, names_for, renamed
+from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.names import Names
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.efa import METHOD, EfaSettings
@@ -75,6 +76,7 @@ class Factors(MethodAnalysis):
         return (
             self.prepared.matrix in (None, "correlation")
             and not self.study.kind.dependence
+            and kind_of(self.study.kind.prepared) is InputKind.MEASUREMENTS
             and self.run(words.suits_factors, self.prepared, text="Looking for factors")
             and words.is_readable(self.result)
         )

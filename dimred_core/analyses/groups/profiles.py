@@ -12,6 +12,7 @@ from dimred_core.analyses.groups.rules import Rule, find_rule
 from dimred_core.cache import stage
 from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
+from dimred_core.data.counts.preparer import CountsPreparer
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.weights import Weights
@@ -117,6 +118,8 @@ def in_original_units(
     is_number = wanted < len(prepared.preparer.numbers)
     cells = np.empty((len(positions), len(wanted)))
     cells[:, is_number] = prepared.frame[names[wanted[is_number]]].iloc[positions].to_numpy(float)
+    if isinstance(preparer := prepared.preparer, CountsPreparer):  # at one total for all rows
+        cells = preparer.restore(prepared.values[positions])[:, wanted].round(9)
     cells[:, ~is_number] = prepared.values[np.ix_(positions, wanted[~is_number])] > 0
     return pd.DataFrame(cells, columns=names[wanted])
 

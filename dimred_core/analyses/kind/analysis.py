@@ -1,19 +1,23 @@
 """The kind of table, as an analysis that the others build on."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
+from dimred_core.analyses.correspondence.taken_as import inputs_finding
 from dimred_core.analyses.kind import findings as words
 from dimred_core.analyses.kind.weighting import weighting_finding, weighting_summary
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
+from dimred_core.data.input_kinds import AUTOMATIC, kind_of
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.steps.choices import category_columns
 from dimred_core.data.steps.weighting import not_weighted
 from dimred_core.data.table import Role
+from dimred_core.errors import DimredError
 from dimred_core.notes import Finding, Note
 
 if TYPE_CHECKING:
@@ -55,7 +59,7 @@ class TableKind(Analysis):
     @property
     def unused_categories(self) -> list[str]:
         """Empty unless so many are left out that the user should know."""
-        prepared = self.prepared
+        prepared = self._as_analysed
         spoken_for = (prepared.preparation.label, self.dependence.unit)
         names = [
             name
@@ -71,9 +75,18 @@ class TableKind(Analysis):
         return weighting_finding(self.prepared)
 
     @property
+    @once
+    def inputs(self) -> Finding | None:
+        """That they are counts, categories or the axes of a space, or that they may be."""
+        return inputs_finding(
+            self._as_analysed, self.study.settings(Preparation).scaling == AUTOMATIC
+        )
+
+    @property
     def is_asked(self) -> bool:
         """Every interface says so when the table is not taken as it would plainly be."""
-        return bool(self.dependence or self.unused_categories or self.weighting)
+        is_other = self.inputs and self.inputs.code != "kind-overruled"
+        return bool(self.dependence or self.unused_categories or self.weighting or is_other)
 
     @property
     def is_offered(self) -> bool:
@@ -96,11 +109,23 @@ class TableKind(Analysis):
 
     def record(self) -> Iterator[tuple[str, str]]:
         yield "Rows taken as", words.rows_finding(self.prepared, self.dependence).text
+        if self.inputs:
+            yield "Inputs taken as", self.inputs.text
         if weighting := self.weighting:
             yield "Weights", weighting.text
 
+    @property
+    def _as_analysed(self) -> Prepared:
+        """Correspondence analysis takes a table as counts or categories, or else says why not."""
+        if self.study.map.method == "ca":
+            with suppress(DimredError):
+                return self.study.prepared("ca")
+        return self.prepared
+
     def _findings(self) -> Iterator[Finding]:
-        if self.dependence or not (self.unused_categories or self.weighting):
+        if self.inputs:
+            yield self.inputs
+        if self.dependence or not (self.unused_categories or self.weighting or self.inputs):
             yield words.rows_finding(self.prepared, self.dependence)
         if weighting := self.weighting:
             yield weighting
@@ -129,6 +154,7 @@ class TableKind(Analysis):
     def _summary(self) -> dict[str, Any]:
         found = self.dependence
         return {
+            "inputs": kind_of(self._as_analysed).value,
             "group_column": found.unit,
             "units": found.unit_count or None,
             "time_column": found.time,

@@ -38,6 +38,11 @@ GUIDE = (
         "It separates what the items share from the noise in each one.",
     ),
     GuideEntry(
+        "My table holds counts, or only categories.",
+        "ca",
+        "It compares rows by their shares, whatever their totals, and maps the columns with them.",
+    ),
+    GuideEntry(
         "Which items are alike, and by how much?",
         "mds",
         "Distance on the map stands for distance in the data, near and far alike.",

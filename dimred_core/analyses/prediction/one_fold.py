@@ -135,6 +135,7 @@ def _plus_columns(
         exclude=(),
         roles=(),
         label=None,
+        scaling="standard" if asked.scaling == "counts" else asked.scaling,
         missing="median",
     )
     own = prepare_for("pca", plan.table, chosen, prepared.rows)

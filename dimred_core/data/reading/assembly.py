@@ -55,7 +55,8 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
         else:
             notes.append(long_tables.long_hint(found[0], typed))
     if not (long or reading.transpose):
-        return _table(typed, cells, name, notes + transposing_hint(typed), reading.n)
+        table = _table(typed, cells, name, notes + transposing_hint(typed), reading.n)
+        return replace(table, stated=reading.stated_rows)
     if long:
         wide = long_tables.widened(cells, typed, long, name)
         return assemble(wide, name, replace(reading, long=("none",)))
@@ -249,7 +250,8 @@ def _guess_role(pair: tuple[Typed, RawColumn], reading: Reading) -> Codes:
 def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading) -> None:
     pairs = list(zip(typed, raw, strict=True))
     found = for_each(partial(_guess_role, reading=reading), pairs, len(typed[0].values), "Reading")
-    columns = roles.with_missing_codes([item.column for item in typed], found)
+    columns = roles.with_noes_counted([x.column for x in typed], reading.input == "counts")
+    columns = roles.with_missing_codes(columns, found)
     if reading.follows(Rule.WEIGHTS):
         columns = with_weights(columns, [item.values for item in typed])
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):

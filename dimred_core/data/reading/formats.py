@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from dimred_core.data.reading import limits, statistical
+from dimred_core.data.reading import h5ad, limits, statistical
 from dimred_core.data.reading.arrays import read_matrix_market, read_npy, read_npz
 from dimred_core.data.reading.columnar import read_feather, read_parquet
 from dimred_core.data.reading.delimited import read_delimited
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.records import read_json
+from dimred_core.data.reading.single_cells import read_h5ad
 from dimred_core.data.reading.source import Cells, InputFile, explained, source_at
 from dimred_core.data.reading.workbook import read_workbook
 from dimred_core.data.table import Table
@@ -26,12 +27,14 @@ _SIGNATURES = {
     rb"%%MatrixMarket": "matrix market",
     **dict.fromkeys(statistical.SIGNATURES.values(), "statistical"),
     rb"\xd0\xcf\x11\xe0": "workbook",
+    h5ad.SIGNATURE: "h5ad",
     rb"PK\x03\x04": "zip",
     rb"\x80[\x02-\x05]": "pickle",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "json",
 }
 _READERS: dict[str, Callable[[InputFile, Reading], Cells | Table]] = {
     "feather": read_feather,
+    "h5ad": read_h5ad,
     "npy": read_npy,
     "npz": read_npz,
     "matrix market": read_matrix_market,

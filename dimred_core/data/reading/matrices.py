@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from dimred_core.data.counts.recognition import are_whole
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.roles import ROW_NAMES
 from dimred_core.data.reading.squares import find_square, is_symmetric
@@ -15,7 +16,7 @@ from dimred_core.data.table import Column, MatrixKind, Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
 
-_ASK = "Set input to dissimilarity, similarity, correlation or rows."
+_ASK = "Set input to dissimilarity, similarity, correlation, counts or rows."
 _HINTS: dict[str, MatrixKind] = {
     r"dissimilar|distan|\bdist\b|\bkm\b|miles": "dissimilarity",
     r"(?<!dis)similar": "similarity",
@@ -37,7 +38,7 @@ def as_matrix(
 ) -> tuple[list[Typed], MatrixKind, list[Note]] | None:
     """The mirrored square after a column of its names, or None if this is a table of rows."""
     asked = reading.input or ("correlation" if reading.n else None)
-    if asked == "rows":
+    if reading.stated_rows:
         return None
     square = find_square(typed, index, insisted=bool(asked))
     if square is None:
@@ -49,6 +50,8 @@ def as_matrix(
             )
         return None
     names, given, label = square
+    if not asked and _are_crossed_counts(given):
+        return None
     values, notes = _mirrored(given)
     kind = cast(MatrixKind, asked) or _kind(values, f"{hint} {label}")
     values = _completed(values, kind, notes)
@@ -69,6 +72,15 @@ def as_matrix(
     return columns, kind, notes
 
 
+def _are_crossed_counts(given: np.ndarray) -> bool:
+    """As of fathers' and sons' jobs: unequal halves, round a diagonal that is not 0 nor largest."""
+    if np.isnan(given).any() or not are_whole(given) or is_symmetric(given):
+        return False
+    has_both_halves = np.triu(given, 1).any() and np.tril(given, -1).any()
+    is_outdone = ((given + given.T).max(axis=1) / 2 > np.diag(given)).any()
+    return bool(has_both_halves and np.diag(given).any() and is_outdone)
+
+
 def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     notes = []
     upper = np.triu(np.ones(values.shape, bool), 1)
@@ -81,11 +93,9 @@ def _mirrored(values: np.ndarray) -> tuple[np.ndarray, list[Note]]:
             )
         )
     if not is_symmetric(values):
-        notes.append(
-            warning(
-                "matrix-averaged", "The two halves of the matrix differ, so each pair was averaged."
-            )
-        )
+        text = "The two halves of the matrix differ, so each pair was averaged."
+        crossed = " If it is a cross-table, set input to counts."
+        notes.append(warning("matrix-averaged", text + (crossed if are_whole(values) else "")))
     values = np.where(np.isnan(values), values.T, values)
     return (values + values.T) / 2, notes
 

@@ -163,7 +163,7 @@ def vector_columns(name: str, column: pa.ChunkedArray, cells: Cells) -> list[Raw
         lines, given = np.full((width, len(column)), np.nan), lines
         lines[:, present] = given
     cells.notes.append(
-        info("vectors-expanded", f"The vectors in {name} became {counted(width, 'column')}.")
+        info("vectors-expanded", f"The vectors in {name} became {counted(width, 'column')}.", name)
     )
     return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]
 

@@ -35,7 +35,10 @@ def to_undo(rule: Rule) -> str:
 @dataclass(frozen=True)
 class Reading(Settings):
     sheet: str | None = setting(
-        None, label="Sheet", help="The sheet of a workbook: its name, or its number from 1."
+        None,
+        label="Sheet",
+        help="The sheet of a workbook: its name, or its number from 1. For AnnData, genes or an "
+        "entry of obsm.",
     )
     input: str | None = setting(
         None,
@@ -43,6 +46,7 @@ class Reading(Settings):
         help="By default, a square table whose rows carry its column names is read as a matrix.",
         choices={
             "rows": "Rows of measurements",
+            "counts": "Counts: a cross-table, or rows of counts",
             "dissimilarity": "Distances (larger is farther)",
             "similarity": "Similarities (larger is closer)",
             "correlation": "Correlations",
@@ -99,6 +103,12 @@ class Reading(Settings):
         help="The character set of a text file, such as utf-8, cp1252 or shift_jis.",
         advanced=True,
     )
+    all_genes: bool = setting(
+        False,
+        label="Keep all genes",
+        help="For AnnData that a fitted model is to place: keep every gene, and fit no components.",
+        advanced=True,
+    )
     rules_off: tuple[str, ...] = setting(
         (),
         label="Rules turned off",
@@ -123,11 +133,17 @@ class Reading(Settings):
     def for_new_rows(self, **given: Any) -> "Reading":
         """New rows are given the meaning that these had. How their file is written is their own."""
         meaning = {"transpose": self.transpose, "long": self.long, "rules_off": self.rules_off}
+        meaning["all_genes"] = True
         refuse_unknown(given, self.parameters())
         return self.pick(meaning | given)
 
     def follows(self, rule: Rule) -> bool:
         return {rule, "all"}.isdisjoint(self.rules_off)
+
+    @property
+    def stated_rows(self) -> str:
+        """What the user has said that the rows hold, if anything."""
+        return self.input if self.input in ("rows", "counts") else ""
 
     @property
     def keeps_lines(self) -> bool:

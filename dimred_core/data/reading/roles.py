@@ -95,6 +95,17 @@ def _are_serial_numbers(values: np.ndarray) -> bool:
     return bool(is_even and (is_run or len(seen) == len(values) or 1_000 <= low < high < 10_000))
 
 
+def with_noes_counted(columns: Sequence[Column], are_counts: bool) -> list[Column]:
+    """Among counts, or beside Yes, a column called No counts answers, and numbers no rows."""
+    has_yes = any(x.name.lower() == "yes" and x.kind == "number" for x in columns)
+    return [
+        replace(x, role=Role.INPUT, reason="")
+        if (has_yes or are_counts) and x.name.lower() == "no" and x.reason == _IDENTIFIER
+        else x
+        for x in columns
+    ]
+
+
 def nominal_role(column: Column, values: np.ndarray) -> Column:
     if column.role is not Role.INPUT or (values % 1 > 0).any():
         return column

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dimred_core.data.identity import MOST_CATEGORIES, seem_to_identify
+from dimred_core.data.input_kinds import settled
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
@@ -26,10 +27,11 @@ class Choices:
 
 
 def resolve(table: Table, preparation: Preparation) -> Choices:
-    preparation = spelled_out(table, preparation)
-    roles, weight = _roles(table, preparation), weight_column(table, preparation)
-    if weight and roles[weight] is Role.INPUT:
-        roles[weight] = Role.IGNORED
+    given = spelled_out(table, preparation)
+    weight = weight_column(table, given)
+    roles = _roles_beside(table, given, weight)
+    preparation, defaults = settled(table, given, roles, lambda: _unused_categories(table, given))
+    roles = _roles_beside(table, preparation, weight)
     inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
     asked = set(preparation.categorical)
     categories = tuple(c.name for c in inputs if c.kind == "text" or c.name in asked)
@@ -39,8 +41,21 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
         row, _, name = cell.partition(":")
         blanks[name] = (*blanks.get(name, ()), int(row))
     codes = _codes(table, preparation, numbers)
-    notes = _role_notes(table, preparation, roles)
+    notes = (*defaults, *_role_notes(table, preparation, roles))
     return Choices(preparation, roles, numbers, categories, codes, blanks, notes, weight)
+
+
+def _roles_beside(table: Table, preparation: Preparation, weight: str | None) -> dict[str, Role]:
+    roles = _roles(table, preparation)
+    if weight and roles[weight] is Role.INPUT:
+        roles[weight] = Role.IGNORED
+    return roles
+
+
+def _unused_categories(table: Table, preparation: Preparation) -> tuple[str, ...]:
+    roles = _roles(table, preparation)
+    named = {preparation.label, *(entry.rpartition("=")[0] for entry in preparation.roles)}
+    return tuple(x for x in category_columns(table) if roles[x] is Role.LABEL and x not in named)
 
 
 def weight_column(table: Table, preparation: Preparation) -> str | None:

@@ -6,6 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.counts.preparer import CountsPreparer
+from dimred_core.data.counts.preparing import (
+    NOTHING_COUNTED,
+    column_scale,
+    refuse_negative,
+    totals_note,
+)
+from dimred_core.data.input_kinds import BY_TOTALS
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.preparer import Preparer
@@ -61,20 +69,31 @@ def prepare_sparse(
         raise DimredError("Sparse data takes only the log transform, and only with no negatives.")
     if preparation.drop_repeats:
         selection.drop_repeats(lambda rows: _repeated_sparse(table.sparse[rows]))
+    names = pd.Index(table.sparse_columns)
+    wanted = ~names.isin(preparation.exclude) & names.isin(preparation.columns or names)
+    if is_counts := preparation.scaling == BY_TOTALS:
+        refuse_negative(table.sparse.data, "the matrix")
+        totals = table.sparse @ wanted.astype(float)
+        selection.keep(totals > 0, NOTHING_COUNTED)
     selection.narrow(preparation.sample, within)
     rows = selection.rows
     values = table.sparse[rows]
+    if is_counts:
+        total = float(np.median(totals[rows]))
+        values.data *= np.repeat(total / totals[rows], np.diff(values.indptr))
     if logged:
         values.data = np.log1p(values.data)
 
     low, high = (extreme(axis=0).toarray() for extreme in (values.min, values.max))
-    names = pd.Index(table.sparse_columns)
-    wanted = ~names.isin(preparation.exclude) & names.isin(preparation.columns or names)
+    low = np.zeros_like(low) if is_counts else low  # Even a steady share is part of the total.
     constant, kept = tuple(names[wanted & (low == high)]), np.flatnonzero(wanted & (low < high))
     if not len(kept):
         raise DimredError("All columns are constant, so there is nothing to reduce.")
     values = values[:, kept] if len(kept) < len(names) else values
-    scale = _sparse_scale(values, np.maximum(high, -low)[kept], preparation.scaling)
+    if is_counts:
+        scale = column_scale(totals[rows] @ values / totals[rows].sum(), total, preparation)
+    else:
+        scale = _sparse_scale(values, np.maximum(high, -low)[kept], preparation.scaling)
     values.data /= scale[values.indices]
 
     preparer = _only_scaling(tuple(names[kept]), scale, table.sparse_columns)
@@ -86,7 +105,10 @@ def prepare_sparse(
     if constant:
         text = f"Not analysed ({counted(len(constant), 'constant column')}): {listing(constant)}."
         notes.append(info("constant-columns", text))
-    if preparation.scaling != "none":
+    if is_counts:
+        preparer = CountsPreparer(**vars(preparer), total=total, missing_shares=0 * scale)
+        notes.append(totals_note(totals[rows]))
+    elif preparation.scaling != "none":
         by = "standard deviation" if preparation.scaling == "standard" else "largest size"
         notes.append(
             info(

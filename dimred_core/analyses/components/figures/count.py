@@ -71,11 +71,13 @@ def _chance_traces(advice: Advice, count: int) -> tuple[list[go.Scatter], str]:
     traces = [go.Scatter(common, y=bar / total, name="Chance", mode="lines", line=line)]
     in_time = advice.basis in ("changes", "trend")
     chance = "unrelated" if in_time or advice.basis == "units" else "shuffled"
+    chance = "unrelated" if advice.basis == "counts" else chance
     meaning = f"under the dashed line is no more than {chance} columns give. "
     if not in_time and np.allclose(observed, advice.shares[: len(observed)], rtol=0.03, atol=1e-4):
         return traces, f"A bar {meaning}"
     marker = {"color": PALETTE[1], "symbol": "diamond", "size": 8}
     name = "The columns' changes" if in_time else "Columns on an equal footing"
+    name = "Rows weighted by their totals" if advice.basis == "counts" else name
     traces.append(go.Scatter(common, y=observed, name=name, mode="markers", marker=marker))
     return traces, f"A diamond {meaning}"
 

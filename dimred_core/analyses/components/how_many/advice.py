@@ -9,7 +9,9 @@ from dimred_core.analyses.components.how_many.criteria import average_partials
 from dimred_core.analyses.components.how_many.standardized import Standardized, standardize
 from dimred_core.cache import stage
 from dimred_core.data.dependence import Dependence
+from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.prepare import Prepared
+from dimred_core.methods.counts_chance import chance_for_counts
 from dimred_core.methods.dependent_chance import count_in_dependent_rows
 from dimred_core.methods.parallel_analysis import (
     ParallelAnalysis,
@@ -20,10 +22,13 @@ from dimred_core.methods.parallel_analysis import (
 from dimred_core.methods.pca import decompose, whole_spectrum
 
 _CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
+_LONG_LIST, _ABOVE_FLOOR = 20, 1.5  # components; times their median
+_OF_COUNTS = (InputKind.COUNTS, InputKind.CROSS_TABLE)
 _LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
 
-# "partials" is for a matrix of unknown sample size, and the last three for dependent rows.
-Basis = Literal["chance", "cliff", "partials", "units", "changes", "trend"]
+# "given" is for columns that are components already, "partials" for a matrix of unknown sample
+# size, and the last three for dependent rows.
+Basis = Literal["chance", "cliff", "counts", "given", "partials", "units", "changes", "trend"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +53,11 @@ def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
     full, standard = whole_spectrum(prepared), standardize(prepared)
     basis: Basis
     parallel: ParallelAnalysis | None
-    if dependence and standard.rows:
+    if (kind := kind_of(prepared)) is InputKind.COMPONENTS:
+        basis, count, parallel = "given", _above_the_floor(full.eigenvalues), None
+    elif kind in _OF_COUNTS and not dependence and (parallel := chance_for_counts(prepared, False)):
+        basis, count = "counts", parallel.count
+    elif dependence and standard.rows:
         found = count_in_dependent_rows(standard.rows, dependence, standard.sources)
         basis, count, parallel = found.basis, found.count, found.parallel
     elif (parallel := _parallel_analysis(standard, prepared.observations)) is None:
@@ -63,7 +72,7 @@ def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
         eigenvalues=full.eigenvalues,
         parallel=parallel,
         columns=len(prepared.columns if prepared.matrix else prepared.preparer.inputs),
-        shared_kept=_shared_kept(prepared, standard, count),
+        shared_kept=_shared_kept(prepared, standard, count * (kind is InputKind.MEASUREMENTS)),
     )
 
 
@@ -80,6 +89,13 @@ def _parallel_analysis(standard: Standardized, observations: int | None) -> Para
     else:
         return None
     return compare_with_chance(standard.model.eigenvalues, spectra)
+
+
+def _above_the_floor(eigenvalues: np.ndarray) -> int:
+    """Of a few components, all were kept for a reason. A long list ends in a floor of noise."""
+    if len(eigenvalues) < _LONG_LIST:
+        return len(eigenvalues)
+    return max(1, int(np.count_nonzero(eigenvalues > _ABOVE_FLOOR * np.median(eigenvalues))))
 
 
 def _count_to_cliff(standard: Standardized, parallel: ParallelAnalysis) -> int:

@@ -80,7 +80,9 @@ def how_many(prepared: Prepared, dependence: Dependence | None = None) -> HowMan
             # Given enough rows, any uneven noise stays put too, so this can only set a limit.
             Criterion("stability", stable, ceiling=True),
         ]
-    if dependence:  # The other tests take the rows to be independent.
+    if advice.basis == "given":
+        found = []
+    elif dependence or advice.basis == "counts":  # The others take rows as independent and alike.
         found = [
             Criterion("parallel", advice.suggested_k),
             *(replace(x, rough=True) for x in found[1:]),

@@ -1,0 +1,1 @@
+"""Which rows go with which columns, in a table of counts or categories?"""

@@ -1,0 +1,1 @@
+"""Single cells: from a sparse matrix of genes to principal components."""

@@ -1,0 +1,1 @@
+"""Tables of counts: recognising them, and taking each row's total out."""
