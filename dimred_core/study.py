@@ -152,6 +152,14 @@ class Study(Analyses):
         with replacing(Path(path).expanduser()) as file:
             file.write(content)
 
+    def slides(self, path: str | os.PathLike[str], **write_up: Any) -> None:
+        """Write the report's findings as a PowerPoint deck. Keywords are those of `report`."""
+        from dimred_core.report.document import Report
+
+        content = Report(self.review, WriteUp(**write_up)).slides()
+        with replacing(Path(path).expanduser()) as file:
+            file.write(content)
+
     def save(self, path: str | os.PathLike[str], data: Holding = "all") -> None:
         """Write a project, for `dr.open`, the app and `dimred apply`.
 

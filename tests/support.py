@@ -34,12 +34,26 @@ def customers(count=60, visits=4):
     )
 
 
+def shoppers():
+    """Three kinds of 300, 200 and 100 rows, which differ in how often they left."""
+    rng, kind = np.random.default_rng(0), np.repeat([0, 1, 2], [300, 200, 100])
+    centers = np.array([[30, 10, 40, 20], [60, 10, 70, 20], [45, 40, 40, 50]])
+    columns = ["age", "visits", "basket", "returns"]
+    return pd.DataFrame(rng.normal(centers[kind], 3).round(2), columns=columns).assign(
+        kind=np.array(["a", "b", "c"])[kind],
+        spend=rng.lognormal(4 + kind / 2, 0.3).round(2),
+        region=rng.choice(["north", "south", "west"], 600),
+        left=np.where(rng.random(600) < np.array([0.1, 0.3, 0.7])[kind], "yes", "no"),
+    )
+
+
 EVERY_CHOICE = {
     "scaling": "robust",
     "exclude": ["-ash, 'total'"],
     "blank_cells": ["5:mood2"],
     "where": "use1 > -2 and shop != 'east'",
     "target": "churn",
+    "amount": "use2",
     "pca_rotation": "varimax",
     "efa_k": 3,
     "efa_rotation": "promax",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
+from dimred_core.analyses.cards import Cards
 from dimred_core.analyses.notebook import ShowsItself
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Table
@@ -57,8 +58,12 @@ class Section:
     supporting: tuple[Finding, ...] = ()
     table: pd.DataFrame | None = None
     sentence: str = ""  # for the summary, where the finding cannot stand alone
-    weight: int = 50  # The summary has room for the few heaviest. At 0 it is never there.
+    weight: int = 50  # The heaviest come first, and only they are in the summary. At 0 it never is.
     quoting: Finding | None = None  # in place of `finding`, where cells may be quoted
+    picture: Drawing | None = None  # for the first page: one that needs no training to read
+    cards: Cards | None = None
+    left_out: tuple[str, ...] = ()  # what it passed over, which the first page says
+    is_caveat: bool = False  # It is about the table, and no answer to a question.
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,5 +246,5 @@ def row_count(prepared: Prepared, used: int | None = None) -> str:
     read, used = len(prepared.table.frame), len(prepared.rows) if used is None else used
     return (
         f"{prepared.table.name}: {counted(read, 'row')} read, {used:,} used, "
-        f"{read - used:,} set aside · {counted(len(prepared.columns), 'column')}"
+        f"{read - used:,} set aside · {counted(prepared.input_count, 'column')}"
     )

@@ -3,12 +3,14 @@
 A report sets cards under its first picture, and a deck gives each a slide.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dimred_core.figures.style import Chart
+
+_MOST_ON_A_PAGE = 8
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,6 @@ class Card:
     statistics: tuple[Statistic, ...]  # its share of the rows first
     firmness: str  # in a word or two
     firmness_meaning: str
-    is_firm: bool
     marks: tuple[Mark, ...]  # the strongest first
     remark: str  # why it has no marks, if it has none
     headline: str  # a sentence that stands alone, as a slide's title
@@ -48,6 +49,13 @@ class Card:
 @dataclass(frozen=True, eq=False)
 class Cards:
     noun: str  # what each is: "group"
+    headline: str
     each: tuple[Card, ...]
     overall: tuple[Statistic, ...]  # the same figures for all rows
+    meanings: Mapping[str, str]  # of each firmness that occurs
     caption: str  # how to read them
+
+    @property
+    def is_many(self) -> bool:
+        """Whether they need a table to be seen at one look."""
+        return len(self.each) > _MOST_ON_A_PAGE

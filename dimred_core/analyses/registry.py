@@ -1,4 +1,4 @@
-"""The list of analyses. A new one is a line in `Analyses`, in the order of the report."""
+"""The list of analyses. A new one is a line in `Analyses`."""
 
 from typing import Any, Generic, Self, TypeVar, overload
 from weakref import WeakValueDictionary
@@ -8,6 +8,7 @@ from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.compare.analysis import Compare
 from dimred_core.analyses.components.analysis import Components
 from dimred_core.analyses.confirmation.analysis import ModelTest
+from dimred_core.analyses.correlates.analysis import Correlates
 from dimred_core.analyses.correspondence.analysis import Correspondence
 from dimred_core.analyses.factors.analysis import Factors
 from dimred_core.analyses.groups.analysis import Grouping
@@ -15,6 +16,7 @@ from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.labels.analysis import Labels
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.prediction.analysis import Predicting
+from dimred_core.analyses.totals.analysis import Totals
 
 A = TypeVar("A", bound=Analysis)
 
@@ -49,9 +51,11 @@ class Analyses:
     factors = Declared(Factors)
     confirmation = Declared(ModelTest)
     groups = Declared(Grouping)
+    totals = Declared(Totals)
     map = Declared(Map)
     labels = Declared(Labels)
     compare = Declared(Compare)
+    correlates = Declared(Correlates)
     prediction = Declared(Predicting)
     audit = Declared(DataAudit)
 

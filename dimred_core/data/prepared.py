@@ -44,6 +44,11 @@ class Prepared:
         return self._memo.get("key", lambda: digest(*parts))
 
     @property
+    def input_count(self) -> int:
+        """The columns analysed, as the user counts them: a category is one, whatever its levels."""
+        return len(self.columns if self.matrix else self.preparer.inputs)
+
+    @property
     def observations(self) -> int | None:
         """How many rows a correlation matrix was computed from, if the user said."""
         return self.table.observations

@@ -18,11 +18,13 @@ from dimred_core.errors import DimredError
 from dimred_core.notes import counted, listing
 from dimred_core.project.archive import open_project, save_project
 from dimred_core.project.project import Project
+from dimred_core.project.source import Source
 
 KEEP_DAYS = float(os.environ.get("DIMRED_KEEP_DAYS", "7"))
 
 # The large part is written once, and the choices at every change.
 _DATA, _CHOICES = "data.dimred", "choices.dimred"
+_NEW_ROWS = "new-rows.dimred"  # apart, so that they are in no project that is handed over
 
 
 def _root() -> Path:
@@ -73,6 +75,14 @@ class Shelf:
                 needed.mkdir(mode=0o700, parents=True, exist_ok=True)
             save_project(project, folder / _DATA)
         save_project(replace(project, source=None, fitted=(), labelers=()), folder / _CHOICES)
+
+    def save_new_rows(self, project_id: str, source: Source) -> None:
+        save_project(Project(source.name, source=source), self._folder / project_id / _NEW_ROWS)
+
+    def new_rows(self, project_id: str) -> Source | None:
+        with suppress(DimredError):
+            return open_project(self._folder / project_id / _NEW_ROWS).source
+        return None
 
     def has(self, project_id: str) -> bool:
         well_formed = re.fullmatch("[0-9a-f]{12}", project_id) is not None

@@ -3,14 +3,16 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from dimred_core.data.loading import Reading
 from dimred_core.data.table import Table
 from dimred_core.project.autosave import Shelf, new_project_id
+from dimred_core.project.new_target import following_the_target
 from dimred_core.project.project import Project
-from dimred_core.project.source import read_source
+from dimred_core.project.source import Source, read_source
 
 _MOST_UNDOS = 200
 
@@ -30,6 +32,7 @@ class Desk:
         self._before: deque[Project] = deque(maxlen=_MOST_UNDOS)
         self._after: list[Project] = []
         self._lock = threading.RLock()
+        self._new_rows: Source | None = None
         table = _table_of(project)
         if table is not None:
             project = replace(project, recipe=project.recipe_for(table)).noting(table)
@@ -64,15 +67,30 @@ class Desk:
     def can_redo(self) -> bool:
         return bool(self._after)
 
+    @property
+    def new_rows(self) -> Source | None:
+        """The file last uploaded on the Predict page."""
+        self._new_rows = self._new_rows or self.shelf.new_rows(self.project_id)
+        return self._new_rows
+
     def change(self, edit: Callable[[Project], Project]) -> None:
         """Apply an edit to the project as it now is. One that raises changes nothing."""
         with self._lock:
             old = self.project
             new = edit(old)
+            if (table := self.held[1]) and new.recipe[Reading] == old.recipe[Reading]:
+                recipe = following_the_target(old.recipe, new.recipe, table)
+                new = new if recipe is new.recipe else replace(new, recipe=recipe)
             self._become(new)
             if (new.recipe, new.write_up) != (old.recipe, old.write_up):
                 self._before.append(old)
                 self._after.clear()
+
+    def take_new_rows(self, source: Source) -> None:
+        with self._lock, suppress(OSError):  # If the disk is full, they last while the app runs.
+            if not self.is_forgotten:
+                self._new_rows = source
+                self.shelf.save_new_rows(self.project_id, source)
 
     def undo(self) -> None:
         self._step(self._before, self._after)
@@ -86,6 +104,7 @@ class Desk:
             if desk := _open.pop((self.shelf.owner, project_id), None):
                 with desk._lock:
                     desk.is_forgotten, desk.held = True, (Project(""), None)
+                    desk._new_rows = None
                     desk._before.clear()
                     desk._after.clear()
             self.shelf.forget(project_id)

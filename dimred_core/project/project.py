@@ -32,6 +32,9 @@ class Pin:
     made_with: str  # the choices in force when it was pinned
     key: str  # of its section in the report
     quotes: tuple[str, ...] | None = None  # the columns whose values it prints, if that is known
+    row_filter: str = ""  # apart from `made_with`, since it may name identifiers
+    filtered_on: tuple[str, ...] = ()
+    identifying: tuple[str, ...] = ()  # those of these columns that then said who a row is
 
 
 @stored("write-up")

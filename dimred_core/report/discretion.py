@@ -1,9 +1,10 @@
 """What may be handed over. Everything here lists what is allowed, so what is new stays in."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from dimred_core.data.identity import identifying_columns
 from dimred_core.data.preparation import Preparation
@@ -12,6 +13,7 @@ from dimred_core.data.steps.rows import filtered
 from dimred_core.data.table import Role
 from dimred_core.figures.anonymous import anonymous_figure
 from dimred_core.notes import Note, counted, info, listing
+from dimred_core.project.project import Pin
 
 # Notes on reading and preparing that give only counts, settings and the names of columns.
 _QUOTING_NO_CELL = frozenset({
@@ -31,6 +33,15 @@ _QUOTING_NO_CELL = frozenset({
 })  # fmt: skip
 
 
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """What the reader gets of a chart."""
+
+    title: str
+    caption: str
+    figure: dict[str, Any] | None  # None if it is withheld
+
+
 class Discretion:
     """The rules for one table, given what the user has chosen to include."""
 
@@ -43,6 +54,12 @@ class Discretion:
     def allows(self, columns: Iterable[str]) -> bool:
         """Whether the values of these columns may be printed."""
         return self._withheld.isdisjoint(columns)
+
+    def of_pin(self, pin: Pin) -> Self:
+        """A pin may be of another sheet, whose identifiers this table does not have."""
+        own = copy(self)
+        own._withheld = self._withheld if self._identifiers else {*self._withheld, *pin.identifying}
+        return own
 
     def table_notes(self, notes: Iterable[Note]) -> Iterator[Note]:
         """Of the notes on reading and preparing."""
@@ -64,6 +81,12 @@ class Discretion:
             filtered(self._prepared.table, preparation.where)[1] if preparation.where else ()
         )
 
+    def filter_words(self, where: str, columns: Sequence[str]) -> str:
+        """A row filter, quoted unless it picks rows by who they are."""
+        if self.allows(columns):
+            return f"the row filter “{where}”"
+        return f"a row filter on {listing(columns)}"
+
     def preparation(self, preparation: Preparation) -> Preparation:
         """Without a row filter that picks rows by who they are."""
         is_allowed = self.allows(self.filter_columns(preparation))
@@ -72,10 +95,8 @@ class Discretion:
     def figure(self, figure_json: str, quotes: tuple[str, ...] | None) -> dict[str, Any] | None:
         """None if it is nothing without the values that it prints. `quotes` may be unknown."""
         if quotes is None:  # An identifier never gets a line of its own, but a label may.
-            table = self._prepared.table
-            quotes = tuple(
-                x for x in self._withheld if table.by_name[x].role is not Role.IDENTIFIER
-            )
+            columns = self._prepared.table.columns
+            quotes = tuple(x.name for x in columns if x.role is not Role.IDENTIFIER)
         return anonymous_figure(
             json.loads(figure_json),
             names_rows=self._names_rows,

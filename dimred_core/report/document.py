@@ -1,35 +1,28 @@
-"""The report: one HTML file that opens offline and prints."""
+"""What is handed over: a review as the analyst has arranged it. The page and the deck show this."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from functools import partial
-from importlib.resources import files
-from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dimred_core.analyses.base import Section, row_count
+from dimred_core.analyses.base import Drawing, Section, row_count
 from dimred_core.data.labelling import original_rows
-from dimred_core.figures.style import THEME_SCRIPT, Chart
+from dimred_core.figures.style import Chart
 from dimred_core.notes import Finding, Note, info
 from dimred_core.project.project import Pin, WriteUp
 from dimred_core.report import record
-from dimred_core.report.discretion import Discretion
+from dimred_core.report.discretion import Discretion, Shown
+from dimred_core.report.left_out import left_out_of_the_table
 from dimred_core.report.limits import limits_of_the_data
-from dimred_core.report.review import Review, own_notes
+from dimred_core.report.long_names import LongNames
+from dimred_core.report.pins import provenance
+from dimred_core.report.review import Review, own_notes, statement
 
 MOST_RAW_ROWS, _MOST_RAW_COLUMNS = 1_000, 60
-
-
-@dataclass(frozen=True)
-class _Drawn:
-    section: Section
-    chart: Chart | None
-    figure: dict[str, Any] | None  # what the reader gets of the chart
+_WITHHELD = "This chart is left out, since it would print identifiers."
 
 
 class Report:
@@ -41,6 +34,25 @@ class Report:
         self.prepared = self.study.prepared()
         self.discretion = Discretion(self.prepared, write_up.identifiers, write_up.raw_rows)
         self.analyses = [x for x in review.analyses if self.discretion.allows(x.quoted_columns)]
+        self.long_names = LongNames(self.study.own_table.by_name)
+
+    def html(self) -> str:
+        from dimred_core.report.html import report_html
+
+        return report_html(self)
+
+    def slides(self) -> bytes:
+        from dimred_core.report.slides.deck import deck_bytes
+
+        return deck_bytes(self)
+
+    @property
+    def title(self) -> str:
+        return self.write_up.title or f"What is real in {self.study.own_table.name}"
+
+    @property
+    def subtitle(self) -> str:
+        return row_count(self.prepared)
 
     @property
     def all_sections(self) -> list[Section]:
@@ -53,8 +65,9 @@ class Report:
             if analysis in self.analyses
         ]
         place = {key: at for at, key in enumerate(self.write_up.order)}
-        sections += map(_pinned, self.write_up.pins)
-        return sorted(sections, key=lambda section: place.get(section.key, len(place)))
+        sections += map(self._pinned, self.write_up.pins)
+        sections.sort(key=lambda section: place.get(section.key, len(place)))
+        return self.long_names.in_words(sections)
 
     @property
     def sections(self) -> list[Section]:
@@ -62,65 +75,76 @@ class Report:
 
     @property
     def sentences(self) -> list[Finding]:
-        return self.review.sentences(self.sections)
+        """The answer. What is amiss with the table is under `left_out`."""
+        return self.review.sentences([one for one in self.sections if not one.is_caveat])
+
+    @property
+    def leading(self) -> Section | None:
+        """The section whose picture and cards are on the first page."""
+        answers = [one for one in self.sections if one.weight and not one.is_caveat]
+        charted = (replace(one, picture=one.chart) for one in answers if one.chart)
+        return next((one for one in answers if one.picture), next(charted, None))
+
+    @property
+    def left_out(self) -> list[str]:
+        """What the reader must know before relying on the answer."""
+        sections, missing = self.sections, self.study.audit.checked.missing_cells
+        caveats = [one for one in sections if one.is_caveat]
+        lines = [x for one in caveats for x in (statement(one), *(y.text for y in one.supporting))]
+        lines += left_out_of_the_table(self.prepared, self.discretion, missing)
+        lines += (line for one in sections for line in one.left_out)
+        lines += (note.text for note in self._not_shown())
+        return self.long_names.in_words(lines) or ["Nothing was left out."]
 
     @property
     def limits(self) -> list[str]:
         own = (limit for analysis in self.analyses for limit in analysis.limits())
-        return [*limits_of_the_data(self.study), *own]
+        return self.long_names.in_words([*limits_of_the_data(self.study), *own])
 
-    def html(self) -> str:
-        study, write_up, sections = self.study, self.write_up, self.sections
-        drawn = list(map(self._drawn, sections))
-        loader = PackageLoader(__package__, ".")
-        environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-        return environment.get_template("report.html").render(
-            title=write_up.title or f"What is real in {study.own_table.name}",
-            subtitle=row_count(self.prepared),
-            today=date.today(),
-            notes=write_up.notes,
-            sentences=[finding.text for finding in self.review.sentences(sections)],
-            drawn=drawn,
-            figures=[one.figure for one in drawn if one.figure],
-            limits=self.limits,
-            record=record.record(study, self.analyses, self.discretion),
-            columns=record.column_definitions(self.prepared),
-            column_count=len(study.own_table.columns),
-            decisions=list(dict.fromkeys(self._decisions())),
-            rows=self._raw_rows() if write_up.raw_rows else None,
-            row_count=len(self.prepared.rows),
-            theme_script=THEME_SCRIPT,
-            plotly_script=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        )
+    @property
+    def record(self) -> dict[str, str]:
+        return record.record(self.study, self.analyses, self.discretion)
 
-    def _drawn(self, section: Section) -> _Drawn:
-        if section.chart is None:
-            return _Drawn(section, None, None)
-        chart = section.chart()
-        return _Drawn(section, chart, self.discretion.figure(chart.figure.to_json(), chart.quotes))
-
-    def _decisions(self) -> Iterator[Note]:
+    @property
+    def decisions(self) -> list[Note]:
         common = self.prepared.notes
-        yield from self.discretion.table_notes(common)
-        for analysis in self.review.analyses:
-            if analysis in self.analyses:
-                yield from own_notes(analysis, common)
-            else:
-                text = f"“{analysis.title}” is left out, since it would print identifiers."
-                yield info("analysis-withheld", text)
-        for note in self.review.skipped:  # The reason may quote a cell.
-            yield replace(note, text=f"“{note.subject}” could not be worked out for this table.")
+        notes = [*self.discretion.table_notes(common)]
+        notes += (note for analysis in self.analyses for note in own_notes(analysis, common))
+        return list(dict.fromkeys([*notes, *self._not_shown()]))
 
-    def _raw_rows(self) -> pd.DataFrame:
+    @property
+    def raw_rows(self) -> pd.DataFrame | None:
+        if not self.write_up.raw_rows:
+            return None
         rows = original_rows(self.prepared, slice(MOST_RAW_ROWS))
         # The table's own columns come after `row`, and one of that name has been renamed.
         allowed = [True, *(self.discretion.allows([name]) for name in self.study.own_table.by_name)]
         return rows.loc[:, allowed].iloc[:, :_MOST_RAW_COLUMNS].astype("str").fillna("")
 
+    def shown(self, drawing: Drawing, section: Section) -> Shown:
+        """The only way by which a chart gets into a report or a deck."""
+        chart, discretion = drawing(), self.discretion
+        for pin in self.write_up.pins:
+            discretion = discretion.of_pin(pin) if pin.key == section.key else discretion
+        figure = discretion.figure(chart.figure.to_json(), chart.quotes)
+        title, caption = self.long_names.in_words((chart.title, chart.caption))
+        if figure is None:
+            return Shown(title, _WITHHELD, None)
+        return Shown(
+            title, caption, figure | {"layout": self.long_names.in_layout(figure["layout"])}
+        )
 
-def _pinned(pin: Pin) -> Section:
-    finding = Finding("pinned", "", f"Pinned by the analyst, with {pin.made_with}.", "nothing")
-    return Section(pin.key, pin.title, "Report", finding, partial(_pinned_chart, pin), weight=0)
+    def _not_shown(self) -> Iterator[Note]:
+        for analysis in self.review.analyses:
+            if analysis not in self.analyses:
+                text = f"“{analysis.title}” is left out, since it would print identifiers."
+                yield info("analysis-withheld", text)
+        for note in self.review.skipped:  # The reason may quote a cell.
+            yield replace(note, text=f"“{note.subject}” could not be worked out for this table.")
+
+    def _pinned(self, pin: Pin) -> Section:
+        finding = Finding("pinned", "", provenance(pin, self.discretion), "nothing")
+        return Section(pin.key, pin.title, "Report", finding, partial(_pinned_chart, pin), weight=0)
 
 
 def _pinned_chart(pin: Pin) -> Chart:

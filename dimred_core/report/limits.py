@@ -14,7 +14,7 @@ _NOTABLE_SHARE_MISSING = 0.01
 
 def limits_of_the_data(study: "Study") -> Iterator[str]:
     prepared = study.prepared()
-    rows, columns = len(prepared.rows), len(prepared.columns)
+    rows, columns = len(prepared.rows), prepared.input_count
     if prepared.matrix:
         yield (
             f"The file is a {prepared.matrix} matrix of {counted(rows, 'item')}. Without the rows "

@@ -69,7 +69,11 @@ def _table(prepared: Prepared) -> Iterator[tuple[str, str]]:
     reasons = "".join(f"; {count:,} {reason}" for reason, count in prepared.set_aside.items())
     read, used = len(table.frame), len(prepared.rows)
     yield "Rows", f"{read:,} read, {used:,} used, {read - used:,} set aside{reasons}"
-    yield "Columns analysed", f"{len(prepared.columns):,}"
+    count, encoded = prepared.input_count, len(prepared.columns)
+    yield (
+        "Columns analysed",
+        f"{count:,}" + f", encoded as {encoded:,} numbers" * (encoded != count),
+    )
 
 
 def _preparation(

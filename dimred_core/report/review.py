@@ -12,6 +12,7 @@ from dimred_core.notes import Finding, Note
 from dimred_core.plain import in_words
 
 MOST_SENTENCES = 5
+_FOR_FINDING_NOTHING = 30  # taken off a section's weight, so that what was found comes first
 _NO_STRUCTURE = Finding(
     "no-structure",
     "There is no structure here that the tests could show: the columns share no pattern beyond "
@@ -62,7 +63,9 @@ class Review(Checks):
     @property
     @once
     def sections(self) -> list[tuple[Analysis, Section]]:
-        return [(one, section) for one in self.analyses for section in one.sections()]
+        """The weightiest first."""
+        found = [(one, section) for one in self.analyses for section in one.sections()]
+        return sorted(found, key=lambda pair: -_standing(pair[1]))
 
     @property
     def headline(self) -> Finding | None:
@@ -73,11 +76,12 @@ class Review(Checks):
     def sentences(self, sections: Sequence[Section]) -> list[Finding]:
         """One from each of the weightiest of these sections, in their order."""
         opening = [self.headline] if self.headline else []
-        # Under the headline, the count of components would say the same again.
-        said = [one for one in sections if one.weight and not (opening and one.key == "components")]
-        weightiest = sorted(said, key=lambda one: -one.weight)[: MOST_SENTENCES - len(opening)]
+        # Under the headline, the verdicts behind it would say the same again.
+        repeats = [x.findings[0] for x in self.analyses if opening and x.finds_structure is False]
+        said = [x for x in sections if x.weight and (x.cards or x.finding not in repeats)]
+        weightiest = sorted(said, key=lambda one: -_standing(one))[: MOST_SENTENCES - len(opening)]
         return opening + [
-            replace(one.finding, text=one.sentence or one.finding.text, detail="")
+            replace(one.finding, text=statement(one), detail="")
             for one in said
             if one in weightiest
         ]
@@ -124,3 +128,12 @@ class Review(Checks):
 def own_notes(analysis: Analysis, common: Sequence[Note]) -> Iterator[Note]:
     notes = (note for note in analysis.notes if note not in common)
     return (replace(note, text=f"{analysis.name.capitalize()}: {note.text}") for note in notes)
+
+
+def statement(section: Section) -> str:
+    """Its finding as one sentence that stands alone."""
+    return section.sentence or section.finding.text
+
+
+def _standing(section: Section) -> int:
+    return section.weight - _FOR_FINDING_NOTHING * (section.finding.tone == "nothing")

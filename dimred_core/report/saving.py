@@ -1,6 +1,5 @@
 """A study's outcomes as a project, holding as much of the data as the user allows."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
@@ -15,8 +14,9 @@ from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.analyses.names import without_anchors
 from dimred_core.data.preparation import Preparation
 from dimred_core.notes import Finding
-from dimred_core.project.project import Fitted, Pin, Project, WithheldModel, WriteUp
+from dimred_core.project.project import Fitted, Project, WithheldModel, WriteUp
 from dimred_core.report.discretion import Discretion
+from dimred_core.report.pins import anonymous_pin
 from dimred_core.report.review import Checks, Review
 
 Holding = Literal["all", "needed", "none"]
@@ -79,7 +79,7 @@ def without_data(project: Project, discretion: Discretion) -> Project:
     if where != asked.where:
         text = "The row filter is not in this project, since it names identifiers."
         findings += (Finding("filter-withheld", text, "Type it again with the data.", "caution"),)
-    pins = tuple(_anonymous_pins(old.pins, discretion))
+    pins = tuple(filter(None, (anonymous_pin(pin, discretion) for pin in old.pins)))
     # Edits to the groups, and the anchors of their names, say which rows belong together.
     recipe = project.recipe.choose(Preparation, where=where).choose(GroupChoices, group_edits=())
     if project.recipe[GroupChoices].group_edits:
@@ -109,12 +109,6 @@ def rows_held(project: Project) -> str:
     if any(len(one.result.points) for one in project.fitted):
         return "each row's coordinates, from which its values can be estimated"
     return ""
-
-
-def _anonymous_pins(pins: Iterable[Pin], discretion: Discretion) -> Iterable[Pin]:
-    for pin in pins:
-        if figure := discretion.figure(pin.figure, pin.quotes):
-            yield replace(pin, figure=json.dumps(figure), quotes=())
 
 
 def _without_rows(fitted: Fitted, discretion: Discretion) -> Fitted:

@@ -17,11 +17,11 @@ from dimred_core.notes import listing
 from dimred_core.project.source import Source, read_source
 from pages._ui import controls, jobs, show, state
 
-_READING = "new rows' reading"
+_READING = "predict.reading"
 
 
 def draw() -> None:
-    source: Source | None = state.scratch().get("new rows")
+    source = state.desk().new_rows
     prepared = state.study().prepared() if state.has_data() else None
     show.heading("Where do new rows fall?", prepared)
     with st.sidebar:
@@ -36,13 +36,13 @@ def draw() -> None:
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
 
-    reading = state.recipe()[Reading].for_new_rows(**state.scratch()[_READING])
+    reading = state.recipe()[Reading].for_new_rows(**state.seen(_READING, {}))
     with st.sidebar:
         controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")
         with st.expander("How to read it"):
             for name in Reading.parameters():
-                controls.control("new-rows", reading, name, state.scratch()[_READING].update)
+                controls.control("new-rows", reading, name, _read_with)
     table = read_source(source, reading)
     if state.has_data():
         placement = state.study().placement(table, method)
@@ -73,7 +73,12 @@ def _method_box() -> str:
 
 
 def _take_upload(name: str, content: bytes) -> None:
-    state.scratch().update({"new rows": Source(name, content), _READING: {}})
+    state.desk().take_new_rows(Source(name, content))
+    state.look(_READING, {})
+
+
+def _read_with(**choices: object) -> None:
+    state.look(_READING, {**state.seen(_READING, {}), **choices})
 
 
 def _details(placement: Placement) -> None:

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
+from dimred_core.analyses.correlates.analysis import Correlates
 from dimred_core.analyses.prediction import Prediction, figures, findings
 from dimred_core.analyses.prediction.analysis import Predicting
 from dimred_core.analyses.prediction.settings import PredictionChoices
-from dimred_core.data.dependence import RowSettings
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import methods_taking
+from dimred_core.notes import listing
 from dimred_core.project.recipe import Recipe
 from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
@@ -33,6 +34,7 @@ def draw(predicting: Predicting) -> None:
         return
     with st.sidebar:
         _target_box(prepared, target)
+        _kept_out(prepared)
         _controls(predicting, prepared)
 
     scores, (first, *others) = predicting.scores, predicting.findings
@@ -48,6 +50,7 @@ def draw(predicting: Predicting) -> None:
 
     offered = {
         "Weights": scores.coefficients,
+        "What goes with it": not predicting.study.correlates.obstacle,
         "Discarded signal": scores.discarded,
         "Proxies": True,
         "Scores": True,
@@ -55,6 +58,8 @@ def draw(predicting: Predicting) -> None:
     match show.tabs("prediction", [label for label, has in offered.items() if has]):
         case "Weights":
             _weights(scores)
+        case "What goes with it":
+            _correlates(predicting.study.correlates)
         case "Discarded signal":
             show.finding(findings.discarded_finding(scores), lead=False)
             show.chart(figures.discarded_chart(scores), "discarded")
@@ -72,7 +77,7 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
         "Target",
         "predict-target",
         target,
-        lambda name: state.edit_recipe(lambda recipe: _with_target(recipe, name)),
+        lambda name: state.choose(Preparation, target=name),
         options=likely + prepared.named(Role.INPUT, Role.IGNORED)[::-1],
         index=None,
         placeholder="Choose a column",
@@ -81,13 +86,11 @@ def _target_box(prepared: Prepared, target: str | None, **more: object) -> None:
     )
 
 
-def _with_target(recipe: Recipe, name: str | None) -> Recipe:
-    """What was said of the old target does not carry over, and the new one has no other use."""
-    freed = {use: None for use, column in recipe.chosen(RowSettings).items() if column == name}
-    plus = tuple(column for column in recipe[PredictionChoices].plus_columns if column != name)
-    recipe = recipe.choose(PredictionChoices, target_kind="auto", plus_columns=plus)
-    recipe = recipe.choose(RowSettings, **freed)
-    return recipe.choose(Preparation, target=name)
+def _kept_out(prepared: Prepared) -> None:
+    """Such as an earlier target."""
+    columns = prepared.table.by_name
+    if names := [name for name in prepared.named(Role.LABEL) if columns[name].role is Role.INPUT]:
+        show.caption(f"Kept out of the inputs: {listing(names)}. Roles are set on the Data page.")
 
 
 def _controls(predicting: Predicting, prepared: Prepared) -> None:
@@ -120,6 +123,13 @@ def _weights(scores: Prediction) -> None:
     show.finding(findings.coefficient_finding(scores), lead=False)
     show.chart(figures.coefficient_chart(scores), "coefficients")
     show.download(scores.coefficients.table, "weights", "Download every weight", index=True)
+
+
+def _correlates(correlates: Correlates) -> None:
+    show.finding(correlates.findings[0], lead=False)
+    if correlates.ranking.found:
+        show.chart(correlates.chart(), "correlates")
+        show.download(correlates.tables["Correlates"], "correlates")
 
 
 def _proxies(predicting: Predicting, prepared: Prepared) -> None:

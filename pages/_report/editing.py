@@ -6,8 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from dimred_core.analyses.totals.analysis import TotalChoices
+from dimred_core.analyses.totals.sums import summable_columns
 from dimred_core.project.project import WriteUp
 from dimred_core.report.document import MOST_RAW_ROWS, Report
+from dimred_core.study import Study
 from pages._ui import controls, show, state
 from pages._ui.text import markdown_safe
 
@@ -18,7 +21,7 @@ def _write(**changes: Any) -> None:
 
 def title_and_notes() -> None:
     fields: dict[str, tuple[Any, str, str]] = {
-        "title": (st.text_input, "Title", "Heads the report."),
+        "title": (st.text_input, "Title", "Heads the report and the slides."),
         "notes": (st.text_area, "Notes", "Your own words, set under the findings."),
         "identifiers": (
             st.toggle,
@@ -36,6 +39,12 @@ def title_and_notes() -> None:
         value = getattr(state.project().write_up, name)
         save = partial(lambda field, chosen: _write(**{field: chosen}), name)
         controls.bound(widget, label, f"report-{name}", value, save, help=help_text)
+
+
+def amount(study: Study) -> None:
+    if not study.groups.obstacle:
+        columns = {"amount": summable_columns(study.prepared())}
+        controls.form(TotalChoices, options=columns)
 
 
 def sections(report: Report) -> None:
@@ -81,13 +90,3 @@ def sections(report: Report) -> None:
                         icon=f":material/arrow_{word.lower()}ward:",
                     )
     show.caption("To add any chart, press Pin above it, on any page.")
-
-
-def preview(report: Report) -> None:
-    for section in report.sections:
-        st.subheader(markdown_safe(section.title), anchor=False)
-        show.finding(section.finding, lead=False)
-        if section.chart:
-            show.chart(section.chart(), f"report-{section.key}", can_pin=False)
-    st.subheader("What this cannot establish", anchor=False)
-    show.bullets(report.limits)

@@ -10,13 +10,12 @@ import pandas as pd
 import streamlit as st
 
 from dimred_core.analyses.base import Analysis, row_count
-from dimred_core.cache import digest
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.style import Chart
 from dimred_core.notes import Finding, Note, counted
-from dimred_core.project.project import Pin, WriteUp
+from dimred_core.project.project import WriteUp
 from dimred_core.report.exports import csv_bytes, names_its_lines
-from dimred_core.report.record import describe_choices
+from dimred_core.report.pins import new_pin
 from dimred_core.study import Study
 from pages._ui import plot, state
 from pages._ui.text import markdown_safe
@@ -73,11 +72,10 @@ def chart(
     """
     figure = drawn.figure.to_json()
     is_pinned = any(pin.figure == figure for pin in state.project().write_up.pins)
-    recipe = state.recipe()
+    study = state.study() if state.has_data() else None
 
     def toggled(write_up: WriteUp) -> WriteUp:
-        made_with, pin_key = describe_choices(recipe), f"pin-{digest(figure)[:12]}"
-        new = Pin(drawn.title, drawn.caption, figure, made_with, pin_key, drawn.quotes)
+        new = new_pin(drawn, figure, study)
         others = tuple(pin for pin in write_up.pins if pin.figure != figure)
         return replace(write_up, pins=others if is_pinned else (*others, new))
 

@@ -31,7 +31,13 @@ def test_every_analysis_is_the_same_everywhere(app, tmp_path, monkeypatch):
         on_pages += app.text()
     app.tab("Label check")
     on_pages += app.text()
+    app.go("Predict")
+    app.tab("What goes with it")
+    on_pages += app.text()
     app.go("Report")
+    with app.acting() as page:
+        page.get_by_text("How use2 divides among the groups").click()
+    on_pages += app.text()
     from_the_page = app.download("Download the report").decode()
     app.tab("Reproduce")
     command = app.page.locator("code").first.inner_text()

@@ -58,6 +58,7 @@ def test_new_rows_are_drawn_checked_and_downloaded(app, saved):
     new["sales_2"] += 1.5
     new.loc[9, "sales_0"] = 60
     app.upload(saved(new, "new.csv"))
+    app.visit(app.page.url)
     assert "The 80 new rows have shifted, in sales_2." in app.finding()
     assert sum(len(trace["x"]) for trace in app.traces("new-rows")) == 380
     placed = pd.read_csv(BytesIO(app.download("Download the new rows")))

@@ -4,6 +4,7 @@ from io import BytesIO
 
 import openpyxl
 from playwright.sync_api import expect
+from pptx import Presentation
 
 from scripts.driver import Visitor
 
@@ -37,10 +38,16 @@ def test_the_whole_job(app, browser, server, tmp_path):
 
     app.go("Report")
     app.type("Title", "Churn review")
+    app.choose("Total by group", "monthly_charge")
+    expect(app.page.locator(".card")).to_have_count(4)
+    app.tab("Sections")
     with app.acting() as page:
-        page.locator(".st-key-section-map").get_by_role("button", name="Up").click()
+        page.locator(".st-key-section-factors").get_by_role("button", name="Up").click()
     app.toggle("Whether reducing helps a model")
     (tmp_path / "report.html").write_bytes(app.download("Download the report"))
+    deck = Presentation(BytesIO(app.download("Download the slides")))
+    assert deck.slides[0].shapes.title.text == "Churn review"
+    assert sum("of the rows;" in slide.shapes.title.text for slide in deck.slides) == 4
     app.tab("Tables")
     workbook = openpyxl.load_workbook(BytesIO(app.download("Excel workbook")), read_only=True)
     assert "Usage" in next(workbook["Factor scores"].values)
@@ -53,14 +60,17 @@ def test_the_whole_job(app, browser, server, tmp_path):
     expect(reader.locator(".summary")).to_contain_text("Usage, Mood and Spend")
     expect(reader.locator("section h3")).to_have_text(
         [
-            "How many dimensions there are",
             "Which groups are real",
+            "How the groups differ in churned",
+            "How monthly_charge divides among the groups",
             "What lies behind the columns",
+            "What goes with churned",
+            "How many dimensions there are",
             "What sets the groups apart",
             "t-SNE map",
         ]
     )
-    expect(reader.locator(".js-plotly-plot")).to_have_count(5)
+    expect(reader.locator(".js-plotly-plot")).to_have_count(9)
     assert "C10020" not in (tmp_path / "report.html").read_text("utf-8")
 
     colleague = Visitor(browser, server.address)

@@ -26,6 +26,7 @@ from dimred_core.methods.registry import NAMES
 from dimred_core.project.archive import open_project, project_bytes
 from dimred_core.project.project import Pin, WriteUp
 from dimred_core.report.document import Report
+from dimred_core.report.pins import new_pin
 from tests.support import REFERENCE_DATA
 
 ROWS = 57  # few enough for names beside the points, and unlike any other size in a model
@@ -63,6 +64,8 @@ CHOICES = {
     "a filter": {"where": "patient_id != 7340018 or record_id != 'CANARY-1'"},
     "as label": {"label": "doctor name", "protected": "patient_id", "exclude": "remark"},
     "as target": {"target": "doctor name", "group_column": "patient_id", "check_label": "contact"},
+    "with outcomes": {"target": "ward", "amount": "salary", "groups": 9},
+    "as amount": {"target": "patient_id", "amount": "patient_id"},
     "as groups": {"model": "f =~ a + b + c", "group": "doctor name"},
 }
 
@@ -93,8 +96,24 @@ def arrays_in(text):
     return [np.frombuffer(b64decode(re.sub(r"\\+u002f", "/", x)), kind) for x, kind in found]
 
 
+def unzipped(content):
+    """Every member of a deck, and of the workbooks inside it."""
+    with ZipFile(BytesIO(content)) as zipped:
+        for name in zipped.namelist():
+            member = zipped.read(name)
+            yield from unzipped(member) if name.endswith(".xlsx") else [(name, member)]
+
+
 def opened_up(content):
-    """All the text and all the arrays of a report or a project."""
+    """All the text and all the arrays of a report, a deck or a project."""
+    if isinstance(content, bytes) and b"ppt/presentation.xml" in content:
+        parts = [member.decode("utf-8", "replace") for _, member in unzipped(content)]
+        series = (one for part in parts for one in re.split(r"<c:numCache>|<sheetData>", part)[1:])
+        numbers = (
+            re.findall(r"<(?:c:)?v>(-?[\d.e-]+)<", x.split("</c:numCache>")[0]) for x in series
+        )
+        # Lengths on a slide are numbers of seven digits too, but they are attributes.
+        return re.sub(r'="-?\d+"', "", " ".join(parts)), [np.array(x, float) for x in numbers]
     if isinstance(content, str):
         text = content[: content.index("<script>")] + content[content.rindex("<script>") :]
         return text, arrays_in(text)
@@ -122,19 +141,23 @@ def test_the_search_finds_what_is_there(file):
     everything = WriteUp(pins=pins_of(study), identifiers=True, raw_rows=True)
     found = " ".join(leaks(Report(study.review, everything).html()))
     assert "CANARY" in found and "values of salary" in found and "values of patient_id" in found
+    assert "CANARY" in " ".join(leaks(Report(study.review, everything).slides()))
     assert "salary in row order" in leaks(
         project_bytes(study.project(study.review, "needed", everything))
     )
 
 
 @pytest.mark.parametrize("choices", CHOICES.values(), ids=CHOICES)
-def test_no_canary_is_in_a_report_or_a_project_without_its_data(file, choices):
+def test_no_canary_is_in_a_report_a_deck_or_a_project_without_its_data(file, choices):
     study = dr.Study(file, seeds=2, roles="bonus=label", **choices)
     assert set(identifying_columns(study.prepared())) == set(IDENTIFYING)
     write_up = WriteUp(pins=pins_of(study))
     html = Report(study.review, write_up).html()
     assert leaks(html) == []
     assert "East" in html and "t-SNE map" in html
+    deck = Report(study.review, write_up).slides()
+    assert leaks(deck) == []
+    assert any(b"East" in part for name, part in unzipped(deck) if name.startswith("xl/"))
     assert leaks(project_bytes(study.project(study.review, "none", write_up))) == []
 
 
@@ -236,3 +259,24 @@ def test_a_report_gives_no_figures_for_a_tiny_group():
     said = " ".join(finding.text for finding in section.supporting)
     assert not [x for n, x in groups.titles.items() if f"“{x}”" in said and not is_large[n - 1]]
     assert "left blank" in groups.portraits_chart().caption
+
+
+def test_a_pin_says_its_sheet_and_filter_unless_the_filter_names_someone(tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "wards.xlsx") as sheets:
+        clinic().to_excel(sheets, sheet_name="Spring", index=False)
+        clinic()[list("abc")].to_excel(sheets, sheet_name="Autumn", index=False)
+    pins = []
+    for where in ("ward != 'North'", "record_id != 'CANARY-1'"):
+        study = dr.Study(book, sheet="Spring", where=where, seeds=1)
+        chart = study.map.chart(column_coloring(study.map.prepared, "doctor name"))
+        pins.append(new_pin(chart, chart.figure.to_json(), study))
+    # The other sheet has no such columns, so it cannot know that they identify.
+    other, write_up = dr.Study(book, sheet="Autumn", seeds=1), WriteUp(pins=tuple(pins))
+    report = Report(other.review, write_up)
+    first, second = (section.finding.detail for section in report.sections[-2:])
+    assert "57 rows of wards.xlsx, sheet Spring" in first and "“ward != 'North'”" in first
+    assert "56 rows" in second and "a row filter on record_id" in second
+    bare = project_bytes(other.project(other.review, "none", write_up))
+    assert leaks(report.html()) == leaks(report.slides()) == leaks(bare) == []
+    asked = Report(other.review, replace(write_up, identifiers=True))
+    assert "CANARY-1" in asked.sections[-1].finding.detail

@@ -59,7 +59,7 @@ def test_identifiers_and_cells_travel_only_when_asked_for(telecom):
 
 def test_sections_can_be_reordered_and_dropped(telecom):
     edited = report_of(telecom, order=("prediction", "map"), dropped=("factors",))
-    assert [section.key for section in edited.sections][:3] == ["prediction", "map", "components"]
+    assert [section.key for section in edited.sections][:3] == ["prediction", "map", "outcomes"]
     assert "factors" in [section.key for section in edited.all_sections]
     assert "shared factors" not in words_of(edited.html())
 

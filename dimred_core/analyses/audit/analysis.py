@@ -67,7 +67,14 @@ class DataAudit(Analysis):
             )
         chart = next(self._charts()) if errors else None
         yield Section(
-            "data", self.title, self.page, finding, chart, weight=10, quoting=issue.finding
+            "data",
+            self.title,
+            self.page,
+            finding,
+            chart,
+            weight=10,
+            quoting=issue.finding,
+            is_caveat=True,
         )
 
     def _measure(self, function: Callable[[Prepared], T], text: str) -> T:

@@ -186,7 +186,16 @@ class ModelTest(Analysis):
     def sections(self) -> Iterator[Section]:
         fit = words.confirmation_finding(self.tested, self.chosen.origin)
         quality = tuple(words.quality_findings(self.tested))
-        yield Section(self.name, self.title, self.page, fit, self.path_diagram, quality, weight=50)
+        yield Section(
+            self.name,
+            self.title,
+            self.page,
+            fit,
+            self.path_diagram,
+            quality,
+            weight=95,
+            picture=self.path_diagram,
+        )
         if across := self.invariance:
             table = group_words.invariance_table(across).round(3).astype("str").fillna("")
             yield Section(
@@ -196,7 +205,7 @@ class ModelTest(Analysis):
                 group_words.invariance_finding(across),
                 self.means_chart if across.means_comparable else None,
                 table=table.reset_index(),
-                weight=40,
+                weight=94,
             )
 
     def limits(self) -> Iterator[str]:

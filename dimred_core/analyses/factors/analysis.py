@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
@@ -130,15 +131,17 @@ class Factors(MethodAnalysis):
 
         result, names, (finding, *rest) = self.result, self.names, self.findings
         is_sound = finding.tone == "found"
+        chart = partial(loadings_chart, result, names, narrow=True)
         yield Section(
             self.name,
             self.title,
             self.page,
             finding,
-            lambda: loadings_chart(result, names, narrow=True),
+            chart,
             tuple(rest),
             sentence=words.factors_sentence(self.solution, names) if is_sound else "",
-            weight=30,
+            weight=81 if is_sound else 65,
+            picture=None if self.has_none else chart,
         )
 
     def limits(self) -> Iterator[str]:

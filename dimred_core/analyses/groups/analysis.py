@@ -1,7 +1,6 @@
 """Groups and their verdicts, as an analysis."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from dimred_core.analyses.groups.labeler import (
 from dimred_core.analyses.groups.matching import overlaps_by_map
 from dimred_core.analyses.groups.outside import Association, associations, mean_scores
 from dimred_core.analyses.groups.profiles import Profile, layout_drivers, profile
-from dimred_core.analyses.groups.section import profiles_section
+from dimred_core.analyses.groups.section import group_sections
 from dimred_core.analyses.groups.settings import GroupChoices
 from dimred_core.analyses.names import GroupSignatures, names_for
 from dimred_core.data.labelling import labelled, original_rows
@@ -193,26 +192,12 @@ class Grouping(Analysis):
         return None if self.judged.too_few_rows else bool(self.judged.supported_count)
 
     def sections(self) -> Iterator[Section]:
-        judged, mapped = self.judged, self.study.map
-        verdicts = words.verdict_table(judged, self.names)[words.BRIEF_COLUMNS]
-        yield Section(
-            "map",
-            self.title,
-            mapped.page,
-            self.findings[0],
-            partial(mapped.chart, self.coloring(), mapped.twin),
-            mapped.findings,
-            verdicts if judged.groups else None,
-            words.groups_sentence(judged, self.names),
-            weight=90,
-        )
-        if judged.groups and judged.basis != "convenience":
-            yield profiles_section(self)
+        return group_sections(self)
 
     def limits(self) -> Iterator[str]:
         yield (
             "That the groups are useful, or that there are no others. "
-            if self.judged.supported
+            if self.judged.supported_count
             else "That there are no groups at all. "
         ) + "The check is cautious: it can miss a very small group, or groups that lie close."
 

@@ -115,10 +115,13 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
         rows = "independent rows" if groups.is_thinned else "rows"
         return f"There are too few {rows} to tell whether they form groups."
     if not supported:
-        shown = "No separate groups could be shown"
-        if groups.supported_count:
-            shown = f"The evidence supports {groups.supported_count} groups"
-        return shown + (f"; the {count} segments here are a convenience." if count else ".")
+        if groups.basis in ("number", "edits") and count:
+            natural = "no real border between them could be shown"
+            if groups.supported_count:
+                natural = f"the evidence supports {groups.supported_count}"
+            return f"The rows are cut into {count} groups, as the analyst asked; {natural}."
+        cut = f", so the {count} here are only a convenient way to divide the rows"
+        return f"No separate groups could be shown{cut * bool(count)}."
     names = [user_names[group.number - 1] for group in supported]
     called = f" ({listing(names, _MOST_NAMED + 2)})" if all(names) else ""
     if len(groups.having("holds")) == count:
@@ -129,8 +132,16 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
     if len(groups.having("overlaps")) == count:
         return f"The rows form {count} real groups{called}, which overlap."
     if len(supported) == count:
-        return f"The rows form {count} real groups{called}: {_tally(groups)}."
-    return f"The rows are divided into {count} groups: {_tally(groups)}."
+        apart = len(groups.having("holds"))
+        return (
+            f"The rows form {count} real groups{called}: {counted(apart, 'stands', 'stand')} "
+            f"clearly apart, and {counted(count - apart, 'touches another', 'overlap')}."
+        )
+    real = counted(len(supported), "is", "are")
+    return (
+        f"The rows are divided into {count} groups, of which {real} real; the borders of the "
+        "rest are more a choice than a discovery."
+    )
 
 
 def group_finding(group: Group, names: dict[int, str]) -> Finding:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from dimred_core.analyses.base import Labeler
 from dimred_core.analyses.groups.evidence import Groups
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import GroupModel
 from dimred_core.cache import stage
 from dimred_core.data.preparer import Preparer
+from dimred_core.data.privacy import may_describe
 from dimred_core.data.table import Table
 from dimred_core.stored import stored
 
@@ -42,7 +42,7 @@ class GroupLabelerWithRows(GroupLabeler):
 def labeler_for(preparer: Preparer, groups: Groups, names: Iterable[str]) -> GroupLabeler | None:
     if groups.model is None:
         return None
-    shows_rows = preparer.keeps_rows or groups.fewest_fitted < FEWEST_ROWS
+    shows_rows = preparer.keeps_rows or not may_describe(groups.fewest_fitted)
     kind = GroupLabelerWithRows if shows_rows else GroupLabeler
     return kind(replace(preparer, blanks={}), groups.model, tuple(names))
 

@@ -1,20 +1,80 @@
-"""The report's account of who the groups are."""
+"""The report's account of the groups: whether they are real, who they are, and their outcomes."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dimred_core.analyses.base import Section
+from dimred_core.analyses.groups import findings as words
 from dimred_core.analyses.groups import profile_findings
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
-from dimred_core.notes import Finding, listing
+from dimred_core.analyses.groups.cards import group_cards, is_described
+from dimred_core.analyses.groups.outcome import group_outcomes
+from dimred_core.analyses.groups.outside import Association
+from dimred_core.notes import Finding, counted, listing
 
 if TYPE_CHECKING:
     from dimred_core.analyses.groups.analysis import Grouping
 
 _MOST_PROFILED = 12
+_MAP_WIDTH = 710  # pixels
 
 
-def profiles_section(groups: "Grouping") -> Section:
-    judged, titles, sentence = groups.judged, groups.titles, ""
+def group_sections(groups: "Grouping") -> Iterator[Section]:
+    judged, mapped = groups.judged, groups.study.map
+    outcomes = group_outcomes(groups) if judged.groups else None
+    outside = _outside(groups, outcomes.by_group.target.name if outcomes else None)
+    differing = [one for one in outside if one.beyond_chance]
+    is_offered = judged.basis == "convenience"
+    verdicts = words.verdict_table(judged, groups.names)[words.BRIEF_COLUMNS]
+    height = 450 if len(judged.groups) <= 4 else 400  # The cards share a printed page with it.
+    yield Section(
+        "map",
+        groups.title,
+        mapped.page,
+        groups.findings[0],
+        partial(mapped.chart, groups.coloring(), mapped.twin),
+        mapped.findings,
+        verdicts if judged.groups else None,
+        words.groups_sentence(judged, groups.names),
+        # Groups that the analyst asked for come first, even if none proves real.
+        weight=120 if judged.basis in ("number", "edits") else 90,
+        picture=partial(mapped.labeled_chart, _MAP_WIDTH, height, key=False),
+        cards=group_cards(groups, outcomes, differing) if judged.groups else None,
+        left_out=tuple(_left_out(groups)),
+    )
+    if outcomes:
+        title = f"How the groups differ in {outcomes.by_group.target.name}"
+        chart, weight = outcomes.chart if outcomes.differ else None, 55 if is_offered else 86
+        yield Section("outcomes", title, groups.page, outcomes.finding, chart, weight=weight)
+    if judged.groups and not is_offered:
+        yield _profiles_section(groups, [] if differing else outside)
+    if differing and not is_offered:
+        yield _outside_section(groups, outside)
+
+
+def _outside(groups: "Grouping", target: str | None) -> list[Association]:
+    """The other columns that did not form the groups, without the figures of tiny groups."""
+    described = [number for number in groups.titles if is_described(groups.judged.labels, number)]
+    found = (
+        replace(one, table=one.table[one.table.index.isin(described)])
+        for one in (groups.associations() if described else ())
+        if one.column != target
+    )
+    return [one for one in found if len(one.table) > 1]
+
+
+def _left_out(groups: "Grouping") -> Iterator[str]:
+    judged, every = groups.judged, len(groups.study.prepared(groups.methods[0]).rows)
+    if (mapped := len(judged.labels)) < every:
+        counted_rows = f", but the groups count all {every:,}" if judged.groups else ""
+        yield f"The map is of a random {mapped:,} rows{counted_rows}."
+    if judged.groups and (loners := every - sum(group.size for group in judged.groups)):
+        yield f"{counted(loners, 'row is', 'rows are')} too unusual to be in any group."
+
+
+def _profiles_section(groups: "Grouping", unrelated: Sequence[Association]) -> Section:
+    judged, titles = groups.judged, groups.titles
     assert judged.portraits is not None
     sources = dict(zip(groups.prepared.columns, groups.prepared.preparer.sources, strict=True))
     leading = list(dict.fromkeys(sources[name] for name in judged.portraits.shifts))
@@ -26,15 +86,24 @@ def profiles_section(groups: "Grouping") -> Section:
             f"the rows of “{titles[group.number]}”",
         )
         for group in judged.groups[:_MOST_PROFILED]
-        if group.size >= FEWEST_ROWS
+        if is_described(judged.labels, group.number)
     ]
-    if found := groups.associations():
-        outside = profile_findings.associations_finding(found, titles)
-        if found[0].beyond_chance:
-            finding, sentence = outside, profile_findings.association_sentence(found[0], titles)
-        else:
-            each.append(outside)
+    if unrelated:
+        each.append(profile_findings.associations_finding(unrelated, titles))
     title, chart = "What sets the groups apart", groups.portraits_chart
+    return Section("profiles", title, groups.page, finding, chart, tuple(each), weight=70)
+
+
+def _outside_section(groups: "Grouping", outside: Sequence[Association]) -> Section:
+    from dimred_core.analyses.groups.figures import association_chart
+
+    strongest, titles = outside[0], groups.titles
     return Section(
-        "profiles", title, groups.page, finding, chart, tuple(each), None, sentence, weight=20
+        "outside",
+        "What else the groups differ in",
+        groups.page,
+        profile_findings.associations_finding(outside, titles),
+        partial(association_chart, strongest, titles),
+        sentence=profile_findings.association_sentence(strongest, titles),
+        weight=82 if groups.study.prediction.obstacle else 71,  # A target's outcomes say more.
     )

@@ -105,7 +105,9 @@ class TableKind(Analysis):
     def sections(self) -> Iterator[Section]:
         first, *rest = self.findings
         chart = next(self._charts(), None)
-        yield Section(self.name, self.title, self.page, first, chart, tuple(rest), weight=100)
+        yield Section(
+            self.name, self.title, self.page, first, chart, tuple(rest), weight=100, is_caveat=True
+        )
 
     def record(self) -> Iterator[tuple[str, str]]:
         yield "Rows taken as", words.rows_finding(self.prepared, self.dependence).text

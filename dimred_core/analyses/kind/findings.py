@@ -11,7 +11,7 @@ _PACES = {"hourly": 1 / 24, "daily": 1, "weekly": 7, "monthly": 30.4, "quarterly
 
 
 def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
-    rows, columns = len(prepared.rows), counted(len(prepared.columns), "column")
+    rows, columns = len(prepared.rows), counted(prepared.input_count, "column")
     if prepared.matrix:
         text = f"Taken as a {prepared.matrix} matrix of {counted(rows, 'item')}."
         return Finding("matrix", text, tone="nothing")

@@ -1,0 +1,1 @@
+"""Which columns go with the target, each taken on its own."""

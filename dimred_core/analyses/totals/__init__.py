@@ -1,0 +1,1 @@
+"""An amount, such as revenue, totalled by group."""

@@ -1,0 +1,1 @@
+"""The report as a PowerPoint deck, in PowerPoint's own charts and tables."""
