@@ -13,7 +13,7 @@ from dimred_core.cache import current_store, digest, stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.large_tables import row_blocks
-from dimred_core.methods.neighbors import Neighbors, Rescaling, directions, nearest
+from dimred_core.methods.neighbors import QUICK_NEIGHBORS, Neighbors, Rescaling, directions, nearest
 from dimred_core.methods.svd import truncated_svd
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.stored import stored
@@ -21,6 +21,7 @@ from dimred_core.work import progress, thread_map
 
 WIDEST = 128  # more columns than this are reduced first
 COMPONENTS = 100
+QUICK_ABOVE = 10_000  # distinct rows; past this an exact search would take longer than the layout
 
 _AXIS_ROWS = 10_000  # rows from which the components are found
 _RESOLUTION = 2**22
@@ -65,6 +66,12 @@ class MapSpace:
         """For each row of `values`, the first prepared row that it stands for."""
         return np.unique(self.positions, return_index=True)[1]
 
+    def is_searched_quickly(self, k: int) -> bool:
+        return len(self.values) > QUICK_ABOVE and k <= QUICK_NEIGHBORS
+
+    def neighbors(self, k: int) -> Neighbors:
+        return nearest(self.values, k, self.metric, self.is_searched_quickly(k))
+
 
 @stage
 def map_space(prepared: Prepared, metric: str) -> MapSpace:
@@ -89,11 +96,11 @@ def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
     """Neighbours among `map_space(...).values`. A smaller k slices the largest search yet."""
     space = map_space(prepared, metric)
     width = min(max(k, _USUAL_NEIGHBORS), len(space.values) - 1)
-    key = digest(space_neighbors, prepared, metric)
+    key = digest(space_neighbors, prepared, metric, space.is_searched_quickly(width))
     with _searching.setdefault(key, threading.Lock()):  # Seeds wait for the first one's search.
         found = current_store().get(key)
         if found is None or found.indices.shape[1] < width:
-            found = current_store().put(key, nearest(space.values, width, space.metric))
+            found = current_store().put(key, space.neighbors(width))
     return found.first(k)
 
 

@@ -10,8 +10,15 @@ import numpy as np
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Fit, Model
-from dimred_core.methods.map_space import Projection, map_space, space_neighbors, space_of
-from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, Neighbors, nearest, nearest_to
+from dimred_core.methods.map_space import (
+    QUICK_ABOVE,
+    MapSpace,
+    Projection,
+    map_space,
+    space_neighbors,
+    space_of,
+)
+from dimred_core.methods.neighbors import EXACT_ROWS, METRICS, Neighbors, nearest_to
 from dimred_core.methods.result import as_drawn
 from dimred_core.notes import Note, info
 from dimred_core.parameters import Settings, setting
@@ -36,7 +43,7 @@ _SAME_ROW = 1e-5  # in the space's units, in which a typical row lies about 1 fr
 _PLACED_AT_ONCE = 5_000
 _APPROXIMATE = info(
     "approximate-neighbors",
-    f"With more than {EXACT_ROWS:,} distinct rows, each row's neighbours were sought among the "
+    f"With more than {QUICK_ABOVE:,} distinct rows, each row's neighbours were sought among the "
     "likeliest rows only, so some may have been missed.",
 )
 
@@ -52,7 +59,7 @@ class MapSettings(Settings):
     def neighbors_needed(self, count: int) -> int:
         raise NotImplementedError
 
-    def lay_out(self, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
+    def lay_out(self, space: MapSpace, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
         raise NotImplementedError
 
 
@@ -119,12 +126,12 @@ def fit_map(prepared: Prepared, settings: Any) -> Fit:
                 "nothing to map. Choose another distance, or other columns."
             )
         settings, notes = settings.suited_to(count)
-        if count > EXACT_ROWS:
-            notes += (_APPROXIMATE,)
         needed = _affordable_neighbors(settings, count)
+        if count > EXACT_ROWS or space.is_searched_quickly(needed):
+            notes += (_APPROXIMATE,)
         neighbors = space_neighbors(prepared, settings.metric, needed)
     with portion(_SEARCH_SHARE, 1):
-        points = settings.lay_out(neighbors, _watcher(space.positions))
+        points = settings.lay_out(space, neighbors, _watcher(space.positions))
     model = MapModel(space.projection, space.metric, space.values, points)
     return Fit(points[space.positions].astype(float), settings, model, (*space.notes, *notes))
 
@@ -137,9 +144,9 @@ def lay_out_rows(values: Any, settings: Any, metric: str | None = None) -> np.nd
         if count < 2:
             return np.zeros((len(space.positions), settings.k))
         settings, _ = settings.suited_to(count)
-        neighbors = nearest(space.values, _affordable_neighbors(settings, count), space.metric)
+        neighbors = space.neighbors(_affordable_neighbors(settings, count))
     with portion(_SEARCH_SHARE, 1):
-        return settings.lay_out(neighbors, _watcher(None))[space.positions].astype(float)
+        return settings.lay_out(space, neighbors, _watcher(None))[space.positions].astype(float)
 
 
 def _affordable_neighbors(settings: MapSettings, count: int) -> int:

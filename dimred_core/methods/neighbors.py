@@ -10,6 +10,7 @@ from dimred_core.stored import stored
 METRICS = {"euclidean": "Euclidean", "cosine": "Cosine", "manhattan": "Manhattan"}
 
 EXACT_ROWS = 32_768  # Beyond this, a row is compared with about this many of the likeliest rows.
+QUICK_NEIGHBORS = 100  # A quick search looks too near for more than this.
 
 _SAMPLE_ROWS = 1_000
 _FARTHEST = 1e15  # in typical distances; sums of such squares still fit in float32
@@ -59,9 +60,14 @@ def directions(values: np.ndarray) -> np.ndarray:
     return unit / np.linalg.norm(unit, axis=1, keepdims=True)
 
 
-def nearest(values: np.ndarray, k: int, metric: str = "euclidean") -> Neighbors:
-    """Each row's k nearest other rows, or all of them if there are fewer."""
-    return _find(None, values, min(k, len(values) - 1), metric)
+def nearest(
+    values: np.ndarray, k: int, metric: str = "euclidean", quick: bool = False
+) -> Neighbors:
+    """Each row's k nearest other rows, or all of them if there are fewer.
+
+    A `quick` search, which is for large tables, misses about 1% of the nearest 15.
+    """
+    return _find(None, values, min(k, len(values) - 1), metric, quick)
 
 
 def nearest_to(
@@ -71,7 +77,9 @@ def nearest_to(
     return _find(queries, values, min(k, len(values)), metric)
 
 
-def _find(queries: np.ndarray | None, values: np.ndarray, k: int, metric: str) -> Neighbors:
+def _find(
+    queries: np.ndarray | None, values: np.ndarray, k: int, metric: str, quick: bool = False
+) -> Neighbors:
     from dimred_core.methods.engines.search import search
 
     precision = np.float32 if values.dtype == np.float32 else np.float64
@@ -81,7 +89,7 @@ def _find(queries: np.ndarray | None, values: np.ndarray, k: int, metric: str) -
     rescaling = Rescaling.fitted_to(values)
     queries = None if queries is None else rescaling.apply(queries)
     manhattan = metric == "manhattan"
-    indices, distances = search(queries, rescaling.apply(values), k, manhattan, EXACT_ROWS)
+    indices, distances = search(queries, rescaling.apply(values), k, manhattan, EXACT_ROWS, quick)
     distances = distances.astype(precision, copy=False)
     distances *= rescaling.scale
     return Neighbors(indices, distances**2 / 2 if metric == "cosine" else distances)

@@ -7,6 +7,7 @@ import numpy as np
 
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Method, lowered
+from dimred_core.methods.map_space import MapSpace
 from dimred_core.methods.maps import (
     MapSettings,
     Watcher,
@@ -21,7 +22,7 @@ from dimred_core.parameters import seed_setting, setting
 from dimred_core.stored import stored
 
 MOST_ROWS_IN_3D = 10_000  # There is no mesh in three dimensions, so every pair is visited.
-VERY_MANY_ROWS = 250_000  # Past this, lists of neighbours are most of the memory in use.
+FEW_ROWS = 1_200  # Up to here a map is cheap, and every neighbour attracts.
 
 
 @stored("tsne")
@@ -51,12 +52,12 @@ class TsneSettings(MapSettings):
         return replace(self, perplexity=perplexity), notes
 
     def neighbors_needed(self, count: int) -> int:
-        return min(count - 1, int((2 if count > VERY_MANY_ROWS else 3) * self.perplexity))
+        return min(count - 1, int((3 if count <= FEW_ROWS else 2) * self.perplexity))
 
-    def lay_out(self, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
+    def lay_out(self, space: MapSpace, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
         from dimred_core.methods.engines.tsne_layout import lay_out
 
-        return lay_out(neighbors, self.perplexity, self.k, self.seed, watch)
+        return lay_out(space, neighbors, self.perplexity, self.k, self.seed, watch)
 
 
 def warm_up() -> None:

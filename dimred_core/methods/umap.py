@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from dimred_core.methods.base import Method, lowered
+from dimred_core.methods.map_space import MapSpace
 from dimred_core.methods.maps import (
     MapSettings,
     Watcher,
@@ -51,10 +52,10 @@ class UmapSettings(MapSettings):
     def neighbors_needed(self, count: int) -> int:
         return self.n_neighbors - 1  # UMAP counts a row among its own neighbours.
 
-    def lay_out(self, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
+    def lay_out(self, space: MapSpace, neighbors: Neighbors, watch: Watcher) -> np.ndarray:
         from dimred_core.methods.engines.umap_layout import lay_out
 
-        return lay_out(neighbors, self.min_dist, self.k, self.seed, watch)
+        return lay_out(space, neighbors, self.min_dist, self.k, self.seed, watch)
 
 
 def warm_up() -> None:

@@ -78,9 +78,9 @@ def test_a_row_equals_its_multiples_under_cosine():
 def test_one_search_serves_every_thread_and_every_smaller_k(monkeypatch):
     searches = []
 
-    def counted_search(values, k, metric):
+    def counted_search(values, k, *how):
         searches.append(k)
-        return nearest(values, k, metric)
+        return nearest(values, k, *how)
 
     monkeypatch.setattr(map_space, "nearest", counted_search)
     prepared = prepare(dr.load(low_rank(400, 7)), Preparation())

@@ -11,6 +11,7 @@ from sklearn.preprocessing import scale
 import dimred_core as dr
 from dimred_core.errors import DimredError
 from dimred_core.methods.engines.affinities import attention, joint_affinities
+from dimred_core.methods.engines.mesh import FINE_CELL
 from dimred_core.methods.engines.tsne_layout import Forces
 from dimred_core.methods.neighbors import nearest
 from dimred_core.methods.tsne import MOST_ROWS_IN_3D
@@ -29,11 +30,13 @@ def repulsion(points):
     return sums / weights.sum()
 
 
-def our_gradient(affinities, points, exact):
+def our_gradient(affinities, points, exact, cell=FINE_CELL):
     count, k = points.shape
     lines = np.zeros((3, count), np.float32)
     lines[:k] = points.T
-    return Forces(affinities, lines, k, exact).gradient(1, ThreadMap(1)).T * 4 / count
+    forces = Forces(affinities, lines, k, exact)
+    share = forces.update(cell, ThreadMap(1))
+    return (forces.pull[:k] - share * forces.push[:k]).T * 4 / count
 
 
 @pytest.mark.parametrize(("k", "exact"), [(1, True), (2, True), (3, True), (1, False), (2, False)])

@@ -13,7 +13,9 @@ from scipy import fft
 
 from dimred_core.methods.engines.compiling import kernel
 
-_WIDEST_CELL = 0.55  # in map units, in which w falls to a half at 1
+# In map units, in which w falls to a half at 1. The coarse mesh takes a quarter of the time.
+FINE_CELL, COARSE_CELL = 0.55, 1.1
+
 _FEWEST_CELLS = 24
 _MOST_CELLS = 1_024
 _MARGIN = 8  # cells: three for the splines, the rest to keep clear of where the grid wraps round
@@ -24,11 +26,11 @@ _TWO_THIRDS = np.float32(2 / 3)
 _Four = tuple[np.float32, np.float32, np.float32, np.float32]
 
 
-def repel_on_mesh(points: np.ndarray, push: np.ndarray) -> None:
+def repel_on_mesh(points: np.ndarray, push: np.ndarray, widest_cell: float) -> None:
     """Fill `push` as `tsne_kernels.repel` does."""
     corner = points[:2].min(axis=1)
     spans = points[:2].max(axis=1) - corner
-    cell = _cell_size(float(spans.max()))
+    cell = _cell_size(float(spans.max()), widest_cell)
     rows, columns = (_grid_side(span / cell) for span in spans)
     frame = (corner[0], corner[1], np.float32(1 / cell), np.uint64(columns))
     charges = np.zeros((rows, columns), np.float32)
@@ -42,10 +44,10 @@ def repel_on_mesh(points: np.ndarray, push: np.ndarray) -> None:
     push[3] += floor * points.shape[1] - 1
 
 
-def _cell_size(span: float) -> float:
+def _cell_size(span: float, widest: float) -> float:
     """From a ladder of sizes, so that one response serves many steps."""
-    wanted = max(min(span / _FEWEST_CELLS, _WIDEST_CELL), span / _MOST_CELLS, 1e-12)
-    return _WIDEST_CELL * 2 ** (ceil(2 * log2(wanted / _WIDEST_CELL)) / 2)
+    wanted = max(min(span / _FEWEST_CELLS, widest), span / _MOST_CELLS, 1e-12)
+    return FINE_CELL * 2 ** (ceil(2 * log2(wanted / FINE_CELL)) / 2)
 
 
 def _grid_side(cells: float) -> int:

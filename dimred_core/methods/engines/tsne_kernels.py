@@ -10,8 +10,9 @@ import numpy as np
 from dimred_core.methods.engines.compiling import kernel
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
-_MOMENTUM, _LONGEST_STEP = np.float32(0.8), np.float32(5)
+_MOMENTUM, _LONGEST_STEP = np.float32(0.85), np.float32(5)
 _GAIN_RISE, _GAIN_FALL, _LEAST_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
+_GROWTH = 0.2  # of the share by which pressure exceeds tension
 
 
 @kernel
@@ -57,15 +58,33 @@ def repel(points: np.ndarray, start: int, stop: int, push: np.ndarray) -> None:
 @kernel
 def descend(
     points: np.ndarray,
-    gradient: np.ndarray,
-    rate: np.float32,
-    speeds: np.ndarray,
-    gains: np.ndarray,
+    forces: tuple[np.ndarray, np.ndarray, np.ndarray],
+    strengths: tuple[float, float, float, float],
+    state: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
-    """One step with momentum, on flat arrays. A gain grows while its direction holds."""
+    """One step with momentum, on flat arrays. A gain grows while its direction holds.
+
+    Besides the gradient, a spring draws each point to its place in a copy of `start` that is as
+    large as the map. And a map that is under pressure is enlarged as a whole, which the gradient
+    alone would take hundreds of steps to do.
+    """
+    pull, push, start = forces
+    speeds, gains, agility = state
+    repulsion, rate = np.float32(strengths[0]), np.float32(strengths[1])
+    hold, most_growth = strengths[2], strengths[3]
+    size = start_size = tension = pressure = 1e-30
     for at in range(len(points)):
-        steady = gradient[at] * speeds[at] < 0
+        size += points[at] * points[at]
+        start_size += start[at] * start[at]
+        tension += points[at] * pull[at]
+        pressure += points[at] * push[at] * repulsion
+    enlarged = np.float32(np.sqrt(size / start_size))
+    spring = np.float32(hold / (1 + size / len(points)))
+    growth = np.float32(1 + min(max(_GROWTH * (pressure / tension - 1), 0), most_growth))
+    for at in range(len(points)):
+        slope = pull[at] - repulsion * push[at] + spring * (points[at] - enlarged * start[at])
+        steady = slope * speeds[at] < 0
         gains[at] = max(gains[at] + _GAIN_RISE if steady else gains[at] * _GAIN_FALL, _LEAST_GAIN)
-        speed = _MOMENTUM * speeds[at] - rate * gains[at] * gradient[at]
+        speed = _MOMENTUM * speeds[at] - rate * agility[at] * gains[at] * slope
         speeds[at] = min(max(speed, -_LONGEST_STEP), _LONGEST_STEP)
-        points[at] += speeds[at]
+        points[at] = growth * (points[at] + speeds[at])

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
+from typing import Any
 
 import numba
 import numpy as np
@@ -11,7 +12,9 @@ from scipy import sparse
 from umap.layouts import optimize_layout_euclidean
 from umap.umap_ import find_ab_params, fuzzy_simplicial_set, make_epochs_per_sample
 
+from dimred_core.methods.engines.arrangement import arrange
 from dimred_core.methods.engines.tsne_layout import rough_layout
+from dimred_core.methods.map_space import MapSpace
 from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
 from dimred_core.work import threads
@@ -19,8 +22,9 @@ from dimred_core.work import threads
 _START_SPREAD = 5
 _START_SHARE = 0.15  # of the progress
 # Sizes between these take values in between.
-_SIZES = (200, 1_000, 5_000, 20_000)
-_EPOCHS = (500, 250, 150, 120)
+_SIZES = (200, 1_000, 5_000, 10_000, 20_000)
+_EPOCHS = (500, 250, 120, 70, 55)
+_AVERAGED_EPOCHS = 15
 _THREADED_POINTS = 2_000
 
 _one_at_a_time = threading.Lock()
@@ -30,32 +34,39 @@ _curve = lru_cache(find_ab_params)
 class _EachEpoch(list[int]):
     """umap-learn has no callback, but after each epoch it asks this list if a copy is wanted."""
 
-    def __init__(self, epochs: int, report: Callable[[float], None]) -> None:
+    def __init__(self, epochs: int, report: Callable[[Any], None]) -> None:
         super().__init__([epochs])
         self._report = report
 
     def __contains__(self, epoch: object) -> bool:
-        self._report(np.divide(epoch, self[0]))  # type: ignore[call-overload]
+        self._report(epoch)
         return False
 
 
-def lay_out(neighbors: Neighbors, min_dist: float, k: int, seed: int, watch: Watcher) -> np.ndarray:
+def lay_out(
+    space: MapSpace, neighbors: Neighbors, min_dist: float, k: int, seed: int, watch: Watcher
+) -> np.ndarray:
     count = len(neighbors.indices)
     epochs = int(np.interp(count, _SIZES, _EPOCHS))
+    random = np.random.default_rng([seed, 1])  # not the start that t-SNE has for this seed
     with _numba_threads(threads() if count > _THREADED_POINTS else 1):
-        graph = _fuzzy_graph(neighbors, epochs)
-        points = _start(graph, k, seed, lambda done, so_far: watch(done * _START_SHARE, so_far))
+        start = arrange(space, _fuzzy_graph(neighbors, epochs), k, random)
+        points, graph, total = start.points, start.graph, np.zeros((count, k))
+        watch = start.watched_by(watch)
+        _untangle(points, graph, lambda done, so_far: watch(done * _START_SHARE, so_far))
 
-        def report(done: float) -> None:
-            watch(_START_SHARE + done * (1 - _START_SHARE), lambda: points)
+        def after_epoch(epoch: int) -> None:
+            if epoch >= epochs - _AVERAGED_EPOCHS:
+                np.add(total, points, out=total)
+            watch(_START_SHARE + epoch / epochs * (1 - _START_SHARE), lambda: points)
 
         a, b = _curve(1.0, min_dist)
-        return optimize_layout_euclidean(
+        optimize_layout_euclidean(
             head_embedding=points,
             tail_embedding=points,
             head=None,
             tail=None,
-            n_epochs=_EachEpoch(epochs, report),
+            n_epochs=_EachEpoch(epochs, after_epoch),
             n_vertices=count,
             epochs_per_sample=make_epochs_per_sample(graph.data, epochs),
             a=a,
@@ -67,7 +78,9 @@ def lay_out(neighbors: Neighbors, min_dist: float, k: int, seed: int, watch: Wat
             optimizer="adam",  # what compatibility_layout=False selects
             good_initialization=True,
             random_state=np.random.RandomState(seed),
-        )[-1]
+        )
+    # Steps never shrink to nothing, so each point trembles by more than its neighbours are apart.
+    return (total / _AVERAGED_EPOCHS).astype(np.float32)[start.positions]
 
 
 def _fuzzy_graph(neighbors: Neighbors, epochs: int) -> sparse.csr_matrix:
@@ -88,18 +101,14 @@ def _fuzzy_graph(neighbors: Neighbors, epochs: int) -> sparse.csr_matrix:
     return graph
 
 
-def _start(graph: sparse.csr_matrix, k: int, seed: int, watch: Watcher) -> np.ndarray:
-    """Random points, untangled on UMAP's own graph.
+def _untangle(points: np.ndarray, graph: sparse.csr_array, watch: Watcher) -> None:
+    """Spread each cell's rows along UMAP's own graph, which epochs would take far longer to do.
 
-    umap-learn's start is anchored to PCA, so its seeds would agree whatever the data. From points
-    that are merely random it needs far more epochs, and tears the broad shape.
+    umap-learn's start is not used: it is anchored to PCA, so its seeds agree whatever the data.
     """
-    random = np.random.default_rng([seed, 1])  # not the start that t-SNE has for this seed
-    count = graph.shape[0]
-    points = random.normal(0, 0.1, (count, k)).astype(np.float32)
-    flat = rough_layout(graph * np.float32(count / graph.sum()), min(k, 2), random, watch)
-    points[:, :2] += flat * (_START_SPREAD / (flat.std() or 1))
-    return points
+    flat = rough_layout(graph * np.float32(len(points) / graph.sum()), points[:, :2], watch)
+    points[:, :2] = flat * (points[:, :2].std() / (flat.std() or 1))
+    points *= _START_SPREAD / points[:, :2].std()
 
 
 @contextmanager
