@@ -85,13 +85,13 @@ def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:
     yield _row("the k slider", slid, 0.3)
 
     app.go("Map")
-    yield _row("five seeds with groups and verdicts, first visit", lap(app, "seeds"), 3)
+    yield _row("five seeds with groups and verdicts, first visit", lap(app, "small-seeds"), 3)
     first, finished, judged = [], [], []
     for _ in range(3):
         app.slide("Perplexity", 1)
         first.append(lap(app, "map", "passing"))
         finished.append(lap(app, "map"))
-        judged.append(lap(app, "seeds"))
+        judged.append(lap(app, "small-seeds"))
     yield _row("the perplexity slider to a first frame", first, 0.5)
     yield _row("the perplexity slider to the finished map", finished, 1.5)
     yield _row("five seeds with verdicts, after a change of perplexity", judged, 3)
@@ -103,6 +103,20 @@ def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:
         app.go(title)
         switches.append(lap(app, charts[title]))
     yield _row("a page switch", switches, 0.3)
+    yield from _drilling(app)
+
+
+def _drilling(app: Visitor) -> Iterator[Measurement]:
+    app.choose("Colour by", "Groups found")
+    clicked, drilled = [], []
+    for number in (1, 2):
+        app.click_group(number)
+        clicked.append(lap(app, "map"))
+        app.click("Drill in")
+        drilled.append(lap(app, "map", which=-1))  # The last picture has the groups' names.
+        app.click("Back to all rows")
+    yield _row("a click on a group", clicked)
+    yield _row("a drill into a group, mapped and judged", drilled, 2)
 
 
 def _other_pages(app: Visitor) -> Iterator[Measurement]:

@@ -1,73 +1,96 @@
 """Map: what does the data look like, under several seeds? What are these rows?"""
 
+from pathlib import Path
+
 import streamlit as st
 
-from dimred_core.figures.perceptual_map import point_names
-from pages._map import beside, pictures, sidebar, tabs
-from pages._ui import jobs, show, state
+from dimred_core.analyses.maps.figures import Look
+from pages._map import beside, companions, drill, pictures, sidebar, tabs
+from pages._ui import jobs, key, show
 
-study = state.study()
-mapped, groups = study.map, study.groups
-prepared = mapped.prepared
+st.html(Path(__file__).parent / "_map" / "style.css")
+top = st.container()
+with st.container(horizontal=True, vertical_alignment="center", key="map-notices"):
+    drill.way_back()  # before any work, since the chosen rows may be refused
+    study = drill.study()
+    mapped, groups = study.map, study.groups
+    prepared, is_judged = mapped.prepared, not groups.obstacle
+    sidebar.first_look_notice(mapped)
+with top:
+    show.heading("What does the data look like?", prepared)
 with st.sidebar:
-    color, wants_twin = sidebar.draw(mapped)
+    chosen = sidebar.draw(mapped)
 
-show.heading("What does the data look like?", prepared)
 lead = st.empty()
-sidebar.first_look_notice(mapped)
-has_twin = wants_twin and not state.presenting()
-# Names beside points need the width, so the twin then goes under the scores.
-widths = (
-    [1] if prepared.matrix else [44, 25, 31] if has_twin and not point_names(prepared) else [70, 30]
-)
-columns = st.columns(widths, gap="medium")
-with columns[0]:
-    stage = st.empty()
-    with stage.container(), jobs.previewing(pictures.settling(mapped.method)):
-        result = mapped.result
+has_rows = not prepared.matrix
+left, *right = st.columns(2 if has_rows else 1, gap="small")
+stage, under = left.container(key="map-stage").empty(), left.empty()
+with stage.container(), jobs.previewing(pictures.settling(mapped.method)):
+    result = mapped.result
+if any(chosen.ceilings.get(name) != used for name, used in mapped.lowered.items()):
+    st.rerun()  # so that the sliders show what was used
 
-is_judged = not groups.obstacle
-if is_judged and not jobs.is_ready(lambda: (groups.judged, mapped.seeds)):
+enlarged = companions.enlarged(mapped, chosen.has_twin)
+if not jobs.is_ready(lambda: (mapped.rows, mapped.drawn_fidelity)) and not enlarged:
     with stage.container():
-        pictures.main(mapped, color, key="map:unjudged", can_wait=False)
-
-checking, below = st.container(), st.empty()
-with checking:
-    fidelity, examination = mapped.fidelity, mapped.examination
-with columns[-1]:
-    summary = st.empty()
-runs, verdicts = None, []
-if is_judged:
-    with summary:
-        beside.scores(mapped, None)
-    with lead.container():
-        with jobs.previewing(pictures.arriving(below, mapped.seed_count)):
-            runs = mapped.seeds
-        verdicts = [groups.findings[0]]
-
-findings = [*filter(None, [examination.finding]), *verdicts] or mapped.findings
+        pictures.main(mapped, mapped.unjudged_rows, Look(), "map:unjudged")
+with lead.container():
+    verdicts = groups.findings[:1] if is_judged else ()
+    of_the_map = mapped.findings
+    # Its scores stand beside the map, so they lead only where nothing else does.
+    findings = (*filter(None, [mapped.examination.finding]), *verdicts) or of_the_map
+    is_whole = jobs.is_ready(lambda: mapped.every_row)
+    rows = mapped.every_row if is_whole else mapped.rows
 if findings:
     with lead:
         show.finding(findings[0])
-with stage.container():
-    pictures.main(mapped, color, key="map")
-with summary:
-    beside.scores(mapped, runs)
-with below.container():
-    for finding in findings[1:]:
-        show.finding(finding, lead=False)
-    beside.selected_rows(groups)
-    pictures.seeds(mapped, runs, color)
 
-bodies = tabs.available(study, color)
+look = pictures.look_at(mapped, rows, chosen.color, chosen.has_paths)
+# The companions are of the rows that made the map, where a first look has placed others too.
+own_look = look if rows is mapped.rows else pictures.look_at(mapped, mapped.rows, chosen.color)
+with stage.container():
+    if enlarged:
+        companions.in_full(enlarged, mapped, own_look)
+    else:
+        pictures.main(mapped, rows, look, "map")
+
+if has_rows:
+    marks = rows.marks if look.coloring is rows.by_group else ()
+    with right[0].container(key="map-side"):
+        beside.search(mapped)
+        with st.container():
+            if look.selected is None:
+                key.draw(rows.prepared, look.coloring, "map", marks=marks)
+            else:
+                beside.selected_rows(mapped, rows, look.selected, look.coloring)
+        with st.container(key="companions"):
+            small = {
+                name: st.container(key=f"small-{name}") for name in ("twin", "seeds", "scores")
+            }
+    if look.selected is not None and not marks:
+        with under:
+            key.draw(rows.prepared, look.coloring, "under", in_a_line=True)
+    with small["scores"]:
+        companions.scores(mapped)
+    with small["seeds"], jobs.previewing(companions.arriving(own_look)):
+        if runs := mapped.seeds:
+            companions.seeds(runs, own_look)
+
+for finding in findings[1:]:
+    show.finding(finding, lead=False)
+bodies = tabs.available(study, chosen.color, rows, look.selected)
 if tab := show.tabs("map", list(bodies)):
     bodies[tab]()
 show.notes((*mapped.notes, *(groups.notes if is_judged else ())))
-if prepared.matrix:
-    show.next_step("Report", "hand it over")
-else:
+if has_rows:
     show.next_step("Groups", "what sets the groups apart")
+else:
+    show.next_step("Report", "hand it over")
 
-if has_twin:
-    with columns[1]:
-        pictures.twin(mapped)
+if chosen.has_twin:
+    with small["twin"]:
+        companions.twin(mapped)
+if not is_whole:
+    with left:
+        rows = mapped.every_row
+    st.rerun()

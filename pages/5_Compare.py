@@ -6,7 +6,7 @@ from dimred_core.analyses.compare.figures import comparison_chart
 from dimred_core.analyses.compare.pictures import Picture
 from pages._compare import choices, tabs
 from pages._map.pictures import BY_GROUP, coloring
-from pages._ui import controls, jobs, plot, selection, show, state
+from pages._ui import controls, jobs, key, plot, selection, show, state
 
 study = state.study()
 compare, prepared = study.compare, study.map.prepared
@@ -22,7 +22,8 @@ if not compare.trials:
     st.info("Choose methods in the sidebar to see them side by side.")
     st.stop()
 
-titles, colors = study.groups.titles, coloring(study.map, color)
+titles, rows = study.groups.titles, study.map.rows
+colors = coloring(study.map, rows, color)
 
 
 def preview(so_far: tuple[Picture, ...] | None) -> None:
@@ -35,10 +36,12 @@ with jobs.previewing(preview):
 show.finding(compare.findings[0])
 
 pictures, best, selected = comparison.outcomes, compare.best, selection.current(prepared)
-chart = comparison_chart(pictures, prepared, colors, selected, best.outcome if best else None)
-show.chart(chart, "compare", on_lasso=selection.by_lasso(prepared, [x.points for x in pictures]))
-if best:
-    choices.adopt(study.map, best.outcome)
+starred = best.outcome if best else None
+chart = comparison_chart(pictures, prepared, colors, selected, starred, key.hidden(colors))
+on_lasso = selection.by_lasso(prepared, [picture.points for picture in pictures])
+show.chart(chart, "compare", on_lasso=on_lasso, key_beside=True)
+choices.adopt(compare)
+key.draw(prepared, colors, "compare", marks=rows.marks if color == BY_GROUP else (), in_a_line=True)
 
 tab = show.tabs("compare", ["Scores", "Each group", "Selected rows"])
 if tab == "Scores":

@@ -1,6 +1,7 @@
 """Start the real app and use it in Chromium, for tests, benchmarks and screenshots."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -80,10 +81,11 @@ def chromium():
 class Visitor:
     """One browser profile on the app. Each action returns when the page has settled."""
 
-    def __init__(self, browser, address, *, dark=False, size=(1280, 720)):
+    def __init__(self, browser, address, *, dark=False, size=(1280, 720), touch=False):
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]},
             color_scheme="dark" if dark else "light",
+            has_touch=touch,
         )
         self.context.set_default_timeout(PATIENCE_MS // 3)
         expect.set_options(timeout=PATIENCE_MS // 3)
@@ -125,8 +127,16 @@ class Visitor:
         return self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
 
     def go(self, title):
-        with self.acting():
-            self.link(title).click()
+        with self.acting() as page:
+            if self.link(title).count():
+                self.link(title).click()
+                return
+            # A narrow window has the links in the sidebar, or the last ones under "more".
+            if page.get_by_test_id("stTopNavSection").filter(visible=True).count():
+                page.get_by_test_id("stTopNavSection").filter(visible=True).first.click()
+            else:
+                page.get_by_test_id("stExpandSidebarButton").click()
+            page.get_by_role("link", name=title, exact=True).filter(visible=True).first.click()
 
     def click(self, label):
         with self.acting() as page:
@@ -205,28 +215,47 @@ class Visitor:
             )
         )
 
-    def lasso(self, key, corners, panel="xy"):
-        """Drag through corners that are given in the panel's own coordinates."""
-        self.chart(key).scroll_into_view_if_needed()
-        pixels = (
+    def pixels(self, key, places, panel="xy"):
+        """Where on the screen some places in a panel's own coordinates are."""
+        self.chart(key).locator(".js-plotly-plot").scroll_into_view_if_needed()
+        return (
             self.chart(key)
             .locator(".js-plotly-plot")
             .evaluate(
-                """(plot, [corners, panel]) => {
+                """(plot, [places, panel]) => {
                 const {xaxis, yaxis} = plot._fullLayout._plots[panel];
                 const box = plot.getBoundingClientRect();
-                return corners.map(([x, y]) => [box.x + xaxis._offset + xaxis.d2p(x),
-                                                box.y + yaxis._offset + yaxis.d2p(y)]);
+                return places.map(([x, y]) => [box.x + xaxis._offset + xaxis.d2p(x),
+                                               box.y + yaxis._offset + yaxis.d2p(y)]);
             }""",
-                [[[float(x), float(y)] for x, y in corners], panel],
+                [[[float(x), float(y)] for x, y in places], panel],
             )
         )
+
+    def lasso(self, key, corners, panel="xy"):
+        """Drag through corners that are given in the panel's own coordinates."""
+        pixels = self.pixels(key, corners, panel)
         with self.acting() as page:
             page.mouse.move(*pixels[0])
             page.mouse.down()
             for pixel in [*pixels[1:], pixels[0]]:
                 page.mouse.move(*pixel, steps=2)
             page.mouse.up()
+
+    def swipe(self, pixels):
+        """Draw a finger through these places on the screen."""
+        screen = self.context.new_cdp_session(self.page)
+        for at, (x, y) in enumerate(pixels):
+            touch = {"type": "touchMove" if at else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            screen.send("Input.dispatchTouchEvent", touch)
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        screen.detach()
+
+    def click_group(self, number):
+        """On its name on the map."""
+        names = self.chart("map").locator(".annotation-text-g")
+        with self.acting():
+            names.filter(has_text=re.compile(rf"^. {number}(\.|$)")).click()
 
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")

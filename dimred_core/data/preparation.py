@@ -110,6 +110,13 @@ class Preparation(Settings):
         advanced=True,
         by_row=True,
     )
+    only_rows: str | None = setting(
+        None,
+        label="Only these rows",
+        help="Row numbers to keep, counting from 0, as in 3-20 25.",
+        advanced=True,
+        by_row=True,
+    )
     blank_cells: tuple[str, ...] = setting(
         (),
         label="Cells set aside",

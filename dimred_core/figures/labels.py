@@ -1,5 +1,6 @@
 """Groups' names, drawn on a map. A host that knows its own size picks among layouts (theme.js)."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,13 +48,16 @@ def _annotation(label: Label) -> dict[str, Any]:
     text += words if mark.is_firm else f"<i>{words}</i>"
     if label.remark:
         text += f'<br><span style="font-size:88%">{plain(label.remark)}</span>'
+    in_full = "<br>".join(
+        map(plain, textwrap.wrap(f"{mark.number}. {mark.name} ({mark.remark})", 32))
+    )
     (x, y), place = label.center, {"showarrow": label.needs_leader}
     leader = {"ax": x, "ay": y, "axref": "x", "ayref": "y", "arrowcolor": MUTED, "arrowwidth": 1}
     x, y = label.anchor if label.needs_leader else label.center
     return {
         "name": str(mark.number),
         "text": text,
-        "hovertext": plain(f"{mark.number}. {mark.name}: {mark.remark}"),
+        **({} if label.remark and "…" not in words else {"hovertext": in_full}),
         "x": x,
         "y": y,
         "xanchor": "center",

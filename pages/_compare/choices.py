@@ -1,14 +1,18 @@
 """The sidebar's controls for what is compared."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from dimred_core.analyses.compare.analysis import Compare, CompareSettings
 from dimred_core.analyses.compare.pictures import Picture
 from dimred_core.analyses.compare.trials import sweepable
-from dimred_core.analyses.maps.analysis import Map
 from dimred_core.parameters import Parameter
 from dimred_core.project.recipe import Recipe
-from pages._ui import controls, state
+from pages._map import drill
+from pages._ui import controls, show, state
+from pages._ui.text import markdown_safe
 
 
 def draw(compare: Compare) -> None:
@@ -24,15 +28,22 @@ def draw(compare: Compare) -> None:
             _values_box(parameter, compare.swept_values[parameter.name])
 
 
-def adopt(mapped: Map, best: Picture) -> None:
-    """Offer to make a swept setting the Map page's."""
-    method = best.trial.method
-    values = {p.name: getattr(best.settings, p.name) for p in sweepable(method)}
-    in_use = mapped.method == method and values.items() <= mapped.method_settings.as_dict().items()
-    label = "The Map page uses this setting" if in_use else "Use this setting on the Map page"
-    st.button(
-        label, type="primary", disabled=in_use, on_click=controls.map_with, args=(method, values)
-    )
+def adopt(compare: Compare) -> None:
+    """A button for each panel, which makes it the Map page's picture and goes there."""
+    best = compare.best and compare.best.outcome
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="adopt"):
+        st.markdown("**Use on the Map page:**", width="content")
+        for at, picture in enumerate(compare.comparison.outcomes):
+            kind: Any = "primary" if picture is best else "secondary"
+            if st.button(markdown_safe(picture.trial.title), key=f"adopt-{at}", type=kind):
+                _adopt(compare, picture)
+
+
+def _adopt(compare: Compare, picture: Picture) -> None:
+    state.edit_recipe(partial(compare.adopting, picture))
+    drill.leave()
+    state.scratch().pop("enlarged", None)
+    show.switch_to("Map")
 
 
 def _values_box(parameter: Parameter, text: str) -> None:

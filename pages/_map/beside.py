@@ -1,62 +1,136 @@
-"""What goes with the map: its scores, and the rows that were lassoed."""
+"""Beside the map: the search, and who the selected rows are."""
 
 import html
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
-from dimred_core.analyses.groups.analysis import Grouping
-from dimred_core.analyses.groups.editor import Editor
-from dimred_core.analyses.groups.figures import effects_chart
-from dimred_core.analyses.groups.profile_findings import profile_finding
-from dimred_core.analyses.maps import findings as maps
+from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.maps.analysis import Map
-from dimred_core.analyses.maps.seeds import SeedRuns
+from dimred_core.analyses.maps.rows import MapRows
+from dimred_core.analyses.maps.selection import search_rows
+from dimred_core.analyses.maps.who import RowCard, Who, row_cards, who_are
 from dimred_core.data.labelling import original_rows
-from dimred_core.notes import counted
+from dimred_core.figures.coloring import Coloring
+from dimred_core.notes import counted, percent
 from pages._groups import editing
-from pages._ui import selection, show
+from pages._map import drill
+from pages._ui import controls, key, selection, show, state
+from pages._ui.selection import Selection
 
 
-def scores(mapped: Map, runs: SeedRuns | None) -> None:
-    if mapped.fidelity is None:
-        return
-    lines = "".join(
-        f'<div><dt>{score.name}</dt><dd class="value">{score.value}</dd>'
-        f'<dd class="meaning">{html.escape(score.meaning)} Chance: {score.chance}.</dd></div>'
-        for score in maps.scores(mapped.fidelity, runs)
+def search(mapped: Map) -> None:
+    def find(query: str) -> None:
+        every = mapped.every_prepared
+        if query := query.strip():
+            found = search_rows(every, query)
+            selection.select(every, found, title=query, query=query, is_ranked=True)
+            key.show_all()
+        else:
+            selection.clear()
+
+    held = selection.held(mapped.prepared)
+    controls.bound(
+        st.text_input,
+        "Search the rows",
+        "map-query",
+        held.query if held else "",
+        find,
+        placeholder="Search words, labels or row numbers",
+        label_visibility="collapsed",
+        icon=":material/search:",
     )
-    heading = maps.scores_heading(mapped.result.points.shape[1])
-    st.html(f'<section class="dimred-scores"><h2>{heading}</h2><dl>{lines}</dl></section>')
+    if held and held.query and not len(held.rows):
+        show.caption("No row on this map matches.")
 
 
-def selected_rows(groups: Grouping) -> None:
-    prepared = groups.prepared
-    selected = selection.current(prepared)
-    if selected is None:
-        return
-    with st.container(border=True, key="selection"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(f"{counted(len(selected), 'row')} selected", anchor=False)
-            if not groups.obstacle:
-                st.button(
-                    "Make these a group",
-                    on_click=_gather,
-                    args=(groups.editor, prepared.rows[selected]),
-                    icon=":material/group_work:",
-                    help="It is judged like any other group, and saved with the project.",
-                )
+def selected_rows(
+    mapped: Map, rows: MapRows, selected: np.ndarray, colors: Coloring | None
+) -> None:
+    prepared, held = rows.prepared, selection.held(rows.prepared)
+    assert held is not None
+    who = who_are(mapped.study.groups, rows, selected, colors, held.is_ranked)
+    title = f"{who.group.number}. {who.group.name}" if who.group else held.title
+    count = counted(len(selected), *(("row matches", "rows match") if held.query else ("row",)))
+    with st.container(key="selection", gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", key="selection-head"):
+            st.html(f"<h2>{count}{'' if held.query else ' selected'}</h2>")
             st.button("Clear", on_click=selection.clear, type="tertiary", icon=":material/close:")
-        left, right = st.columns(2, gap="medium")
-        if len(selected) < len(prepared.rows):
-            described = groups.profile(selected)
-            with left:
-                show.finding(profile_finding(described), lead=False)
-                show.chart(effects_chart(described), "selection-effects")
-        with right:
-            show.rows(original_rows(prepared, selected), "selection")
+        clicked = np.flatnonzero(prepared.rows == held.clicked)
+        pointed = row_cards(prepared, clicked, with_inputs=False)
+        st.html(_account(who, "" if held.query else title, pointed, len(selected)))
+        with st.container(horizontal=True, key="selection-actions", gap="xsmall"):
+            _actions(mapped, rows, selected, held, title, is_group=who.group is not None)
 
 
-def _gather(editor: Editor, rows: np.ndarray) -> None:
-    editing.add(lambda: editor.gather(rows))
-    selection.clear()
+def _actions(
+    mapped: Map, rows: MapRows, selected: np.ndarray, held: Selection, title: str, is_group: bool
+) -> None:
+    prepared, numbers = rows.prepared, rows.prepared.rows[selected]
+    is_part = FEWEST_ROWS <= len(selected) < len(prepared.rows)
+    if is_part:
+        st.button(
+            "Drill in",
+            on_click=drill.into,
+            args=(f"“{title}”" if title else "your selection", numbers),
+            type="primary",
+            icon=":material/zoom_in:",
+            help="Map and judge only these rows. Nothing else in the project changes.",
+        )
+    label = f"Download {counted(len(selected), 'row')}"
+    show.download(lambda: original_rows(prepared, selected), "selection", label)
+    if is_part and not mapped.study.groups.obstacle and (drill.steps() or not is_group):
+        about = "It is judged like any other group of the whole table, and saved with the project."
+        if st.button("Make these a group", type="tertiary", help=about):
+            editor = state.study().groups.editor
+            editing.add(lambda: editor.gather(numbers))
+            drill.leave()
+            selection.clear()
+            st.rerun()
+    first = held.clicked if held.clicked is not None else numbers[0] if held.is_ranked else None
+    if first is not None and first in mapped.prepared.rows and mapped.drawn_fidelity:
+        about = "The rows that are nearest to it in the table itself, wherever they are drawn."
+        if st.button(f"Neighbours of row {first}", type="tertiary", help=about):
+            at = int(np.searchsorted(mapped.prepared.rows, first))
+            near, title = np.r_[at, mapped.neighbors_of(at)], f"Row {first} and its true neighbours"
+            selection.select(mapped.prepared, near, title=title, is_ranked=True)
+            st.rerun()
+
+
+def _account(who: Who, title: str, pointed: Sequence[RowCard], count: int) -> str:
+    parts = [f"<h3>{html.escape(title)}</h3>" if title else ""]
+    if group := who.group:
+        parts.append(f"<p><b>{group.sign} {group.remark.capitalize()}.</b> {who.verdict}</p>")
+    parts += [_card(card, "You clicked row") for card in pointed if card.text or card.cells]
+    shares = (
+        f"<li>{key.swatch(trace)}<span>{trace['name']}</span><b>{percent(share)}</b></li>"
+        for (_, trace), share in who.shares
+    )
+    if who.shares:
+        parts.append(f"<small>{html.escape(who.shares_of)}</small><ul>{''.join(shares)}</ul>")
+    profile = f"<p>{html.escape(who.description)}</p>{_bars(who.traits)}" if who.description else ""
+    cards = "".join(_card(card, "Row") for card in who.cards)
+    if 0 < len(who.cards) < count:
+        cards += f"<p><small>The download has all {count:,}.</small></p>"
+    parts += [cards, profile] if who.cards_lead else [profile, cards]
+    return f'<div class="dimred-who" tabindex="0">{"".join(parts)}</div>'
+
+
+def _bars(traits: pd.Series) -> str:
+    longest = max(traits.abs().max(), 2)
+    lines = "".join(
+        f"<li><span>{html.escape(str(name).replace('=', ': ', 1))}</span>"
+        f'<u class="{"down" * (effect < 0)}" style="width:{abs(effect) / longest:.0%}"></u>'
+        f"<b>{effect:+.1f}</b></li>"
+        for name, effect in traits.items()
+    )
+    unit = "<li><small>Standard deviations from the other rows</small></li>"
+    return f'<ul class="bars">{lines}{unit}</ul>' if lines else ""
+
+
+def _card(card: RowCard, lead: str) -> str:
+    cells = " · ".join([f"{lead} {card.row}", *(f"{name}: {cell}" for name, cell in card.cells)])
+    text = f"<p>{html.escape(card.text)}</p>" if card.text else ""
+    return f"<article>{text}<small>{html.escape(cells)}</small></article>"

@@ -1,79 +1,76 @@
-"""The map, its seeds and its noise twin."""
+"""The map itself, and what a click on it does."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from dimred_core.analyses.maps.analysis import Map
-from dimred_core.analyses.maps.figures import Look, named_map, passing_map, seed_panels, twin_map
-from dimred_core.analyses.maps.findings import map_caption, seeds_caption, twin_caption
-from dimred_core.analyses.maps.seeds import SeedRuns
+from dimred_core.analyses.maps.figures import Look, named_map, passing_map
+from dimred_core.analyses.maps.findings import map_caption, paths_caption
+from dimred_core.analyses.maps.rows import MapRows
+from dimred_core.analyses.maps.selection import nearest_within
 from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
-from dimred_core.notes import counted
-from pages._ui import jobs, plot, selection, show
+from pages._map import drill
+from pages._ui import key, plot, selection, show
 
 BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
 
 
-def coloring(mapped: Map, color: str) -> Coloring | None:
+def coloring(mapped: Map, rows: MapRows, color: str) -> Coloring | None:
     if color == BY_GROUP:
-        groups = mapped.study.groups
-        return None if groups.obstacle else groups.coloring()
-    if color == BY_FIDELITY:
-        by_row = mapped.fidelity.by_row if mapped.fidelity else None
-        return None if by_row is None else Coloring("Share of neighbours kept", by_row)
-    return column_coloring(mapped.prepared, color)
+        return rows.by_group
+    if color != BY_FIDELITY:
+        return column_coloring(rows.prepared, color)
+    if not mapped.drawn_fidelity or (by_row := mapped.drawn_fidelity.by_row) is None:
+        return None
+    return Coloring("Share of neighbours kept", rows.spread(mapped.prepared, by_row), "Not scored")
+
+
+def look_at(mapped: Map, rows: MapRows, color: str, has_paths: bool = False) -> Look:
+    colors, paths = coloring(mapped, rows, color), mapped.paths(rows) if has_paths else ()
+    return Look(colors, selection.current(rows.prepared), key.hidden(colors), paths)
 
 
 def settling(method: str) -> Callable[[np.ndarray], None]:
-    return lambda points: plot.frame(passing_map(points, method), "map")
+    return lambda points: plot.frame(passing_map(points, method), "map", fills=True)
 
 
-def main(mapped: Map, color: str, key: str, can_wait: bool = True) -> None:
-    prepared, result = mapped.prepared, mapped.result
-    selected = selection.current(prepared)
-    has_colors = can_wait or jobs.is_ready(lambda: coloring(mapped, color))
-    colors = coloring(mapped, color) if has_colors else None
+def main(mapped: Map, rows: MapRows, look: Look, name: str) -> None:
+    prepared, result = rows.prepared, mapped.result
     if names := point_names(prepared):
-        chart = perceptual_map(prepared, result, names, colors, selected, width=640)
-    else:
-        chart = named_map(
-            mapped.unjudged_rows,
-            result,
-            map_caption(result.method),
-            Look(colors, selected),
-            (480, 400),
+        chart = perceptual_map(
+            prepared, result, names, look.coloring, look.selected, 640, look.hidden, look.paths
         )
-    if selected is not None:  # Their description starts below the edge of a small screen.
-        chart = replace(chart, title=f"{chart.title}: {counted(len(selected), 'row')} selected")
-    on_lasso = None if prepared.matrix else selection.by_lasso(prepared, [result.points])
-    show.chart(chart, key, on_lasso=on_lasso)
+    else:
+        chart = named_map(rows, result, map_caption(result.method), look)
+    remarks = [chart.caption, drill.sentence()]  # A pin keeps its caption.
+    if look.paths:
+        found = mapped.study.kind.dependence
+        remarks.append(paths_caption(str(found.time), found.unit))
+    chart = replace(chart, caption=" ".join(filter(None, remarks)))
+    if prepared.matrix:
+        show.chart(chart, name, fills=True)
+    else:
+        on_lasso = selection.by_lasso(prepared, [rows.points])
+        show.chart(
+            chart, name, on_lasso=on_lasso, on_tap=_picking(rows), fills=True, key_beside=True
+        )
 
 
-def arriving(place: Any, count: int) -> Callable[[tuple[np.ndarray, ...]], None]:
-    """Shows each seed's panel in `place` as it finishes."""
+def _picking(rows: MapRows) -> plot.TapHandler:
+    """A name or a row stands for its group. Empty space clears the selection."""
 
-    def draw(maps: tuple[np.ndarray, ...]) -> None:
-        with place:
-            plot.frame(seed_panels(maps, count=count), "seeds")
+    def pick(tap: plot.Tap) -> None:
+        at = None if tap.group else nearest_within(rows.points, tap.spot, tap.reach, tap.hidden)
+        number = tap.group if at is None else rows.groups[at]
+        if number > 0:
+            clicked = None if at is None else int(rows.prepared.rows[at])
+            selection.select(rows.prepared, np.flatnonzero(rows.groups == number), clicked=clicked)
+        elif at is not None:
+            selection.select(rows.prepared, np.array([at]), is_ranked=True)
+        else:
+            selection.clear()
 
-    return draw
-
-
-def seeds(mapped: Map, runs: SeedRuns | None, color: str) -> None:
-    if runs is None:
-        return
-    maps, prepared = runs.aligned, mapped.prepared
-    colorings = [coloring(mapped, color)] * len(maps)
-    selected = selection.current(prepared)
-    chart = seed_panels(maps, runs.seeds, seeds_caption(runs), colorings, prepared, selected)
-    show.chart(chart, "seeds", on_lasso=selection.by_lasso(prepared, maps))
-
-
-def twin(mapped: Map) -> None:
-    show.chart(
-        twin_map(mapped.twin, twin_caption(mapped.study.own_table.sparse is not None)), "twin"
-    )
+    return pick

@@ -1,5 +1,6 @@
 """The Map page's controls."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -11,39 +12,53 @@ from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import find_method, methods_taking
 from pages._map.pictures import BY_FIDELITY, BY_GROUP
-from pages._ui import controls, show, state
+from pages._ui import controls, jobs, show, state
 
 _FOR_ROWS_ONLY = ("metric", "landmarks")
+_MOST_PATHS_UNASKED = 30
 
 
-def draw(mapped: Map) -> tuple[str, bool]:
-    """Returns what to colour by, and whether to show the noise twin."""
+@dataclass(frozen=True)
+class Chosen:
+    ceilings: dict[str, float]  # at which sliders were drawn to end
+    color: str = ""
+    has_twin: bool = False
+    has_paths: bool = False
+
+
+def draw(mapped: Map) -> Chosen:
     prepared, method = mapped.prepared, find_method(mapped.method)
     kind = input_kind(prepared)
     controls.choice(
         MapChoices, "map_method", method.name, methods_taking(kind), help=method.purpose
     )
     _guide(kind)
+    most = mapped.ceilings | (mapped.lowered if jobs.is_ready(lambda: mapped.result) else {})
     if prepared.matrix:
         own = [name for name in method.settings.parameters() if name not in _FOR_ROWS_ONLY]
-        controls.form(method.settings, own)
-        return "", False
+        controls.form(method.settings, own, most=most)
+        return Chosen(most)
     color = controls.color_by("map", prepared, [BY_GROUP, BY_FIDELITY])
     controls.scaling()
-    controls.form(method.settings)
+    controls.form(method.settings, most=most)
     if method.varies_by_seed or mapped.choices.seeds == 1:
         controls.form(MapChoices, ["seeds"])
     if mapped.is_large:
         controls.form(MapChoices, ["all_rows"])
     about = "Show the same method on a copy that has no groups."
-    return color, controls.switch("map.twin", "Noise twin", True, help=about)
+    has_twin = controls.switch("map.twin", "Noise twin", True, help=about)
+    has_paths = False
+    if (dependence := mapped.study.kind.dependence).time:
+        about = "Join the rows in their order in time."
+        is_legible = dependence.unit_count <= _MOST_PATHS_UNASKED
+        has_paths = controls.switch("map.path", "Path in time", is_legible, help=about)
+    return Chosen(most, color, has_twin, has_paths)
 
 
 def first_look_notice(mapped: Map) -> None:
-    if mapped.is_first_look and not state.presenting():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(first_look_sentence(mapped.prepared))
-            st.button("Map all rows", on_click=lambda: state.choose(MapChoices, all_rows=True))
+    if mapped.leaves_rows_out and not state.presenting():
+        show.caption(first_look_sentence(mapped.prepared, mapped.every_prepared))
+        st.button("Map all rows", on_click=lambda: state.choose(MapChoices, all_rows=True))
 
 
 def _guide(kind: str) -> None:
@@ -51,5 +66,6 @@ def _guide(kind: str) -> None:
         for at, entry in enumerate(guide_for(kind)):
             with st.container(gap=None):
                 follow = partial(controls.map_with, entry.method, entry.settings)
-                st.button(f"**{entry.question}**", f"guide-{at}", on_click=follow, type="tertiary")
+                label = f"**{entry.question}** Use {entry.method_title}"
+                st.button(label, f"guide-{at}", on_click=follow, type="tertiary")
                 show.caption(entry.reason)

@@ -11,23 +11,24 @@ from dimred_core.analyses.groups.figures import drivers_chart
 from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED
 from dimred_core.analyses.groups.profile_findings import drivers_finding
 from dimred_core.analyses.maps.analysis import Map
-from dimred_core.analyses.maps.selection import search_rows
+from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.figures.details import detail_chart
 from dimred_core.figures.scatter import axis_titles, space_chart
-from dimred_core.notes import counted
 from dimred_core.study import Study
 from pages._map import pictures
-from pages._ui import controls, selection, show, state
+from pages._ui import show
 
 
-def available(study: Study, color: str) -> dict[str, Callable[[], None]]:
+def available(
+    study: Study, color: str, rows: MapRows, selected: np.ndarray | None
+) -> dict[str, Callable[[], None]]:
     mapped, groups = study.map, study.groups
-    has_rows = mapped.fidelity is not None
+    has_rows = mapped.drawn_fidelity is not None
     tabs: list[tuple[str, object, Callable[[], None]]] = [
         ("How well it fits", mapped.examination.details, partial(_details, mapped)),
         ("Verdicts", not groups.obstacle and groups.judged.groups, partial(_verdicts, groups)),
-        ("Find a row", has_rows, partial(_find_a_row, mapped)),
+        ("Selected rows", has_rows, partial(_selected, rows, selected)),
         ("What drives the map", has_rows, partial(_drivers, groups)),
         ("3D", mapped.result.points.shape[1] > 2, partial(_in_three_dimensions, mapped, color)),
         ("Coordinates", True, partial(_coordinates, mapped)),
@@ -41,29 +42,11 @@ def _verdicts(groups: Grouping) -> None:
     show.caption(HOW_IT_IS_TESTED)
 
 
-def _find_a_row(mapped: Map) -> None:
-    prepared, query = mapped.prepared, state.scratch().get("query", "")
-    controls.bound(
-        st.text_input,
-        "Row number, identifier or label",
-        "map-query",
-        query,
-        lambda text: state.scratch().update(query=text),
-        width=360,
-    )
-    if not query.strip():
-        return
-    found = search_rows(prepared, query)
-    if not len(found):
-        st.info("No row on this map has that number, identifier or label.")
-        return
-    rows = np.r_[found[0], mapped.neighbors_of(int(found[0]))]
-    show.caption(
-        f"{counted(len(found), 'row matches', 'rows match')}. The best comes first, then its true "
-        "neighbours in the table, nearest first."
-    )
-    st.button("Show them on the map", on_click=selection.select, args=(prepared, rows))
-    show.rows(original_rows(prepared, rows), "neighbours")
+def _selected(rows: MapRows, selected: np.ndarray | None) -> None:
+    if selected is None:
+        st.info("Click a group, drag around some points or search, to list their rows here.")
+    else:
+        show.rows(original_rows(rows.prepared, selected), "selected-rows")
 
 
 def _details(mapped: Map) -> None:
@@ -84,7 +67,7 @@ def _drivers(groups: Grouping) -> None:
 
 
 def _in_three_dimensions(mapped: Map, color: str) -> None:
-    result, coloring = mapped.result, pictures.coloring(mapped, color)
+    result, coloring = mapped.result, pictures.coloring(mapped, mapped.rows, color)
     show.chart(space_chart(result.points, "In 3D", coloring, axis_titles(result)), "map-3d")
 
 

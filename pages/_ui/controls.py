@@ -16,6 +16,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.choices import weight_column
 from dimred_core.data.table import Role
+from dimred_core.data.text.columns import readable_column
 from dimred_core.figures.coloring import default_color
 from dimred_core.methods.registry import find_method
 from dimred_core.parameters import Settings
@@ -183,12 +184,13 @@ def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> st
 
     The target is never the default.
     """
-    targets = prepared.named(Role.TARGET)
+    targets, text = prepared.named(Role.TARGET), readable_column(prepared)
+    columns = (x for x in [*prepared.named(*DESCRIBING), *prepared.roles] if x != text)
     return pick(
         section,
         "color",
         "Colour by",
-        list(dict.fromkeys([*extras, "", *prepared.named(*DESCRIBING), *prepared.roles])),
+        list(dict.fromkeys([*extras, "", *columns])),
         default=extras[0] if extras else default_color(prepared),
         format_func=lambda name: f"{name} (target)" if name in targets else name or "Nothing",
         help="Only colours the rows. Nothing is refitted.",
@@ -264,17 +266,24 @@ def control(
         low, high = (x if x is None else parameter.kind(x) for x in (parameter.low, parameter.high))
         blank = {"placeholder": "Automatic"} if parameter.optional else {}
         step = parameter.kind(1)
-        draw(st.number_input, value, min_value=low, max_value=high, step=step, **blank)
+        shown = value if value is None or most is None else min(value, parameter.kind(most))
+        draw(st.number_input, shown, min_value=low, max_value=high, step=step, **blank)
     else:
         first, last, step = map(parameter.kind, parameter.slider)
         last = max(last, value or first)
-        last = max(parameter.kind(min(last, last if most is None else most)), first + step)
-        first = first if value is None else min(first, value)
+        last = parameter.kind(min(last, last if most is None else most))
+        value = value if value is None else min(value, last)  # the one that is used
+        first = min(first, last if value is None else value)
+        # A slider needs two ends, even where the table allows one value.
+        first = max(min(first, last - step), parameter.kind(parameter.low or 0))
+        is_fixed = last <= first
+        last = first + step if is_fixed else last
         if parameter.optional:
+            last -= step * is_fixed
             count = round((last - first) / step) + 1
             stops = {round(first + step * i, 9) for i in range(count)} | {min(value or first, last)}
             shown = _AUTOMATIC if value is None else min(value, last)
             draw(st.select_slider, shown, save_or_automatic, options=[_AUTOMATIC, *sorted(stops)])
         else:
             limits = {"min_value": first, "max_value": last, "step": step}
-            draw(st.slider, min(value, last), **limits, format="%g")
+            draw(st.slider, value, **limits, format="%g", disabled=is_fixed)

@@ -12,6 +12,7 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def draw() -> None:
+    _keep_presenting_in_the_address()
     with st.container(key="frame", horizontal=True, vertical_alignment="center", gap=None):
         plot.preload()
         _keep_in_step()
@@ -29,6 +30,15 @@ def undo_button() -> None:
     """Beside a refusal, which the latest change has most likely caused."""
     if state.is_open() and state.desk().can_undo:
         st.button("Undo the last change", on_click=state.undo, type="primary")
+
+
+def _keep_presenting_in_the_address() -> None:
+    """So that it survives a reload."""
+    st.session_state.setdefault("presenting", "present" in st.query_params)
+    if state.presenting() and "present" not in st.query_params:
+        st.query_params["present"] = "1"
+    elif not state.presenting() and "present" in st.query_params:
+        del st.query_params["present"]
 
 
 def _history_button(label: str, step: Callable[[], None], is_possible: bool) -> None:

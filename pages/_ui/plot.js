@@ -26,6 +26,10 @@ function createPlot() {
   plot.tools = element("div", "tools", head);
   plot.canvas = element("div", "", root);
   plot.caption = element("figcaption", "dimred-caption", root);
+  plot.touch = element("button", "touch", plot.tools);
+  plot.touch.onclick = () => takeTouches(plot, !plot.isTakingTouches);
+  takeTouches(plot, false);
+  listenForGestures(plot);
   plot.pin = element("button", "", plot.tools);
   plot.pin.onclick = () => plot.send("pin", true);
   for (const format of ["png", "svg"]) {
@@ -40,9 +44,9 @@ function createPlot() {
 
 function download(plot, format) {
   const figure = themed(JSON.parse(plot.data.figure), PAPER_THEME);
+  const { width, height } = fitted(figure, Math.max(plot.canvas.clientWidth, 744)).layout;
   if (format === "svg") asVectors(figure);
-  const { width, height } = plot.canvas.getBoundingClientRect();
-  const size = { width: Math.max(width, 720), height, scale: format === "png" ? 3 : 1 };
+  const size = { width, height, scale: format === "png" ? 3 : 1 };
   const filename = plot.data.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   window.Plotly.downloadImage(figure, { format, filename, ...size });
 }
@@ -56,23 +60,22 @@ function pageTheme(node) {
   };
 }
 
-function outlineOf(event) {
-  const shape = event.lassoPoints ?? event.range;
-  const axis = Object.keys(shape).find((name) => name.startsWith("x"));
-  const [xs, ys] = [shape[axis], shape[axis.replace("x", "y")]];
-  const corners = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([i, j]) => [xs[i], ys[j]]);
-  const outline = event.lassoPoints ? xs.map((x, i) => [x, ys[i]]) : corners;
-  return { panel: Number(axis.slice(1) || 1) - 1, outline };
+// What is left of the first screen under a heading and a finding, but never much taller than wide.
+function fillingHeight(root) {
+  const above = document.querySelector(".dimred-presenting") ? 310 : 278;
+  return Math.round(Math.min(Math.max(innerHeight - above, 400), root.clientWidth * 1.05));
 }
 
-function listenForLasso(plot) {
-  plot.canvas.on("plotly_selected", (event) => {
-    if (!plot.data.lasso || plot.isDrawing || !(event?.lassoPoints || event?.range)) return;
-    plot.send("lasso", outlineOf(event));
-  });
-  plot.canvas.on("plotly_deselect", () => {
-    if (plot.data.lasso && !plot.isDrawing) plot.send("lasso", { panel: 0, outline: [] });
-  });
+function figureFor({ data, root }, theme) {
+  const figure = themed(JSON.parse(data.figure), theme);
+  const { layout } = figure;
+  if (data.keyBeside) layout.showlegend = false;
+  // Names beside points were laid out for the figure's own height.
+  if (data.fills) layout.height = Math.max(fillingHeight(root), layout.meta?.names ? layout.height : 0);
+  if (data.lasso) layout.dragmode = "lasso";
+  Object.assign(layout, { selections: [], selectionrevision: Math.random() });
+  for (const one of layout.meta?.labels ?? []) one.annotations.forEach((x) => { x.captureevents = true; });
+  return fitted(figure, root.clientWidth);
 }
 
 // Draws queue up, and each takes the latest data, so frames are skipped when the browser is slow.
@@ -82,19 +85,19 @@ function redraw(plot) {
     const { data, canvas, root } = plot;
     if (!root.isConnected || !root.clientWidth) return;
     const theme = pageTheme(root);
-    const look = JSON.stringify([theme, root.clientWidth]);
+    const look = JSON.stringify([theme, root.clientWidth, data.fills && fillingHeight(root), data.lasso]);
     if (plot.drawn === data.figure && plot.look === look) return;
-    const figure = fitted(themed(JSON.parse(data.figure), theme), root.clientWidth);
-    figure.layout.selections = [];
+    const figure = figureFor(plot, theme);
     canvas.style.height = `${figure.layout.height}px`;
-    figure.layout.selectionrevision = Math.random();
-    if (data.lasso) figure.layout.dragmode = "lasso";
     const unwanted = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
-    const config = { ...PLOT_CONFIG, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
+    const config = { ...PLOT_CONFIG, scrollZoom: true, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
     const isNew = !canvas.on;
     plot.isDrawing = true;
-    await Plotly.react(canvas, figure.data, figure.layout, config).finally(() => { plot.isDrawing = false; });
-    if (isNew) listenForLasso(plot);
+    canvas.labels = figure.layout.annotations;
+    await Plotly.react(canvas, figure.data, figure.layout, config)
+      .then(() => refitLabels(plot))
+      .finally(() => { plot.isDrawing = false; });
+    if (isNew) listenToPlotly(plot);
     Object.assign(plot, { drawn: data.figure, look });
     canvas.style.opacity = "";
     await new Promise(requestAnimationFrame);
@@ -134,7 +137,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
   plot.root.setAttribute("aria-label", data.title);
   plot.title.textContent = data.title;
   plot.caption.textContent = data.caption;
-  if (!isCurrent) plot.canvas.style.height = `${data.height}px`;
+  plot.touch.textContent = data.lasso ? "Lasso" : "Drag";
+  plot.canvas.style.height ||= `${data.fills ? fillingHeight(plot.root) : data.height}px`;
   plot.tools.style.visibility = data.passing ? "hidden" : "";
   plot.pin.hidden = data.pinned === null;
   plot.pin.textContent = data.pinned ? "Pinned ✓" : "Pin";

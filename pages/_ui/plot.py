@@ -5,6 +5,7 @@ in place, so a map can be seen to settle and keeps its zoom, and it sends only t
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -15,10 +16,26 @@ import streamlit as st
 from dimred_core.figures.style import THEME_SCRIPT, Chart
 from pages._ui import server, state
 
-LassoHandler = Callable[[int, np.ndarray | None], None]
-"""Takes the panel's position and the outline in its coordinates, or None when cleared."""
+LassoHandler = Callable[[int, np.ndarray | None, np.ndarray], None]
+"""Takes the panel's position, the outline in its coordinates (None if cleared), and hidden rows."""
 
-_SCRIPT = THEME_SCRIPT + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_SCRIPT = THEME_SCRIPT + "".join(
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("gestures.js", "plot.js")
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tap:
+    """A click on a group's name, or else on a spot of the first panel."""
+
+    group: int  # or 0
+    spot: np.ndarray
+    reach: float  # how far from it a point may be meant
+    hidden: np.ndarray  # positions of rows
+
+
+TapHandler = Callable[[Tap], None]
 
 
 def _mount(key: str | None, data: dict[str, Any], **callbacks: Any) -> None:
@@ -40,25 +57,38 @@ def draw(
     pinned: bool | None,
     on_pin: Callable[[], None],
     on_lasso: LassoHandler | None,
+    on_tap: TapHandler | None,
+    fills: bool,
+    key_beside: bool,
 ) -> None:
     widget = "plot-" + key.replace("__", "_")
 
+    def hidden_in(event: dict[str, Any]) -> np.ndarray:
+        names = event.get("hidden", ())
+        return chart.coloring.rows_named(names) if chart.coloring else np.empty(0, int)
+
     def lassoed() -> None:
-        event = st.session_state[widget].get("lasso")
-        if on_lasso and event:
+        if on_lasso and (event := st.session_state[widget].get("lasso")):
             outline = np.array(event["outline"], float).reshape(-1, 2)
-            on_lasso(int(event["panel"]), outline if len(outline) > 2 else None)
+            on_lasso(int(event["panel"]), outline if len(outline) > 2 else None, hidden_in(event))
 
-    data = _describe(chart, figure, key) | {"pinned": pinned, "lasso": on_lasso is not None}
-    _mount(widget, data, on_lasso_change=lassoed, on_pin_change=on_pin)
+    def tapped() -> None:
+        if on_tap and (event := st.session_state[widget].get("tap")):
+            spot = np.array(event.get("spot", ()), float)
+            on_tap(Tap(event.get("group", 0), spot, event.get("reach", 0), hidden_in(event)))
+
+    data = _describe(chart, figure, key, fills) | {"pinned": pinned, "keyBeside": key_beside}
+    data |= {"lasso": on_lasso is not None, "taps": on_tap is not None}
+    _mount(widget, data, on_lasso_change=lassoed, on_tap_change=tapped, on_pin_change=on_pin)
 
 
-def frame(chart: Chart, key: str) -> None:
+def frame(chart: Chart, key: str, *, fills: bool = False) -> None:
     """A passing picture of work in progress, in the plot that `key` will use for the result."""
-    _mount(None, _describe(chart, chart.figure.to_json(), key) | {"passing": uuid4().hex})
+    data = _describe(chart, chart.figure.to_json(), key, fills)
+    _mount(None, data | {"passing": uuid4().hex, "keyBeside": True})
 
 
-def _describe(chart: Chart, figure: str, key: str) -> dict[str, Any]:
-    height = chart.figure.layout.height or 380
+def _describe(chart: Chart, figure: str, key: str, fills: bool) -> dict[str, Any]:
+    size = {"height": chart.figure.layout.height or 380, "fills": fills}
     words = {"title": chart.title, "caption": chart.caption}
-    return {"slot": key.partition(":")[0], "figure": figure, "height": height, **words}
+    return {"slot": key.partition(":")[0], "figure": figure, **size, **words}

@@ -64,11 +64,20 @@ def notes(items: Iterable[Note]) -> None:
 
 
 def chart(
-    drawn: Chart, key: str, *, on_lasso: plot.LassoHandler | None = None, can_pin: bool = True
+    drawn: Chart,
+    key: str,
+    *,
+    on_lasso: plot.LassoHandler | None = None,
+    on_tap: plot.TapHandler | None = None,
+    can_pin: bool = True,
+    fills: bool = False,
+    key_beside: bool = False,
 ) -> None:
     """A chart with its title, caption, pin and image downloads.
 
-    `key` is unique in the app. Keys that differ only after a colon take turns in one plot.
+    `key` is unique in the app. Keys that differ only after a colon take turns in one plot. One
+    that `fills` is as tall as the window allows. With `key_beside` the page has its own key to the
+    colours, and the figure's is only for pins and downloads.
     """
     figure = drawn.figure.to_json()
     is_pinned = any(pin.figure == figure for pin in state.project().write_up.pins)
@@ -86,6 +95,9 @@ def chart(
         pinned=is_pinned if can_pin else None,
         on_pin=lambda: state.edit_write_up(toggled),
         on_lasso=on_lasso,
+        on_tap=on_tap,
+        fills=fills,
+        key_beside=key_beside,
     )
 
 
@@ -183,7 +195,11 @@ def link_with_view(page: str, label: str, view: Mapping[str, str]) -> None:
     """As `link`, to a page that is to open with some choices of view."""
     arrow: dict[str, Any] = {"icon": ":material/arrow_forward:", "icon_position": "right"}
     if st.button(label, on_click=state.look_at, args=(view,), type="tertiary", **arrow):
-        st.switch_page(_script_of(page))
+        switch_to(page)
+
+
+def switch_to(page: str) -> None:
+    st.switch_page(_script_of(page))
 
 
 def _script_of(page: str) -> str:

@@ -22,7 +22,30 @@ def test_a_lasso_in_one_panel_selects_in_all_and_a_swept_setting_is_adopted(app)
         page.get_by_test_id("stRadio").get_by_text("Setting", exact=True).click()
     app.type("Perplexity", "ten")
     assert "perplexity must be a number" in app.text()
+    assert "Check the columns" not in app.text()
     app.type("Perplexity", "10, 20")
     assert {trace["axis"] for trace in app.traces("compare")} == {"x", "x2"}
-    app.click("Use this setting on the Map page")
-    assert "The Map page uses this setting" in app.text()
+    assert_adopted(app, "perplexity 20", "x2")
+    assert app.slider("Perplexity").input_value() == "20"
+
+
+def assert_adopted(app, title, axis):
+    def places(traces):
+        return sorted(pair for t in traces for pair in zip(t["x"], t["y"], strict=True))
+
+    panel = places(trace for trace in app.traces("compare") if trace["axis"] == axis)
+    with app.acting() as page:
+        page.locator(".st-key-adopt").get_by_role("button", name=title).click()
+    app.chart("map").wait_for()
+    app.settle()
+    assert places(app.traces("map")) == panel
+
+
+def test_another_method_or_preparation_is_adopted_as_that_very_picture(app):
+    app.open_sample("wine")
+    app.go("Compare")
+    assert_adopted(app, "PCA", "x2")
+    app.go("Compare")
+    with app.acting() as page:
+        page.get_by_test_id("stRadio").get_by_text("Preparation", exact=True).click()
+    assert_adopted(app, "robust", "x2")

@@ -43,11 +43,18 @@ def test_an_upload_leads_to_a_scree_plot_loadings_five_seeds_and_a_summary(app, 
 
     app.go("Map")
     assert {trace["type"] for trace in app.traces("map")} == {"scattergl"}
+    for words in ("not measurements", "neighbours kept", "Noise twin"):
+        assert words in app.text()
+    app.click("Noise twin")
+    assert sum(len(trace["x"]) for trace in app.traces("twin")) == 2 * 178
+    app.click("Other seeds")
     assert len({trace["axis"] for trace in app.traces("seeds")}) == 5
+    app.click("Scores")
     for words in ("Neighbours kept", "Trustworthiness", "Continuity", "Large distances kept"):
         assert words in app.text()
-    for words in ("Agreement between seeds", "Chance: 0.50", "not measurements", "Noise twin"):
+    for words in ("Agreement between seeds", "Chance: 0.50"):
         assert words in app.text()
+    app.click("Back to the map")
 
     maps = [drawn(app, "map")]
     for change in (
@@ -61,6 +68,7 @@ def test_an_upload_leads_to_a_scree_plot_loadings_five_seeds_and_a_summary(app, 
         assert drawn(app, "map") not in maps
         maps.append(drawn(app, "map"))
     app.slide("Seeds", -1)
+    app.click("Other seeds")
     assert len({trace["axis"] for trace in app.traces("seeds")}) == 4
 
 
@@ -89,6 +97,10 @@ def test_a_large_table_is_sampled_settles_in_view_and_survives_a_stop_and_a_cras
     app.open_sample("subscribers")
     app.go("Map")
     assert "a random 10,000 of the 50,000 rows" in app.text()
+    assert "10,000 rows are dots; the shading beneath is all 50,000" in app.text()
+    expect(app.chart("map").locator(".imagelayer image")).to_have_count(1)
+    app.type("Search the rows", "49999")
+    assert "match" in app.text() and "Row 49999" in app.text()
     page = app.page
     app.slider("Perplexity").press("End")  # for a layout that lasts some seconds
     page.get_by_role("button", name="Map all rows", exact=True).click()
@@ -120,6 +132,7 @@ def test_a_lasso_selects_rows_on_every_panel_and_a_row_can_be_found(app, wine_fi
     selected = pd.read_csv(BytesIO(app.download("rows")))
     assert abs(len(selected) - (points[:, 0] < cut).sum()) <= 2
     assert f"{len(selected)} rows selected" in app.text()
+    app.click("Other seeds")
     highlighted = (
         app.chart("seeds")
         .locator(".js-plotly-plot")
@@ -127,9 +140,9 @@ def test_a_lasso_selects_rows_on_every_panel_and_a_row_can_be_found(app, wine_fi
     )
     assert highlighted == 5 * len(selected)
 
-    app.tab("Find a row")
-    app.type("Row number", "17")
-    app.click("Show them on the map")
+    app.click("Back to the map")
+    app.type("Search the rows", "17")
+    app.click("Neighbours of row 17")
     assert "16 rows selected" in app.text()
     assert app.download("SVG").startswith(b"<svg")
     assert app.download("PNG").startswith(b"\x89PNG")

@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, once
 from dimred_core.analyses.compare import findings as words
 from dimred_core.analyses.compare import trials
-from dimred_core.analyses.compare.pictures import Comparison, compare
+from dimred_core.analyses.compare.pictures import Comparison, Picture, compare
 from dimred_core.analyses.compare.recommendation import Recommendation, recommend
+from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.analyses.method_choice import method_setting
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.notes import Finding, Note, listing
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
+
+if TYPE_CHECKING:
+    from dimred_core.project.recipe import Recipe
 
 
 @stored("compare")
@@ -130,6 +136,16 @@ class Compare(Analysis):
     def best(self) -> Recommendation | None:
         """The setting to use, of a sweep."""
         return recommend(self.comparison) if self.settings.vary == "setting" else None
+
+    def adopting(self, picture: Picture, recipe: "Recipe") -> "Recipe":
+        """A recipe under which the map is this very picture."""
+        trial, now = picture.trial, self.study.map.preparation
+        values = trial.settings.as_dict()
+        if isinstance(trial.settings, PcaSettings) and trial.settings.rotation == "none":
+            del values["k"]  # The first two components are the same, however many are kept.
+        changes = {n: x for n, x in trial.preparation.as_dict().items() if x != getattr(now, n)}
+        recipe = recipe.choose(type(trial.settings), **values).choose(Preparation, **changes)
+        return recipe.choose(MapChoices, map_method=trial.method)
 
     def record(self) -> Iterator[tuple[str, str]]:
         yield "Compared", "; ".join(one.trial.title for one in self.comparison.outcomes)

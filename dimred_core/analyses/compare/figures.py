@@ -1,6 +1,6 @@
 """Several pictures of the same rows, side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -17,6 +17,7 @@ def comparison_chart(
     coloring: Coloring | None = None,
     selected: np.ndarray | None = None,
     recommended: Picture | None = None,
+    hidden: Collection[str] = (),
 ) -> Chart:
     count = len(outcomes)
     across = count if count <= 4 else 3 if count in (5, 6, 9) else 4
@@ -28,7 +29,8 @@ def comparison_chart(
         "sizes cannot be compared between panels.",
         prepared=prepared,
         selected=selected,
-        height=380 if count <= 2 else 310 if count <= 4 else 230,
+        hidden=hidden,
+        height=460 if count <= 2 else 330 if count <= 4 else 270,
         across=across,
     )
 

@@ -9,14 +9,12 @@ from dimred_core.analyses.compare.trials import Trial
 from dimred_core.analyses.groups.evidence import Groups
 from dimred_core.analyses.groups.matching import SAME_GROUP, overlaps_in
 from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity
-from dimred_core.analyses.maps.seeds import align
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.map_space import map_space, space_neighbors
 from dimred_core.methods.maps import MapSettings
-from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import as_drawn
 from dimred_core.notes import Note, warning
 from dimred_core.parameters import Settings
@@ -120,21 +118,11 @@ def _prepared_for(trial: Trial, prepared: Prepared) -> Prepared:
 
 
 def _so_far(finished: dict[int, Picture | Note]) -> tuple[Picture, ...]:
-    """Outcomes in order, without repeats, and turned to face one way where axes mean nothing."""
+    """Outcomes in order, without repeats."""
     distinct: dict[Trial, Picture] = {}
     for _, outcome in sorted(finished.items()):
         if isinstance(outcome, Picture):
             distinct.setdefault(
                 replace(outcome.trial, title="", settings=outcome.settings), outcome
             )
-    outcomes = list(distinct.values())
-    return (*outcomes[:1], *(_facing(outcome, outcomes[0].points) for outcome in outcomes[1:]))
-
-
-def _facing(outcome: Picture, reference: np.ndarray) -> Picture:
-    shared = ~np.isnan(outcome.points[:, 0] + reference[:, 0])
-    if find_method(outcome.trial.method).axis or not shared.any():
-        return outcome
-    points = np.full_like(outcome.points, np.nan)
-    points[shared] = align(outcome.points[shared], reference[shared])[0]
-    return replace(outcome, points=points)
+    return tuple(distinct.values())

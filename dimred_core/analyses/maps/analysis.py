@@ -1,6 +1,6 @@
 """The map, as an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,15 +11,19 @@ import pandas as pd
 from dimred_core.analyses.base import Drawing, Section, once
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.maps import findings as words
-from dimred_core.analyses.maps.fidelity import Fidelity, measure_fidelity, true_neighbors
+from dimred_core.analyses.maps.fidelity import Fidelity, flat_view, measure_fidelity, true_neighbors
+from dimred_core.analyses.maps.first_look import place_rows
 from dimred_core.analyses.maps.seeds import SeedRuns, across_seeds
 from dimred_core.analyses.maps.settings import FIRST_LOOK_ABOVE, FIRST_LOOK_ROWS, MapChoices
 from dimred_core.analyses.maps.twin import fit_twin
 from dimred_core.data.labelling import original_rows
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.row_runs import as_runs, in_runs
+from dimred_core.errors import DimredError
 from dimred_core.methods.base import Examination
 from dimred_core.methods.examination import examine
+from dimred_core.methods.maps import MapSettings
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, Note, info
 from dimred_core.parameters import Settings
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
     from dimred_core.figures.coloring import Coloring
     from dimred_core.figures.label_layout import LabelLayout
     from dimred_core.figures.style import Chart
+    from dimred_core.study import Study
 
 _SCORES = ("neighbors_kept", "trustworthiness", "continuity", "distances_kept")
 
@@ -58,7 +63,10 @@ class Map(MethodAnalysis):
 
     @property
     def is_large(self) -> bool:
-        return len(self.study.own_table.frame) > FIRST_LOOK_ABOVE
+        count, runs = len(self.study.own_table.frame), self.study.settings(Preparation).only_rows
+        if count > FIRST_LOOK_ABOVE and runs:
+            count = int(in_runs(runs, count).sum())
+        return count > FIRST_LOOK_ABOVE
 
     @property
     def is_first_look(self) -> bool:
@@ -93,6 +101,30 @@ class Map(MethodAnalysis):
     def fidelity(self) -> Fidelity | None:
         """None for a matrix, or a handful of rows."""
         return self.run(measure_fidelity, self.prepared, self.result, text="Checking the picture")
+
+    @property
+    @once
+    def drawn_fidelity(self) -> Fidelity | None:
+        """Of the first two dimensions, which are the picture. `fidelity` is of them all."""
+        flat = flat_view(self.result)
+        if flat is self.result:
+            return self.fidelity
+        return self.run(measure_fidelity, self.prepared, flat, text="Checking the picture")
+
+    @property
+    def ceilings(self) -> dict[str, float]:
+        """The most that the number of rows allows of each slider, known before any fit."""
+        settings = self.method_settings
+        if not isinstance(settings, MapSettings):
+            return {}
+        sliders = {n: p.slider for n, p in settings.parameters().items() if p.slider and n != "k"}
+        tops = settings.pick(settings.as_dict() | {n: x[1] for n, x in sliders.items()} | {"k": 2})
+        return _lowered(tops, tops.suited_to(len(self.prepared.rows))[0])
+
+    @property
+    def lowered(self) -> dict[str, float]:
+        """The value that was used, of each setting that was too large for the table."""
+        return _lowered(self.result.requested, self.result.settings)
 
     @property
     @once
@@ -133,6 +165,38 @@ class Map(MethodAnalysis):
         groups = self.study.groups
         return self.unjudged_rows if groups.obstacle else self.unjudged_rows.grouped(groups)
 
+    @property
+    def leaves_rows_out(self) -> bool:
+        """Whether it is a first look at fewer rows than there are."""
+        return self.is_first_look and len(self.prepared.rows) < len(self.every_prepared.rows)
+
+    @property
+    @once
+    def every_row(self) -> "MapRows":
+        """As `rows`, with those that a first look leaves out placed among them."""
+        if not self.leaves_rows_out:
+            return self.rows
+        every, groups = self.every_prepared, self.study.groups
+        question = (every.table, every.rows, self.result)
+        points = self.run(place_rows, *question, text="Placing the other rows")
+        numbers = np.full(len(points), -1)
+        if self.rows.marks:
+            numbers = groups.membership["group"].to_numpy(int, na_value=-1)
+        return self.rows.with_the_rest(every, points, numbers)
+
+    def paths(self, rows: "MapRows") -> list[np.ndarray]:
+        """For rows in time, their positions in order: one list, or one for each unit."""
+        return rows.paths(self.study.kind.prepared, self.study.kind.dependence)
+
+    def drill(self, rows: Iterable[int] | str) -> "Study":
+        """A new study of only these rows of the table, counted from 0, to map and judge afresh."""
+        runs, recipe = rows if isinstance(rows, str) else as_runs(rows), self.study.recipe
+        if not runs:
+            raise DimredError("Choose some rows to drill into.")
+        names = tuple(name for name in recipe.names if name.kind != self.study.groups.name_kind)
+        recipe = replace(recipe, names=names).reset(*self.study.groups.declares)
+        return self.study.replace(recipe.choose(Preparation, only_rows=runs))
+
     def chart(self, coloring: "Coloring | None", twin: np.ndarray | None = None) -> "Chart":
         from dimred_core.analyses.maps.figures import main_map, map_with_twin
         from dimred_core.figures.perceptual_map import perceptual_map
@@ -155,8 +219,8 @@ class Map(MethodAnalysis):
         if self.prepared.matrix:
             return self.chart(None)
         rows, caption = self.rows, words.map_caption(self.method)
-        if len(self.prepared.rows) < len(self.every_prepared.rows):
-            caption += f" {words.first_look_sentence(self.prepared)}"
+        if self.leaves_rows_out:
+            caption += f" {words.first_look_sentence(self.prepared, self.every_prepared)}"
         chart = named_map(rows, self.result, caption, Look(rows.by_group), (width, height))
         if not key:
             chart.figure.layout.showlegend = False
@@ -196,8 +260,8 @@ class Map(MethodAnalysis):
     def _findings(self) -> Iterator[Finding]:
         if own := self.examination.finding:
             yield own
-        if self.fidelity:
-            yield words.fidelity_finding(self.fidelity)
+        if self.drawn_fidelity:
+            yield words.fidelity_finding(self.drawn_fidelity)
 
     def _notes(self) -> Iterator[Note]:
         if (chosen := self.choices.map_method) not in (None, self.method):
@@ -218,10 +282,19 @@ class Map(MethodAnalysis):
 
         yield lambda: self.chart(default_coloring(self.prepared))
         if runs := self.seeds:
-            yield lambda: seed_panels(runs.aligned, runs.seeds, words.seeds_caption(runs))
+            yield partial(seed_panels, runs)
         for detail in self.examination.details:
             yield partial(detail_chart, detail)
 
     def _summary(self) -> dict[str, Any]:
         scores = {name: getattr(self.fidelity, name) for name in _SCORES} if self.fidelity else {}
         return super()._summary() | scores
+
+
+def _lowered(asked: Settings, used: Settings) -> dict[str, float]:
+    pairs = ((name, value, getattr(used, name)) for name, value in asked.as_dict().items())
+    return {
+        name: now
+        for name, before, now in pairs
+        if isinstance(before, int | float) and isinstance(now, int | float) and now < before
+    }

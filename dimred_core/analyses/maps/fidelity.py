@@ -56,6 +56,13 @@ def true_neighbors(prepared: Prepared, result: Result, position: int) -> np.ndar
     return space.first_rows[found]
 
 
+def flat_view(result: Result) -> Result:
+    """Only what a flat picture shows of a result, to be scored."""
+    if result.points.shape[1] <= 2:
+        return result
+    return replace(result, points=result.points[:, :2], cache_key=f"{result.cache_key} flat")
+
+
 @stage
 def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
     """Score all of the result's dimensions. None for a matrix, or for under four distinct rows."""

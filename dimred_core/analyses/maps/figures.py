@@ -5,20 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dimred_core.analyses.maps.findings import firmness_key
+from dimred_core.analyses.maps.findings import firmness_key, seeds_caption
 from dimred_core.analyses.maps.rows import MapRows
+from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
-from dimred_core.figures.coloring import Coloring
+from dimred_core.figures.coloring import Coloring, flat_colors
 from dimred_core.figures.labels import Naming
+from dimred_core.figures.raster import thumbnail
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
 from dimred_core.figures.style import MUTED, Chart
 from dimred_core.methods.registry import find_method
-from dimred_core.methods.result import Result
+from dimred_core.methods.result import Result, as_drawn
 
 MAP_ROOM = (740, 610)  # pixels, on the first screen of a laptop
 _PLAIN_ROOM = (400, 360)
-_SEED_HEIGHT, _PAIR_HEIGHT, _TWIN_HEIGHT = 250, 410, 240
+_SEED_HEIGHT, _PAIR_HEIGHT = 290, 440
 _MOST_IN_PASSING = 4_000
 
 
@@ -78,30 +80,36 @@ def passing_map(points: np.ndarray, method: str) -> Chart:
 
 
 def seed_panels(
-    maps: Sequence[np.ndarray],
-    seeds: Sequence[int] = (),
-    caption: str = "",
-    colorings: Sequence[Coloring | None] = (),
-    prepared: Prepared | None = None,
-    selected: np.ndarray | None = None,
-    count: int = 0,
+    runs: SeedRuns, prepared: Prepared | None = None, look: Look | None = None, across: int = 5
 ) -> Chart:
-    """Side by side. With `count`, room is left for those that are still to come."""
+    look = look or Look()
     panels = [
-        Panel(points, f"Seed {seeds[at]}" if seeds else "", colorings[at] if colorings else None)
-        for at, points in enumerate(maps)
+        Panel(points, f"Seed {seed}", look.coloring)
+        for points, seed in zip(runs.aligned, runs.seeds, strict=True)
     ]
-    panels += [Panel(maps[0][:0])] * (count - len(panels))
-    title = f"The same map under {len(panels)} seeds"
     return map_chart(
-        panels, title, caption, prepared=prepared, selected=selected, height=_SEED_HEIGHT
+        panels,
+        f"The same map under {len(panels)} seeds",
+        seeds_caption(runs),
+        prepared=prepared,
+        selected=look.selected,
+        hidden=look.hidden,
+        height=_SEED_HEIGHT,
+        across=across,
     )
 
 
-def twin_map(points: np.ndarray, caption: str) -> Chart:
-    chart = map_chart([Panel(points)], "Noise twin", caption, height=_TWIN_HEIGHT)
-    chart.figure.update_traces(marker={"color": MUTED, "size": 2.5 if len(points) > 500 else 5})
-    return chart
+def small_map(points: np.ndarray, look: Look, pixels: int) -> str:
+    """A thumbnail, as an address that holds it. Only the selected rows keep their colours."""
+    layers = flat_colors(look.coloring, len(points), look.hidden)
+    if look.selected is not None:
+        kept = [(np.intersect1d(rows, look.selected, True), color) for rows, color in layers]
+        layers = [*((rows, f"{MUTED}20") for rows, _ in layers), *kept]
+    return thumbnail(as_drawn(points), layers, pixels)
+
+
+def small_twin(points: np.ndarray, pixels: int) -> str:
+    return thumbnail(as_drawn(points), [(np.arange(len(points)), MUTED)], pixels)
 
 
 def map_with_twin(

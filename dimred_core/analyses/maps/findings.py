@@ -1,6 +1,6 @@
 """What a map's scores mean, and what chance would give."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -119,15 +119,25 @@ def fidelity_notes(fidelity: Fidelity) -> tuple[Note, ...]:
     )
 
 
-def scores_heading(dimensions: int) -> str:
-    return "How faithful is it?" if dimensions <= 2 else f"How faithful are its {dimensions} axes?"
-
-
-def first_look_sentence(prepared: Prepared) -> str:
+def all_axes_sentence(fidelity: Fidelity, dimensions: int) -> str:
     return (
-        f"This is a first look at a random {len(prepared.rows):,} of the "
-        f"{len(prepared.table.frame):,} rows."
+        f"These scores are of the two axes that are drawn. All {dimensions} together keep "
+        f"{fidelity.neighbors_kept:.0%} of neighbours."
     )
+
+
+def first_look_sentence(mapped: Prepared, every: Prepared) -> str:
+    return f"This is a first look at a random {len(mapped.rows):,} of the {len(every.rows):,} rows."
+
+
+def drill_sentence(titles: Sequence[str]) -> str:
+    """`titles` name each selection that was drilled into, the outermost first."""
+    return f"Only the rows of {' › '.join(titles)} are scaled, mapped and judged here."
+
+
+def paths_caption(time: str, unit: str | None) -> str:
+    whose = f"the rows of each {unit}" if unit else "the rows"
+    return f"The line joins {whose} in the order of {time}."
 
 
 def twin_caption(is_sparse: bool = False) -> str:

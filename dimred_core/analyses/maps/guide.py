@@ -14,6 +14,12 @@ class GuideEntry:
     reason: str
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the method
 
+    @property
+    def method_title(self) -> str:
+        return " ".join(
+            [*filter(None, [self.settings.get("variant")]), find_method(self.method).title]
+        )
+
 
 GUIDE = (
     GuideEntry(

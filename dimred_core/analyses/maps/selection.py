@@ -1,6 +1,7 @@
-"""Which rows a user means: by lasso, or by search."""
+"""Which rows a user means: by lasso, by click or by search."""
 
 import numpy as np
+import pandas as pd
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
@@ -18,16 +19,33 @@ def inside(points: np.ndarray, outline: np.ndarray) -> np.ndarray:
     return candidates[crossings]
 
 
+def nearest_within(
+    points: np.ndarray, spot: np.ndarray, reach: float, skipped: np.ndarray
+) -> int | None:
+    """The position of the point that a click meant, if one is near enough."""
+    distances = np.nan_to_num(np.linalg.norm(points[:, :2] - spot, axis=1), nan=np.inf)
+    distances[skipped] = np.inf
+    return int(distances.argmin()) if distances.min() <= reach else None
+
+
 def search_rows(prepared: Prepared, query: str) -> np.ndarray:
-    """Prepared rows with this row number, or this text in an identifier or label. Best first."""
-    query = query.strip().casefold()
+    """Prepared rows with this number, or this text in an identifier, a label or any words.
+
+    The best come first.
+    """
+    query = " ".join(query.casefold().split())
     rank = np.zeros(len(prepared.rows), int)
-    for name in prepared.named(Role.IDENTIFIER, Role.LABEL):
-        cells = prepared.frame[name].astype("str").str.casefold()
-        contains = cells.str.contains(query, regex=False, na=False).to_numpy()
-        is_equal = (cells.str.removesuffix(".0") == query).to_numpy()
+    worded = [column.name for column in prepared.table.columns if column.kind == "text"]
+    for name in dict.fromkeys([*prepared.named(Role.IDENTIFIER, Role.LABEL), *worded]):
+        codes, distinct = pd.factorize(prepared.frame[name])
+        cells = (
+            pd.Series(distinct.astype("str")).str.replace(r"\s+", " ", regex=True).str.casefold()
+        )
+        if prepared.frame[name].dtype.kind == "f":
+            cells = cells.str.removesuffix(".0")
         exact = 4 if prepared.roles[name] is Role.IDENTIFIER else 2
-        rank = np.maximum(rank, np.where(is_equal, exact, contains))
+        scores = np.where(cells == query, exact, cells.str.contains(query, regex=False))
+        rank = np.maximum(rank, np.r_[scores, 0][codes])
     if query.isdecimal() and len(query) < 12:
         rank = np.maximum(rank, 3 * (prepared.rows == int(query)))
     found = np.flatnonzero(rank)

@@ -92,6 +92,7 @@ def _for_rows(whole: Prepared, rows: np.ndarray) -> Preparation:
         where=None,
         drop_repeats=False,
         drop_rows=(),
+        only_rows=None,
         blank_cells=cells,
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dimred_core.data.identity import MOST_CATEGORIES
 from dimred_core.data.names import Names
+from dimred_core.data.row_runs import in_runs
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.row_filter import matching_rows
@@ -82,6 +83,8 @@ class RowSelection:
             passes, absent = filtered(table, where, partial(cleaned, table, choices))
             self.keep(passes, "outside the row filter")
             self._absent = _absent_notes(table, absent)
+        if runs := choices.preparation.only_rows:
+            self.keep(in_runs(runs, len(self.kept)), "outside the chosen rows")
         if dropped := choices.preparation.drop_rows:
             passes = np.ones_like(self.kept)
             passes[list(map(int, dropped))] = False

@@ -75,15 +75,30 @@ def closest_and_farthest(square: np.ndarray, names: np.ndarray) -> str:
     )
 
 
-def stress_finding(stress: float, beside: float, chance: np.ndarray, remarks: list[str]) -> Finding:
-    """`chance` holds the stress of shuffled copies, and `beside` the data's own on those terms."""
+def stress_finding(
+    stress: float,
+    beside: float,
+    chance: np.ndarray,
+    remarks: list[str],
+    whole: tuple[int, float] | None = None,
+) -> Finding:
+    """`chance` holds the stress of shuffled copies, and `beside` the data's own on those terms.
+
+    `whole` is the number of dimensions and their stress, where only two of them are drawn.
+    """
     grade = next(words for limit, words in _GRADES if stress < limit)
     text = f"{grade} (stress {stress:.3f}, where 0 is perfect)."
     shuffled = f"Shuffled, the same data gives a stress of about {chance.mean():.2f}."
+    if whole:
+        shuffled = (
+            f"Two of the {whole[0]} dimensions are drawn. In all {whole[0]} the stress is "
+            f"{whole[1]:.3f}, and about {chance.mean():.2f} for the same data shuffled."
+        )
     if beside >= chance.mean() - max(3.5 * chance.std(ddof=1), 1e-3):
         text += " Shuffled data fits about as well, so this is no sign of a pattern."
         return Finding("stress-like-chance", text, shuffled, "nothing")
     detail = " ".join([*remarks, shuffled])
     if stress >= _GRADES[-2][0]:
-        return Finding("stress-high", f"{text} The data needs more dimensions.", detail, "caution")
+        needs = "more than two dimensions" if whole else "more dimensions"
+        return Finding("stress-high", f"{text} The data needs {needs}.", detail, "caution")
     return Finding("stress-low", text, detail)

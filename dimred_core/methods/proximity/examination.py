@@ -20,10 +20,13 @@ _REFITTED_POINTS, _SHUFFLES, _MOST_DIMENSIONS = 150, 19, 6
 
 
 def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
-    settings, stress = fitted.settings, fitted.model.stress
+    """The stress and its charts are of the first two dimensions, which are the picture."""
+    settings = fitted.settings
     measured = measured_rows(prepared, settings)
     square = _square(prepared, settings, measured)
-    pairs, points = Pairs(square, settings.by_rank), fitted.coordinates[measured]
+    pairs, points = Pairs(square, settings.by_rank), fitted.coordinates[measured, :2]
+    is_flat = fitted.coordinates.shape[1] <= 2
+    stress = fitted.model.stress if is_flat else pairs.stress(points)
     shares = evidence.point_shares(pairs, points)
     names = np.array(prepared.columns) if prepared.matrix else prepared.rows[measured].astype(str)
     shepard = evidence.shepard_diagram(pairs, points)
@@ -47,7 +50,8 @@ def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
     if stress > 0.02 and shares.max() > max(0.15, 2 / len(shares)):
         name = names[shares.argmax()] if prepared.matrix else f"Row {names[shares.argmax()]}"
         remarks.append(f"{name} fits worst, with {shares.max():.0%} of the stress.")
-    finding = evidence.stress_finding(stress, beside, np.array(chance), remarks)
+    whole = None if is_flat else (fitted.coordinates.shape[1], fitted.model.stress)
+    finding = evidence.stress_finding(stress, beside, np.array(chance), remarks, whole)
     return Examination(finding, (shepard, evidence.stress_by_dimensions(stresses, note), by_point))
 
 
