@@ -9,6 +9,7 @@ import pandas as pd
 
 from dimred_core.data.loading import Reading, load
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.text.model_files import fetch_if_asked
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
@@ -32,6 +33,7 @@ def fit(data: Any, method: str = "pca", **options: Any) -> Result:
     # Every method takes a seed, so that a loop over methods need not know which of them use it.
     refuse_unknown(options, ["seed", *(name for cls in classes for name in cls.parameters())])
     table = load(data, **Reading.pick(options).changed())
+    fetch_if_asked(options)
     prepared = prepare_for(method, table, Preparation.pick(options))
     return fit_method(prepared, method, settings.pick(options))
 

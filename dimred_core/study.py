@@ -19,6 +19,8 @@ from dimred_core.data.loading import Reading, load
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Table
+from dimred_core.data.text.columns import is_slow_to_prepare
+from dimred_core.data.text.model_files import fetch_if_asked
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.pca import PcaSettings
@@ -126,6 +128,8 @@ class Study(Analyses):
             return self.correspondence
         if not self.components.obstacle:
             return self.components
+        if self.prepared().text:
+            return self.map
         return self.about("mds" if self.own_table.matrix else "svd")
 
     @property
@@ -202,7 +206,9 @@ class Study(Analyses):
         """The table under the user's preparation, as this method needs it."""
         key = (method, preparation or self.settings(Preparation))
         if key not in self._memory:
-            self._memory[key] = prepare_for(method, self.own_table, key[1])
+            task = Task(prepare_for, (method, self.own_table, key[1]), "Reading the texts")
+            is_slow = is_slow_to_prepare(self.own_table, key[1])
+            self._memory[key] = self.runner(task) if is_slow else prepare_for(*task.args)
         return self._memory[key]
 
     def fit(self, method: str, prepared: Prepared) -> Result:
@@ -217,7 +223,10 @@ class Study(Analyses):
     def about(self, method: str) -> MethodAnalysis:
         """The analysis that fits a method: components, factors, or else the map."""
         method = find_method(method).name
-        own = {"pca": self.components, "efa": self.factors, "ca": self.correspondence}.get(method)
+        linear: MethodAnalysis = (
+            self.components if method != "pca" or self.texts.obstacle else self.texts
+        )
+        own = {"pca": linear, "efa": self.factors, "ca": self.correspondence}.get(method)
         if own is None:
             is_drawn = self.map.method == method
             own = (self if is_drawn else self.replace(map_method=method)).map
@@ -260,6 +269,7 @@ class Study(Analyses):
         in_use = ("pca", "efa", find_method(drawn or ("mds" if table.matrix else "tsne")).name)
         if options:
             recipe = with_options(recipe, options, sections_of(self.declared().values()), in_use)
+        fetch_if_asked(options)
         vars(self).update(_table=table, recipe=recipe, runner=runner, _origin=origin, _memory={})
         if unknown := [name for name in self.added if name not in self.declared()]:
             known = listing(self.declared(), most=20)

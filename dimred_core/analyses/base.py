@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import pandas as pd
 
@@ -75,6 +75,10 @@ class Labeler:
     def label(self, table: Table) -> pd.DataFrame:
         """Columns to add, with a line for each row. No row's line depends on the others."""
         raise NotImplementedError
+
+    def without_rows(self) -> Self:
+        """For a project that holds nothing of single rows, unless it `keeps_rows`."""
+        return self
 
 
 def once(compute: Callable[[Any], T]) -> Callable[[Any], T]:

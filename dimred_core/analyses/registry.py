@@ -16,6 +16,7 @@ from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.labels.analysis import Labels
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.prediction.analysis import Predicting
+from dimred_core.analyses.texts.analysis import Texts
 from dimred_core.analyses.totals.analysis import Totals
 
 A = TypeVar("A", bound=Analysis)
@@ -47,6 +48,7 @@ class Declared(Generic[A]):
 class Analyses:
     kind = Declared(TableKind)
     correspondence = Declared(Correspondence)
+    texts = Declared(Texts)
     components = Declared(Components)
     factors = Declared(Factors)
     confirmation = Declared(ModelTest)

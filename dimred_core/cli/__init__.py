@@ -17,6 +17,7 @@ COMMANDS = {
     "review": "run the whole workflow, ending in report.html",
     "apply": "place new rows with a fitted model",
     "replay": "refit a saved recipe, and say whether it matches",
+    "fetch": "download a sentence model",
 }
 
 

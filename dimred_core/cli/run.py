@@ -8,6 +8,7 @@ from dimred_core.cli import flags, output
 from dimred_core.cli.folder import Folder
 from dimred_core.cli.run_chunked import fit_and_write
 from dimred_core.data.reading.limits import TooLarge
+from dimred_core.data.text.model_files import fetch_if_asked
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Method
 from dimred_core.methods.registry import find_method
@@ -40,6 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     sections = sections_of(Study.declared().values())
     recipe = one_method_recipe(method.name, options, sections)
     with output.working(arguments, ("coordinates.csv", output.PROJECT)) as folder:
+        fetch_if_asked(options)
         study = None if arguments.chunked else _study_if_it_fits(arguments.file, recipe, method)
         if study is None:
             project, summary, findings, notes = _in_chunks(arguments.file, recipe, holding, folder)

@@ -41,6 +41,11 @@ class Guess:
     may_be_counts: bool = False  # nothing speaks against it, and too little for it
 
 
+def as_measurements(preparation: Preparation) -> Preparation:
+    is_automatic = preparation.scaling == AUTOMATIC
+    return replace(preparation, scaling="standard") if is_automatic else preparation
+
+
 def settled(
     table: Table,
     preparation: Preparation,
@@ -51,7 +56,7 @@ def settled(
     inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
     numbers = tuple(x.name for x in inputs if x.kind == "number")
     is_automatic, is_mixed = preparation.scaling == AUTOMATIC, len(numbers) < len(inputs)
-    usual = replace(preparation, scaling="standard") if is_automatic else preparation
+    usual = as_measurements(preparation)
     if table.matrix or is_mixed or preparation.categorical:
         return usual, ()
     if preparation.scaling == BY_TOTALS or (is_automatic and table.stated == "counts"):

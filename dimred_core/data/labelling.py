@@ -29,7 +29,9 @@ def describing(prepared: Prepared) -> list[str]:
     return [
         name
         for name, role in prepared.roles.items()
-        if role in DESCRIBING or (role is Role.IGNORED and columns[name].role is Role.IDENTIFIER)
+        if role in DESCRIBING
+        or name == prepared.text
+        or (role is Role.IGNORED and columns[name].role is Role.IDENTIFIER)
     ]
 
 

@@ -40,6 +40,18 @@ class Preparation(Settings):
         (), label="Columns", help="Analyse only these columns. first:last names a run of them."
     )
     exclude: tuple[str, ...] = setting((), label="Exclude", help="Leave these columns out.")
+    text: str | None = setting(
+        None,
+        label="Text",
+        help="A column of free text to analyse in place of the others. Recognised by default if "
+        "there is nothing else; none ignores all text.",
+    )
+    text_model: str | None = setting(
+        None,
+        label="Sentence model",
+        help="Compare texts by meaning, and not by their words: a folder, or a model on the hub "
+        "such as Xenova/all-MiniLM-L6-v2, which is then downloaded. It needs the text extra.",
+    )
     label: str | None = setting(None, label="Label", help="Describes rows; never an input.")
     target: str | None = setting(
         None, label="Target", help="The outcome to predict; never an input."

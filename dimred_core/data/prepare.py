@@ -24,6 +24,7 @@ from dimred_core.data.steps.scaling import Scaling, fit_scaling
 from dimred_core.data.steps.shaping import Shaping, fit_shaping
 from dimred_core.data.steps.weighting import set_aside_unweighted, weight_notes
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.text.preparing import prepare_text
 from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note
@@ -39,6 +40,8 @@ def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = 
         return prepare_matrix(table, choices, selection, within)
     if table.sparse is not None:
         return prepare_sparse(table, choices, selection, within)
+    if choices.text:
+        return prepare_text(table, choices.text, choices, selection, within)
     if choices.preparation.scaling == BY_TOTALS:
         counts = prepare_counts(table, choices, selection, within, input_columns(table, choices)[0])
         return accounted_for(table, choices, selection, *counts)
@@ -49,7 +52,13 @@ def chosen(table: Table, preparation: Preparation) -> tuple[Choices, RowSelectio
     """The columns and rows that the user asked for."""
     choices = resolve(table, preparation)
     refuse_unusable_inputs(table, choices)
-    if not (choices.numbers or choices.categories or table.matrix or table.sparse is not None):
+    if not (
+        choices.numbers
+        or choices.categories
+        or choices.text
+        or table.matrix
+        or table.sparse is not None
+    ):
         raise DimredError(decisions.nothing_to_analyse(table, choices))
     selection = RowSelection(len(table.frame))
     selection.apply_users_choices(table, choices)

@@ -33,6 +33,7 @@ class Prepared:
     matrix: MatrixKind | None = None  # `values` is then that square matrix, unscaled
     set_aside: Mapping[str, int] = field(default_factory=dict)  # rows, counted by reason
     constant: tuple[str, ...] = ()  # inputs left out because they do not vary
+    text: str | None = None  # the column of free text that `values` were made from
     independent: np.ndarray | None = None  # where not all rows are: positions of some that are
     unit: str | None = None  # the columns by which rows hang together, for a method to allow for
     time: str | None = None

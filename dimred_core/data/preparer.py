@@ -1,8 +1,8 @@
 """Preparation as fitted to some rows, ready for others."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,6 +55,10 @@ class Preparer:
     @property
     def keeps_rows(self) -> bool:
         return self.filling.donors is not None
+
+    def without_rows(self) -> Self:
+        """With nothing that is about single training rows."""
+        return replace(self, filling=replace(self.filling, donors=None), blanks={})
 
     def apply(self, table: Table, rows: np.ndarray | None = None) -> tuple[Any, tuple[Note, ...]]:
         """Prepare every row of a table, or those at the positions `rows`. Columns match by name."""

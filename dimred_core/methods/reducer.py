@@ -13,6 +13,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 from dimred_core.cache import Store, caching_in, digest
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.text.model_files import fetch_if_asked
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
@@ -63,6 +64,7 @@ class Reducer(TransformerMixin, BaseEstimator):
         if self.k is None:
             del options["k"]
         table = self._table(X, fitting=True)
+        fetch_if_asked(options)
         with caching_in(Store()):  # A search's many discarded fits must leave nothing behind.
             prepared = prepare_for(self.method, table, Preparation.pick(options))
             self.result_ = fit_method(prepared, self.method, settings.pick(options))

@@ -1,6 +1,5 @@
 """Each visitor's recent projects on disk, so that a refresh or a restart loses nothing."""
 
-import os
 import re
 import secrets
 import shutil
@@ -11,16 +10,14 @@ from datetime import datetime
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from platformdirs import user_state_path
-
 from dimred_core.cache import digest
+from dimred_core.data.kept import KEEP_DAYS, state_folder
+from dimred_core.data.text.vector_store import remove_expired_vectors
 from dimred_core.errors import DimredError
 from dimred_core.notes import counted, listing
 from dimred_core.project.archive import open_project, save_project
 from dimred_core.project.project import Project
 from dimred_core.project.source import Source
-
-KEEP_DAYS = float(os.environ.get("DIMRED_KEEP_DAYS", "7"))
 
 # The large part is written once, and the choices at every change.
 _DATA, _CHOICES = "data.dimred", "choices.dimred"
@@ -28,10 +25,11 @@ _NEW_ROWS = "new-rows.dimred"  # apart, so that they are in no project that is h
 
 
 def _root() -> Path:
-    return Path(os.environ.get("DIMRED_STATE_DIR") or user_state_path("dimred")) / "visitors"
+    return state_folder() / "visitors"
 
 
 def remove_expired() -> None:
+    remove_expired_vectors()
     oldest = time.time() - KEEP_DAYS * 86_400
     for folder in _root().glob("*/*"):
         with suppress(OSError):

@@ -29,7 +29,8 @@ _QUOTING_NO_CELL = frozenset({
     "transposed", "unit-removed", "vectors-as-text", "vectors-cut", "vectors-expanded",
     "winsorised", "axes-unscaled", "margin-skipped", "totals-divided", "totals-kept",
     "stored-axes", "marker-genes", "genes-as-columns", "genes-chosen", "genes-reduced",
-    "genes-logged", "cell-totals", "thin-cells",
+    "genes-logged", "cell-totals", "thin-cells", "not-for-text", "text-encoded", "texts-cut",
+    "texts-repeated",
 })  # fmt: skip
 
 

@@ -30,7 +30,7 @@ _ABOUT_NO_ROW = frozenset({
     "stress", "neighbors_kept", "trustworthiness", "continuity", "distances_kept",
     "parallel_k", "reverse_keyed", "direction_undecided",
     "column_coordinates", "column_contributions", "column_cos2", "chi_square", "df", "p_value",
-    "seeds", "seed_agreement", "groups", "prediction",
+    "seeds", "seed_agreement", "groups", "prediction", "text",
 })  # fmt: skip
 
 
@@ -91,7 +91,7 @@ def without_data(project: Project, discretion: Discretion) -> Project:
         replace(recipe, names=without_anchors(recipe.names)),
         write_up=WriteUp(old.title, old.notes, pins, old.order, old.dropped),
         fitted=tuple(_without_rows(one, discretion) for one in project.fitted),
-        labelers=tuple(one for one in project.labelers if not one.keeps_rows),
+        labelers=tuple(one.without_rows() for one in project.labelers if not one.keeps_rows),
         findings=findings,
         data_digest=project.data_digest,
         roles=project.roles,
@@ -117,7 +117,7 @@ def _without_rows(fitted: Fitted, discretion: Discretion) -> Fitted:
     bare = replace(
         result,
         preparation=discretion.preparation(result.preparation),
-        preparer=replace(preparer, filling=replace(preparer.filling, donors=None), blanks={}),
+        preparer=preparer.without_rows(),
         model=model,
         points=np.empty((0, result.points.shape[1])),
         rows=np.empty(0, int),

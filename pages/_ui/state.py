@@ -14,6 +14,7 @@ import streamlit as st
 from dimred_core.analyses.names import renamed
 from dimred_core.cache import STORE
 from dimred_core.data.table import Table
+from dimred_core.data.text.vector_store import forget_vectors
 from dimred_core.errors import DimredError
 from dimred_core.parameters import Settings
 from dimred_core.project.autosave import Shelf
@@ -129,6 +130,7 @@ def forget() -> None:
     st.session_state["forgot"] = secrets.token_hex(4)
     STORE.clear()
     POOL.forget()
+    forget_vectors()
 
 
 def _switch_to(new: Desk | None) -> None:

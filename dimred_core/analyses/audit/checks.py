@@ -23,7 +23,7 @@ _SWAMPS = 0.8  # of all the variance
 @dataclass(frozen=True, eq=False)
 class Audit:
     preparation: Preparation
-    form: str  # "rows", "sparse", or a kind of matrix
+    form: str  # "rows", "sparse", "text", or a kind of matrix
     rows: int
     columns: int
     missing_cells: int = 0  # for a matrix, pairs
@@ -43,6 +43,8 @@ def audit(prepared: Prepared) -> Audit:
     if prepared.matrix:
         pairs = int(np.isnan(prepared.values).sum()) // 2
         return Audit(preparation, prepared.matrix, rows, width, pairs)
+    if prepared.text:
+        return Audit(preparation, "text", rows, 1)
     if prepared.table.sparse is not None:
         return Audit(preparation, "sparse", rows, width, constant=prepared.constant)
 

@@ -14,6 +14,7 @@ from dimred_core.analyses.components.how_many import Advice, HowMany, advise, ho
 from dimred_core.analyses.components.meaning import Meaning, meaning_of
 from dimred_core.analyses.components.reconstruction import Reconstruction, reconstruction
 from dimred_core.analyses.fitted import MethodAnalysis, is_small
+from dimred_core.analyses.texts.analysis import NOT_FOR_TEXT
 from dimred_core.data.dependence import Dependence
 from dimred_core.data.labelling import labelled
 from dimred_core.data.names import Names
@@ -34,6 +35,8 @@ class Components(MethodAnalysis):
 
     @property
     def obstacle(self) -> str:
+        if self.prepared.text:
+            return f"Components {NOT_FOR_TEXT}"
         if (kind := input_kind(self.prepared)) in METHOD.takes:
             return ""
         return (

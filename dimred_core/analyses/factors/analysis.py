@@ -12,6 +12,7 @@ from dimred_core.analyses.factors.paper import Paper
 from dimred_core.analyses.factors.reporting import exploratory_paper
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.names import Name, names_for, renamed
+from dimred_core.analyses.texts.analysis import NOT_FOR_TEXT
 from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.names import Names
 from dimred_core.data.prepare import Prepared
@@ -64,6 +65,8 @@ class Factors(MethodAnalysis):
 
     @property
     def obstacle(self) -> str:
+        if self.study.prepared().text:
+            return f"Factors {NOT_FOR_TEXT}"
         if input_kind(super().prepared) in METHOD.takes:
             return ""
         return "Factor analysis needs a dense table of rows, or a correlation matrix."

@@ -21,9 +21,10 @@ from dimred_core.analyses.groups.labeler import (
 )
 from dimred_core.analyses.groups.matching import overlaps_by_map
 from dimred_core.analyses.groups.outside import Association, associations, mean_scores
-from dimred_core.analyses.groups.profiles import Profile, layout_drivers, profile
+from dimred_core.analyses.groups.profiles import Profile, layout_drivers
 from dimred_core.analyses.groups.section import group_sections
 from dimred_core.analyses.groups.settings import GroupChoices
+from dimred_core.analyses.groups.wording import described
 from dimred_core.analyses.names import GroupSignatures, names_for
 from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.data.prepare import Prepared
@@ -162,7 +163,7 @@ class Grouping(Analysis):
 
     def profile(self, rows: np.ndarray) -> Profile:
         """What sets some of the mapped rows apart: a mask, or their positions."""
-        return profile(self.prepared, rows)
+        return described(self.prepared, rows)
 
     def associations(self) -> tuple[Association, ...]:
         """The groups against the columns that had no part in forming them."""

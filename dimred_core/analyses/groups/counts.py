@@ -7,7 +7,7 @@ from dimred_core import work
 from dimred_core.analyses.groups.evidence import VERDICTS
 from dimred_core.analyses.groups.hierarchy import table_hierarchy
 from dimred_core.analyses.groups.islands import FEWEST_ROWS
-from dimred_core.analyses.groups.judge import find_groups, most_groups
+from dimred_core.analyses.groups.judge import chosen_count, find_groups, most_groups
 from dimred_core.analyses.groups.settings import MOST_GROUPS, GroupChoices
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
@@ -20,7 +20,7 @@ def stability_by_count(prepared: Prepared) -> pd.DataFrame:
     """By number of groups: how many get each verdict, and how many are `steady` in resamples."""
     hierarchy = table_hierarchy(prepared)
     most = min(most_groups(hierarchy), max(2, len(hierarchy.parts) // FEWEST_ROWS))
-    last = max(1 + _NUMBERS_TRIED, hierarchy.finest.max() + 1 + _BEYOND_SUPPORTED)
+    last = max(1 + _NUMBERS_TRIED, chosen_count(prepared, hierarchy) + _BEYOND_SUPPORTED)
     last = min(last, most, MOST_GROUPS)
     counts, lines = np.arange(max(2, last - _NUMBERS_TRIED - 2), last + 1), []
     for at, count in enumerate(counts.tolist()):

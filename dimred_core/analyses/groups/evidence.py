@@ -52,6 +52,7 @@ class Group:
     sure_share: float = 0.0  # of its rows, those that belong with a probability of `SURE`
     name: str = ""  # suggested by what sets it apart
     weighted_share: float | None = None  # of all of the weight, if rows are weighted
+    words: tuple[str, ...] = ()  # for texts that share these words, and no topic behind them
 
 
 @dataclass(frozen=True, eq=False)

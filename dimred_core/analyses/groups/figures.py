@@ -83,6 +83,11 @@ def portraits_chart(portraits: Portraits, names: dict[int, str]) -> Chart:
         "the average and orange below. These columns formed the groups, so they describe them and "
         "do not confirm them."
     )
+    if portraits.noun != "column":
+        caption = (
+            f"The share of each group's rows that have the {portraits.noun}. Blue is above the "
+            "average. These describe the groups, and do not confirm them."
+        )
     if shifts.isna().all().any():
         caption += " A group with very few rows is left blank."
     return Chart("Who the groups are", caption, figure)

@@ -14,7 +14,8 @@ from dimred_core.notes import Finding, Note, counted, info, listing, percent
 VERDICT_MEANINGS: dict[Verdict, str] = {
     "holds": "There is a gap between it and every other group.",
     "overlaps": "It is a separate population that touches another.",
-    "one-column": "It is only the values of discrete columns, and goes when they are left out.",
+    "one-column": "It is only the values of discrete columns, and goes when they are left out. "
+    "Among texts, it is only a shared word.",
     "slice": "It comes back, but no border could be shown: it may be a cut through one population.",
     "fragile": "No border could be shown, and it changes with the sample.",
 }
@@ -37,6 +38,9 @@ _WHAT_THEY_DO: dict[Verdict, tuple[str, str]] = {
     "one-column": ("is only a value of {}", "are only values of {}"),
     "slice": ("is a slice", "are slices"),
     "fragile": ("is fragile", "are fragile"),
+}
+_OF_WORDS: dict[Verdict, tuple[str, str]] = {
+    "one-column": ("only shares a word", "only share a word")
 }
 _WHAT_THAT_MEANS: dict[Verdict, str] = {
     "holds": "A group that holds has a gap around it in the original columns.",
@@ -168,6 +172,14 @@ def group_finding(group: Group, names: dict[int, str]) -> Finding:
             f"{title} is a real group that overlaps another.",
             f"{apart}. No gap could be shown, but one population would not split so far. {support}",
         )
+    if group.words:
+        return Finding(
+            "group-one-word",
+            f"{title} only gathers around {listing(f'“{word}”' for word in group.words)}.",
+            "Its words meet no more often than by chance, so no topic could be shown behind them. "
+            "A search would find much the same texts.",
+            "nothing",
+        )
     if group.verdict == "one-column":
         them = "that column" if len(group.columns) == 1 else "those columns"
         return Finding(
@@ -284,9 +296,10 @@ def _what_is_supported(groups: Groups) -> list[str]:
 
 def _tally(groups: Groups) -> str:
     columns = _defining_columns(groups)
+    doing = _WHAT_THEY_DO | (_OF_WORDS if any(one.words for one in groups.groups) else {})
     whole = {len(groups.groups): "both" if len(groups.groups) == 2 else "all"}
     return listing(
-        f"{whole.get(count, count)} {_WHAT_THEY_DO[verdict][count > 1].format(columns)}"
+        f"{whole.get(count, count)} {doing[verdict][count > 1].format(columns)}"
         for verdict in VERDICTS
         if (count := len(groups.having(verdict)))
     )

@@ -11,19 +11,28 @@ from dimred_core.analyses.groups.division import (
     convenient_divisions,
     division_into,
     resample_overlaps,
-    supported_division,
 )
 from dimred_core.analyses.groups.editing import Draft, edited
 from dimred_core.analyses.groups.edits import Edit
-from dimred_core.analyses.groups.evidence import VERDICTS, Basis, Group, Groups, Recurrence, Verdict
+from dimred_core.analyses.groups.evidence import (
+    SUPPORTED,
+    VERDICTS,
+    Basis,
+    Group,
+    Groups,
+    Recurrence,
+    Verdict,
+)
 from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
 from dimred_core.analyses.groups.hierarchy import Hierarchy, judged_rows, table_hierarchy
 from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import fit_model
 from dimred_core.analyses.groups.portraits import portray
 from dimred_core.analyses.groups.settings import GroupChoices
+from dimred_core.analyses.groups.topics import as_topic, topic_count
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
+from dimred_core.data.features import is_about_text
 from dimred_core.data.prepare import Prepared
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, warning
@@ -69,13 +78,19 @@ def _unedited(
         division = division_into(hierarchy, count)
         return division, _judged(prepared, hierarchy, division, "number")
     if hierarchy.finest.max() > 0:
-        division = supported_division(hierarchy)
+        division = division_into(hierarchy, chosen_count(prepared, hierarchy))
         return division, _judged(prepared, hierarchy, division, "evidence")
     for division in convenient_divisions(hierarchy) if most_groups(hierarchy) > 1 else ():
         groups = _judged(prepared, hierarchy, division, "convenience")
         if not groups.having("fragile"):
             return division, groups
     return Division(np.zeros(len(hierarchy.plain), int)), _no_groups(prepared, ())
+
+
+def chosen_count(prepared: Prepared, hierarchy: Hierarchy) -> int:
+    """The finest division that the evidence supports or, among texts, that joined into topics."""
+    finest = int(hierarchy.finest.max()) + 1
+    return topic_count(hierarchy) if finest > 2 and is_about_text(prepared) else finest
 
 
 def most_groups(hierarchy: Hierarchy) -> int:
@@ -112,12 +127,14 @@ def _judged(
     labels, sureness = draft.model.labels_of(prepared.values, draft.picked)
     labels = _with_every_group(labels, judged, draft.division.labels)
     used = np.unique(draft.division.labels[draft.division.labels >= 0])
-    supported_count = int(hierarchy.finest.max()) + 1 if hierarchy.finest.max() else 0
+    supported_count = chosen_count(prepared, hierarchy) if hierarchy.finest.max() else 0
     if len(used) < 2:
         nothing = _no_groups(prepared, tuple(notes))
         return replace(nothing, basis=basis, supported_count=supported_count)
     sizes = np.bincount(labels[labels >= 0], minlength=len(draft.model.numbers))
     found = _with_verdicts(prepared, hierarchy, draft.division.compacted(), sizes[used], basis)
+    if prepared.text and basis == "evidence" and not any(x.verdict in SUPPORTED for x in found):
+        supported_count = 0
     order = sorted(found, key=lambda group: (VERDICTS.index(group.verdict), -group.size))
     numbers = np.full(len(sizes), -1)
     numbers[used[[group.number for group in order]]] = np.arange(1, len(order) + 1)
@@ -160,9 +177,8 @@ def _with_verdicts(
         verdict = verdict_for(border, bool(columns), resamples.steady and not copies)
         names = tuple(dict.fromkeys(prepared.preparer.sources[at] for at in columns))
         size = int(sizes[label])
-        groups.append(
-            Group(label, size, verdict, resamples, border.rival, border.gap, names, copies)
-        )
+        group = Group(label, size, verdict, resamples, border.rival, border.gap, names, copies)
+        groups.append(as_topic(group, prepared, judged_rows(prepared)[members]))
     return groups
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,9 @@ class GroupLabeler(Labeler):
     def label(self, table: Table) -> pd.DataFrame:
         labels, sureness = self.model.assign(self.preparer.apply(table)[0])
         return membership_table(labels, sureness, {"group_name": self.names})
+
+    def without_rows(self) -> Self:
+        return replace(self, preparer=self.preparer.without_rows())
 
 
 @stored("group-labeler-with-rows")

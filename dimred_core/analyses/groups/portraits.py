@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.groups.k_means import centers_of
+from dimred_core.analyses.groups.markers import distinct_names, ranked_markers, shares
 from dimred_core.analyses.groups.profiles import category_levels, in_original_units
 from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
+from dimred_core.data.features import Features, naming_features
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
 
 _ROWS_A_GROUP = 500
-_MOST_COLUMNS = 10
+_MOST_COLUMNS, _MOST_MARKERS = 10, 20
 _NOTABLE = 0.4  # standard deviations from the average
 _TRUE_OF = 0.6  # of a group's rows, for a trait to be in its name
 _FOR_LACKING = 0.7  # What a group has says more than what it lacks.
@@ -36,10 +38,13 @@ class Portraits:
     shifts: pd.DataFrame  # how far above or below the average, in standard deviations of ranks
     typical: pd.DataFrame  # the median, or the share of the rows
     is_share: tuple[bool, ...]
+    noun: str = "column"  # or "word" or "gene", where those stand in for the columns
 
 
 def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     """`labels` number the groups from 1."""
+    if features := naming_features(prepared):
+        return _by_markers(features, labels)
     members = [np.flatnonzero(labels == number) for number in range(1, labels.max() + 1)]
     sampled = [rows[sample_rows(len(rows), _ROWS_A_GROUP, 0)] for rows in members]
     cells = in_original_units(prepared, np.concatenate(sampled))
@@ -73,6 +78,31 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
         pd.DataFrame(shifts[:, shown], numbers, columns).loc[described].reindex(numbers),
         typical.loc[described].reindex(numbers),
         tuple(is_flag[shown].tolist()),
+    )
+
+
+def _by_markers(features: Features, labels: np.ndarray) -> Portraits:
+    masks = {number: labels == number for number in range(1, labels.max() + 1)}
+    masks = {number: mask for number, mask in masks.items() if may_describe(mask.sum())}
+    best = {number: ranked_markers(features, mask).tolist() for number, mask in masks.items()}
+    # Each group's first marker, then each one's second, but shown in the order of the groups.
+    turns = sorted((turn, n, at) for n, found in best.items() for turn, at in enumerate(found))
+    owners: dict[int, int] = {}
+    for _, number, at in turns:
+        if len(owners) < _MOST_MARKERS:
+            owners.setdefault(at, number)
+    shown = np.array(sorted(owners, key=owners.__getitem__), int)
+    numbers, columns = np.arange(1, labels.max() + 1), [features.names[at] for at in shown]
+    lines = [shares(features, mask, shown) for mask in masks.values()]
+    typical = pd.DataFrame(lines, list(masks), columns, float).reindex(numbers)
+    overall = shares(features, np.ones(len(labels), bool), shown)
+    each = ([features.names[at] for at in best.get(number, ())] for number in numbers)
+    return Portraits(
+        tuple(", ".join(distinct_names(names, features.noun)[:_MOST_TRAITS]) for names in each),
+        (typical - overall) / np.sqrt(overall * (1 - overall)),
+        typical,
+        (True,) * len(shown),
+        features.noun,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dimred_core.analyses.groups.markers import MarkerProfile, distinct_names
 from dimred_core.analyses.groups.outside import Association
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.analyses.groups.rules import Condition
@@ -23,6 +24,8 @@ def profile_finding(
     profile: Profile, is_discovery: bool = False, subject: str = "these rows"
 ) -> Finding:
     """Any region of a map differs from the rest, so that alone is not always a discovery."""
+    if isinstance(profile, MarkerProfile):
+        return _markers_finding(profile, is_discovery, subject)
     notable = notable_effects(profile)
     if notable.empty:
         return Finding(
@@ -37,6 +40,8 @@ def profile_finding(
 
 def notable_effects(profile: Profile) -> pd.DataFrame:
     """The lines of `effects` that are worth telling, one for each of the table's columns."""
+    if isinstance(profile, MarkerProfile):
+        return profile.effects.loc[distinct_names(list(profile.effects.index), profile.noun)]
     # So few rows, picked at random, would differ this much on some column.
     luck = profile.luck * (1 + np.sqrt(2 * np.log(2 * len(profile.effects))))
     notable = profile.effects[profile.effects["effect"].abs() >= max(_NOTABLE, luck)]
@@ -67,6 +72,9 @@ def rule_sentence(profile: Profile) -> str:
 
 
 def profile_table(profile: Profile) -> pd.DataFrame:
+    if isinstance(profile, MarkerProfile):
+        shares = profile.effects[["mean", "rest_mean"]].rename_axis(profile.noun.capitalize())
+        return shares.set_axis(["Share here", "Share elsewhere"], axis=1)
     headers = {
         "effect": "Difference (SD)",
         "median": "Median here",
@@ -125,6 +133,20 @@ def widest_contrast(one: Association, names: dict[int, str]) -> str:
         f"{subject} runs from {show(line.min())} in “{names[line.idxmin()]}” to "
         f"{show(line.max())} in “{names[line.idxmax()]}”."
     )
+
+
+def _markers_finding(profile: MarkerProfile, is_discovery: bool, subject: str) -> Finding:
+    best = notable_effects(profile).head(_MOST_NAMED)
+    if best.empty:
+        text = f"No {profile.noun} is clearly commoner in {subject} than in the rest."
+        return Finding("no-markers", text, tone="nothing")
+    quoted = "“{}”" if profile.noun == "word" else "{}"
+    traits = (
+        f"{quoted.format(name)} ({percent(line['mean'])} against {percent(line['rest_mean'])})"
+        for name, line in best.iterrows()
+    )
+    text = f"Against the rest, {subject} more often have {listing(traits)}."
+    return Finding("markers", text, tone="found" if is_discovery else "nothing")
 
 
 def _trait(name: str, line: pd.Series) -> str:

@@ -13,6 +13,7 @@ from dimred_core.cache import stage
 from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.counts.preparer import CountsPreparer
+from dimred_core.data.features import naming_features
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.weights import Weights
@@ -111,6 +112,8 @@ def in_original_units(
     """The analysed columns as they were read, gaps included. A category's level is 0 or 1."""
     if prepared.matrix:
         raise DimredError(f"A {prepared.matrix} matrix has no columns that describe its rows.")
+    if features := naming_features(prepared):
+        return features.commonest(positions, _MOST_SPARSE_COLUMNS)
     names = pd.Index(prepared.columns)
     if not isinstance(prepared.values, np.ndarray):
         return _commonest_sparse_columns(prepared, positions, names if only is None else only)

@@ -9,6 +9,7 @@ from dimred_core.cache import digest, stage
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
+from dimred_core.data.text.twin import text_twin
 from dimred_core.errors import DimredError
 from dimred_core.methods.large_tables import row_blocks
 
@@ -36,7 +37,14 @@ def noise_twin(prepared: Prepared) -> Prepared:
             f"A noise twin is made from rows, and a {prepared.matrix} matrix has none."
         )
     values, rng = prepared.values, np.random.default_rng(0)
-    twin = _dense_twin(values, rng) if isinstance(values, np.ndarray) else _sparse_twin(values, rng)
+    if prepared.text:
+        twin = text_twin(prepared, rng)
+    else:
+        twin = (
+            _dense_twin(values, rng)
+            if isinstance(values, np.ndarray)
+            else _sparse_twin(values, rng)
+        )
     return stand_in(prepared, "noise twin", twin, np.arange(len(prepared.rows)))
 
 

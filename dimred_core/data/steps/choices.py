@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dimred_core.data.identity import MOST_CATEGORIES, seem_to_identify
-from dimred_core.data.input_kinds import settled
+from dimred_core.data.input_kinds import as_measurements, settled
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
+from dimred_core.data.text.choosing import roles_beside, text_input
 from dimred_core.data.weight_columns import usual_weight
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, info, listing, warning
@@ -24,15 +25,22 @@ class Choices:
     blanks: Mapping[str, tuple[int, ...]]  # rows whose cell the user set aside, by column
     notes: tuple[Note, ...]
     weight: str | None = None  # the column that weights the rows
+    text: str | None = None  # the column of free text, if that is the input
 
 
 def resolve(table: Table, preparation: Preparation) -> Choices:
     given = spelled_out(table, preparation)
     weight = weight_column(table, given)
     roles = _roles_beside(table, given, weight)
-    preparation, defaults = settled(table, given, roles, lambda: _unused_categories(table, given))
-    roles = _roles_beside(table, preparation, weight)
-    inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
+    defaults: tuple[Note, ...] = ()
+    if text := text_input(table, given, roles):
+        preparation, roles, inputs = as_measurements(given), roles_beside(roles, text), []
+    else:
+        preparation, defaults = settled(
+            table, given, roles, lambda: _unused_categories(table, given)
+        )
+        roles = _roles_beside(table, preparation, weight)
+        inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
     asked = set(preparation.categorical)
     categories = tuple(c.name for c in inputs if c.kind == "text" or c.name in asked)
     numbers = tuple(c.name for c in inputs if c.kind == "number" and c.name not in asked)
@@ -42,7 +50,7 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
         blanks[name] = (*blanks.get(name, ()), int(row))
     codes = _codes(table, preparation, numbers)
     notes = (*defaults, *_role_notes(table, preparation, roles))
-    return Choices(preparation, roles, numbers, categories, codes, blanks, notes, weight)
+    return Choices(preparation, roles, numbers, categories, codes, blanks, notes, weight, text)
 
 
 def _roles_beside(table: Table, preparation: Preparation, weight: str | None) -> dict[str, Role]:
@@ -101,6 +109,7 @@ def with_roles(table: Table, preparation: Preparation, chosen: Mapping[str, Role
         exclude=without(preparation.exclude),
         categorical=without(preparation.categorical),
         protected=(*without(preparation.protected), *protected),
+        text=None if preparation.text in chosen else preparation.text,
         label=None if preparation.label in chosen else preparation.label,
         target=next((name for name in chosen if chosen[name] is Role.TARGET), before),
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from dimred_core.cache import stage
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.reading.naming import name_words
 from dimred_core.data.table import Role, Table
 from dimred_core.data.text.words import word_count
@@ -12,6 +13,7 @@ from dimred_core.data.text.words import word_count
 if TYPE_CHECKING:
     from dimred_core.data.prepared import Prepared
 
+_QUICK_BYTES = 3_000_000
 _CELLS_LOOKED_AT, _LETTERS_LOOKED_AT = 500, 300
 # Names of people and products run to two or three words, and a survey's answers are few.
 _USUAL_WORDS, _WORDS_IF_SO_NAMED, _FEWEST_TEXTS = 4, 2, 12
@@ -34,8 +36,27 @@ def free_text_columns(table: Table) -> tuple[str, ...]:
 
 def readable_column(prepared: "Prepared") -> str | None:
     """The free text that says what each row is: the input itself, or a column beside the inputs."""
+    if prepared.text or is_text_off(prepared.table, prepared.preparation):
+        return prepared.text
     beside = (x for x in free_text_columns(prepared.table) if prepared.roles[x] is Role.LABEL)
     return next(beside, None)
+
+
+def is_slow_to_prepare(table: Table, preparation: Preparation) -> bool:
+    """Whether there may be so much text to read that a page should show progress."""
+    if preparation.text_model:
+        return True
+    named = [preparation.text] if preparation.text in table.by_name else []
+    if not named and sum(column.role is Role.INPUT for column in table.columns) > 1:
+        return False
+    return any(
+        table.frame[name].nbytes > _QUICK_BYTES for name in named or free_text_columns(table)
+    )
+
+
+def is_text_off(table: Table, preparation: Preparation) -> bool:
+    typed = preparation.text or ""
+    return typed.strip().lower() == "none" and typed not in table.by_name
 
 
 def _words_in(cells: pd.Series, header: set[str]) -> float:

@@ -6,6 +6,7 @@ from functools import cache
 
 # Scripts that are written without spaces: Thai, Lao, Burmese, Khmer, kana and Chinese characters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
+_STEM_LETTERS = 5
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # Links, mail addresses and markup say nothing of the topic. Each is of a bounded length.
 _NOT_PROSE = re.compile(
@@ -22,6 +23,13 @@ def split_words(text: str) -> list[str]:
     if text.isascii() or not _IS_UNSPACED.search(text):
         return found
     return [part for word in found for part in _parts(word)]
+
+
+def stem(word: str) -> str:
+    """What the forms of a word share. Its beginning serves for that in most languages."""
+    word = word.rpartition("'")[2] if "'" in word[1:3] and len(word) > 5 else word  # l'hôtel
+    is_plural = len(word) > 3 and word.endswith("s") and not word.endswith("ss")
+    return (word[:-1].rstrip("'") if is_plural else word)[:_STEM_LETTERS]
 
 
 def word_count(text: str) -> int:

@@ -1,0 +1,67 @@
+"""Rows described by whatever says the most: their columns, their markers, their typical texts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.analyses.groups.markers import MarkerProfile, distinct_names, marker_profile
+from dimred_core.analyses.groups.profiles import Profile, profile
+from dimred_core.cache import stage
+from dimred_core.data.features import features_behind, naming_features
+from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import may_describe
+from dimred_core.data.text.columns import readable_column
+from dimred_core.data.text.counting import tidy_texts
+
+_MARKERS_LISTED, _LETTERS_QUOTED = 6, 300
+
+
+def described(prepared: Prepared, rows: np.ndarray) -> Profile:
+    """By the columns, unless those are vectors that mean nothing one by one."""
+    features = naming_features(prepared)
+    return profile(prepared, rows) if features is None else marker_profile(features, rows)
+
+
+def markers_of(prepared: Prepared, rows: np.ndarray) -> MarkerProfile | None:
+    """Also where the columns describe the rows, and the table has text beside them."""
+    features = features_behind(prepared)
+    return None if features is None else marker_profile(features, rows)
+
+
+def typical_texts(prepared: Prepared, rows: np.ndarray, most: int = 5) -> pd.Series:
+    """The different texts nearest to the centre of some rows, by row number. These are raw rows."""
+    if (column := readable_column(prepared)) is None:
+        return pd.Series(dtype="str")
+    positions = np.arange(len(prepared.rows))[rows]
+    values = prepared.values[positions]
+    values = np.nan_to_num(values) if isinstance(values, np.ndarray) else values
+    remoteness = (values * values).sum(axis=1) - 2 * (values @ values.mean(axis=0))
+    nearest = positions[np.argsort(remoteness.round(9), kind="stable")]
+    texts = tidy_texts(prepared.frame[column].iloc[nearest]).set_axis(prepared.rows[nearest])
+    texts = texts[(texts != "") & ~texts.str.lower().duplicated()]
+    return texts.head(most).rename(column).rename_axis("row")
+
+
+@stage
+def markers_table(
+    prepared: Prepared, labels: np.ndarray, titles: Mapping[int, str], quoting: bool = False
+) -> pd.DataFrame | None:
+    """A line for each group. Only with `quoting` does it hold anything of a single row."""
+    if (features := features_behind(prepared)) is None or len(titles) < 2:
+        return None
+    lines = []
+    for number, title in titles.items():
+        members = labels == number
+        can_tell = may_describe(int(members.sum()))
+        found = list(marker_profile(features, members).effects.index) if can_tell else []
+        listed = ", ".join(distinct_names(found, features.noun)[:_MARKERS_LISTED])
+        line = {"No.": number, "Group": title, f"Distinctive {features.noun}s": listed}
+        if quoting and readable_column(prepared):
+            line["Most typical text"] = "".join(map(_brief, typical_texts(prepared, members, 1)))
+        lines.append(line)
+    return pd.DataFrame(lines)
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= _LETTERS_QUOTED else f"{text[:_LETTERS_QUOTED]}…"
