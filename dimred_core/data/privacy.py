@@ -1,9 +1,10 @@
-"""How many rows a figure must rest on before it is handed over."""
+"""How many rows make a group, and how many a figure must rest on before it is handed over."""
 
 # The median, centre or total of fewer rows than this comes close to showing the rows themselves.
-FEWEST_DESCRIBED = 8
+FEWEST_ROWS = 8
+FEWEST_DESCRIBED = FEWEST_ROWS
 
 
 def may_describe(rows: int) -> bool:
     """Whether a summary of this many rows hides each of them."""
-    return rows >= FEWEST_DESCRIBED
+    return rows >= FEWEST_ROWS
