@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.analyses.maps.selection import search_rows
 from dimred_core.analyses.maps.who import RowCard, Who, row_cards, who_are
 from dimred_core.data.labelling import original_rows
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.figures.coloring import Coloring
 from dimred_core.notes import counted, percent
 from pages._groups import editing

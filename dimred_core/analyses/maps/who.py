@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.groups.findings import VERDICT_MEANINGS
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.profile_findings import notable_effects, profile_finding
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.table import Role
 from dimred_core.data.text.columns import readable_column
 from dimred_core.figures.coloring import Coloring, Series, default_coloring
