@@ -34,7 +34,7 @@ def public_tables():
             yield (
                 name,
                 "held out" if crc32(name.encode()) % 2 else "tuned",
-                frame.iloc[:, is_counter:],
+                frame.iloc[:, int(is_counter) :],
             )
 
 

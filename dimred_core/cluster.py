@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from dimred_core.errors import Cancelled, DimredError
+from dimred_core.errors import Cancelled, DimredError, extra_needed
 from dimred_core.work import Outcomes, progress, work_context
 
 _SECONDS_TO_CONNECT = 3
@@ -25,9 +25,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         import dask
         from distributed import Client
     except ImportError:
-        raise DimredError(
-            'A scheduler needs Dask. In Dimred\'s folder, run: pip install ".[cluster]"'
-        ) from None
+        raise DimredError(extra_needed("A Dask scheduler", "cluster")) from None
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

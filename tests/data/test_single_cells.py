@@ -147,4 +147,4 @@ def test_files_that_cannot_be_used_say_why(tmp_path, monkeypatch):
     assert "limit" in refusal(huge)
     assert "no rows" in refusal(anndata.AnnData(np.zeros((0, 3))))
     monkeypatch.setitem(sys.modules, "anndata.io", None)
-    assert "dimred-explorer[cells]" in refusal(path)
+    assert 'pip install ".[cells]"' in refusal(path)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dimred_core.data.reading import limits
 from dimred_core.data.reading.source import InputFile
-from dimred_core.errors import DimredError
+from dimred_core.errors import DimredError, extra_needed
 
 SIGNATURE = rb"\x89HDF\r\n\x1a\n"
 _COUNTS_LAYERS = ("counts", "raw_counts", "count")
@@ -50,10 +50,8 @@ def opened(source: InputFile) -> Iterator[Annotated]:
         import h5py
         from anndata.io import read_elem
     except ImportError:
-        raise DimredError(
-            f"{source.name} is an HDF5 file. To open AnnData (.h5ad), install the cells extra: "
-            'pip install "dimred-explorer[cells]"'
-        ) from None
+        how = extra_needed("Opening AnnData (.h5ad)", "cells")
+        raise DimredError(f"{source.name} is an HDF5 file. {how}") from None
 
     with source.open() as stream, h5py.File(stream) as file:
         _refuse_links(file, source.name)
