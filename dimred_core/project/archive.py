@@ -11,13 +11,13 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from dimred_core.errors import DimredError
-from dimred_core.project import format_1
+from dimred_core.project import format_1, format_2
 from dimred_core.project.codec import Encoder, decode
 from dimred_core.project.integrity import seal_of, try_out
 from dimred_core.project.project import Project
 
-FORMAT_VERSION = 2
-_UPGRADES = {1: format_1.upgrade}  # each gives the next format's manifest
+FORMAT_VERSION = 3
+_UPGRADES = {1: format_1.upgrade, 2: format_2.upgrade}  # each gives the next format's manifest
 MOST_UNPACKED_BYTES = 8 * 2**30
 _MOST_EXPANSION = 200  # beyond a first 256 MB; real tables shrink about tenfold
 _MANIFEST = "project.json"

@@ -110,3 +110,12 @@ def _sparse(data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: An
     rows = csr_array((data, indices, starts), shape=shape)
     rows.check_format()
     return rows
+
+
+def as_dict(node: Any) -> dict[str, Any]:
+    """An encoded dictionary with its values still encoded, for upgrades to work on."""
+    return dict(node["$map"])
+
+
+def as_map(values: dict[str, Any]) -> Any:
+    return {"$map": [list(item) for item in values.items()]}

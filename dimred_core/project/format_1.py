@@ -7,6 +7,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from dimred_core.project.codec import as_dict, as_map
+
 _TAGS = {
     "data.preparation.Preparation": "preparation",
     "data.preparer.Preparer": "preparer",
@@ -97,7 +99,7 @@ Choices = dict[str, dict[str, Any]]
 def upgrade(manifest: Any) -> Any:
     """A manifest's project, as format 2 has it."""
     project = _retagged(manifest)
-    choices, view = _apart(_as_dict(project["recipe"]["choices"]))
+    choices, view = _apart(as_dict(project["recipe"]["choices"]))
     for fitted in reversed(project["fitted"]):  # The first has the last word.
         _as_fitted(choices, fitted)
     if not (project["source"] and project["source"]["content"] is None):  # A sample is in no file.
@@ -111,9 +113,9 @@ def upgrade(manifest: Any) -> Any:
         inputs = {column["name"] for column in result["preparer"]["numbers"]}
         kept = [f"{name}=input" for name in choices["rows"].values() if name in inputs]
         choices["preparation"]["roles"] = [*choices["preparation"].get("roles", ()), *kept]
-    sections = _as_map({tag: _as_map(values) for tag, values in choices.items()})
+    sections = as_map({tag: as_map(values) for tag, values in choices.items()})
     recipe = {"$class": "recipe", "choices": sections, "names": project.pop("names")}
-    return project | {"recipe": recipe, "view": _as_map(view)}
+    return project | {"recipe": recipe, "view": as_map(view)}
 
 
 def _retagged(node: Any) -> Any:
@@ -135,7 +137,7 @@ def _apart(old: dict[str, Any]) -> tuple[Choices, dict[str, Any]]:
     choices: Choices = defaultdict(dict)
     view = {}
     for section, values in old.items():
-        for name, value in _as_dict(values).items():
+        for name, value in as_dict(values).items():
             key = f"{section}.{name}"
             if section in _SECTIONS or key in _MOVED:
                 tag, name = _MOVED.get(key, (section, name))
@@ -153,7 +155,7 @@ def _apart(old: dict[str, Any]) -> tuple[Choices, dict[str, Any]]:
 
 def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
     """Put in the recipe what the command took for granted, and name the analyses that were done."""
-    result, summary = fitted["result"], _as_dict(fitted["summary"])
+    result, summary = fitted["result"], as_dict(fitted["summary"])
     method, seeds = result["method"], fitted.pop("seeds")
     lead = {"pca": "components", "efa": "factors"}.get(method, "map")
     others = [name for key, name in _ANALYSIS_BY_KEY.items() if key in summary]
@@ -164,12 +166,12 @@ def _as_fitted(choices: Choices, fitted: dict[str, Any]) -> None:
         result["requested"]["k"] = result["requested"]["k"] or result["settings"]["k"]
         choices["efa"]["k"] = choices["efa"].get("k") or result["requested"]["k"]
         names = {"suggested_k": "parallel_k"}
-        fitted["summary"] = _as_map({names.get(key, key): x for key, x in summary.items()})
+        fitted["summary"] = as_map({names.get(key, key): x for key, x in summary.items()})
     if "groups" in others or seeds != 1:
         choices["map"]["seeds"] = seeds
     if "prediction" in others:
         choices["prediction"]["predict_with"] = method
-        if _as_dict(summary["prediction"])["metric"] == "auc":
+        if as_dict(summary["prediction"])["metric"] == "auc":
             choices["prediction"]["target_kind"] = "classes"
     for found in filter(None, (_ENCODING.match(note["text"]) for note in result["notes"])):
         choices["reading"]["encoding"] = found[1]
@@ -183,12 +185,4 @@ def _roles(preparer: dict[str, Any]) -> Any:
     inputs = [column["name"] for column in preparer["numbers"]]
     inputs += [categories["column"] for categories in preparer["categories"]]
     roles = {name: {"$enum": "role", "value": "input"} for name in inputs}
-    return _as_map(dict.fromkeys(preparer["layout"] if inputs else ()) | roles)
-
-
-def _as_dict(node: Any) -> dict[str, Any]:
-    return dict(node["$map"])
-
-
-def _as_map(values: dict[str, Any]) -> Any:
-    return {"$map": [list(item) for item in values.items()]}
+    return as_map(dict.fromkeys(preparer["layout"] if inputs else ()) | roles)
