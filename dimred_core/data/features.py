@@ -10,7 +10,7 @@ import pandas as pd
 
 from dimred_core.cache import stage
 from dimred_core.data.prepared import Prepared
-from dimred_core.data.privacy import FEWEST_DESCRIBED
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.text.columns import readable_column
 from dimred_core.data.text.counting import count_words, tidy_texts, users_of
 from dimred_core.data.text.function_words import function_words
@@ -74,7 +74,7 @@ def _words_of(prepared: Prepared, column: str) -> Features:
     found = count_words(texts)
     ignored = function_words(found.words, found.uses)
     words = np.array(found.words, object)
-    kept = np.flatnonzero(users_of(found.counts) >= FEWEST_DESCRIBED)
+    kept = np.flatnonzero(users_of(found.counts) >= FEWEST_ROWS)
     kept = np.array(sorted((at for at in kept if words[at] not in ignored), key=words.item), int)
     has_word = found.counts[:, kept].sign()[found.positions]
     is_evidence = ~pd.Index(found.positions).duplicated() & (texts != "").to_numpy()

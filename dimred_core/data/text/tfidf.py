@@ -10,7 +10,7 @@ import pandas as pd
 from dimred_core import work
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
-from dimred_core.data.privacy import FEWEST_DESCRIBED
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.text.counting import MOST_LETTERS, WordCounts, count_words, merged, users_of
 from dimred_core.data.text.encoder import Encoded, Encoder, as_directions
@@ -90,7 +90,7 @@ def fit_vocabulary(texts: pd.Series) -> Vocabulary:
             "model, which compares their meaning."
         )
     idf = _weighting(None).fit(counts[:, kept]).idf_
-    stems, is_rare = tuple(every[at] for at in kept), users[kept] < FEWEST_DESCRIBED
+    stems, is_rare = tuple(every[at] for at in kept), users[kept] < FEWEST_ROWS
     return Vocabulary(_axes(counts[:, kept], idf), stems, idf, is_rare, tuple(sorted(ignored)))
 
 
@@ -106,7 +106,7 @@ def _axes(counts: Any, idf: np.ndarray) -> np.ndarray:
 
 def _shared_stems(counts: Any, users: np.ndarray) -> np.ndarray:
     """Rare stems are kept only where texts would otherwise have nothing to be compared by."""
-    common, shared = users >= FEWEST_DESCRIBED, users >= 2
+    common, shared = users >= FEWEST_ROWS, users >= 2
     lost = np.mean((counts @ common == 0) & (counts @ shared > 0))
     is_enough = lost <= _LOST and common.sum() >= 4 * DIMENSIONS
     kept = np.flatnonzero(common if is_enough else shared)
