@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
+from dimred_core.data.cells.expression import Expression
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.text.columns import readable_column
@@ -40,6 +41,8 @@ class Features:
 
 
 def features_behind(prepared: Prepared) -> Features | None:
+    if expression := prepared.table.expression:
+        return _genes_of(prepared, expression)
     if column := readable_column(prepared):
         return _words_of(prepared, column)
     return None
@@ -47,9 +50,8 @@ def features_behind(prepared: Prepared) -> Features | None:
 
 def naming_features(prepared: Prepared) -> Features | None:
     """Those that take the place of the inputs wherever rows are described."""
-    if readable_column(prepared) and not is_about_text(prepared):
-        return None
-    return features_behind(prepared)
+    stand_in = prepared.table.expression or is_about_text(prepared)
+    return features_behind(prepared) if stand_in else None
 
 
 def is_about_text(prepared: Prepared) -> bool:
@@ -66,6 +68,13 @@ def _are_vectors(prepared: Prepared) -> bool:
         and (length >= _LONG_RUN or _OF_VECTORS.fullmatch(name))
         for name, length in runs
     )
+
+
+@stage
+def _genes_of(prepared: Prepared, expression: Expression) -> Features:
+    logs = expression.values[prepared.rows]
+    kept = np.flatnonzero(users_of(logs) >= FEWEST_DESCRIBED)
+    return Features(logs[:, kept], tuple(expression.genes[at] for at in kept), "gene", "cell")
 
 
 @stage
