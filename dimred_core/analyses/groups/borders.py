@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dimred_core.analyses.groups.gap import Gap
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.k_means import centers_of, k_means
 from dimred_core.analyses.groups.merging import gap_between
 from dimred_core.analyses.groups.space import Space, leading_scores
 from dimred_core.analyses.groups.twins import MOST_ROWS, NOT_TESTED, TwinTest, against_twins
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 
 # Skewed, capped and wild columns can beat their twins, but leave no thin stretch of even this

@@ -8,10 +8,10 @@ import pandas as pd
 
 from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
 from dimred_core.analyses.groups.hierarchy import judged_rows, table_hierarchy
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.matching import cross_counts
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.notes import Finding, counted, listing
 
 Standing = Literal["apart", "overlaps", "blends", "mixed"]

@@ -6,11 +6,11 @@ import pandas as pd
 from dimred_core import work
 from dimred_core.analyses.groups.evidence import VERDICTS
 from dimred_core.analyses.groups.hierarchy import table_hierarchy
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.judge import chosen_count, find_groups, most_groups
 from dimred_core.analyses.groups.settings import MOST_GROUPS, GroupChoices
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 
 _NUMBERS_TRIED, _BEYOND_SUPPORTED = 7, 2
 

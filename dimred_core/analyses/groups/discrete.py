@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from dimred_core.analyses.groups.islands import FEWEST_ROWS, Terrain, numbered
+from dimred_core.analyses.groups.islands import Terrain, numbered
 from dimred_core.analyses.groups.matching import overlap
 from dimred_core.analyses.groups.space import Space
+from dimred_core.data.privacy import FEWEST_ROWS
 
 _DEFINES = 0.9  # the overlap between a set and the rows that have those values
 _MOST_COLUMNS = 3

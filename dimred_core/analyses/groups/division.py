@@ -8,11 +8,12 @@ import numpy as np
 from dimred_core import work
 from dimred_core.analyses.groups.discrete import islands_by_value
 from dimred_core.analyses.groups.hierarchy import Hierarchy
-from dimred_core.analyses.groups.islands import FEWEST_ROWS, numbered
+from dimred_core.analyses.groups.islands import numbered
 from dimred_core.analyses.groups.k_means import centers_of
 from dimred_core.analyses.groups.ladder import Ladder
 from dimred_core.analyses.groups.matching import best_overlaps, cross_counts
 from dimred_core.analyses.groups.membership import fit_classifier
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 
 RESAMPLES, RESAMPLE_SHARE = 3, 0.8

@@ -7,9 +7,9 @@ import numpy as np
 from dimred_core.analyses.groups.division import Division, Family
 from dimred_core.analyses.groups.edits import Edit
 from dimred_core.analyses.groups.hierarchy import Hierarchy
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import GroupModel, Move, fit_classifier
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 
 _FEWEST_JUDGED = 3
 

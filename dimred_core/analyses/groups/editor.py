@@ -7,7 +7,7 @@ import numpy as np
 
 from dimred_core.analyses.groups.edits import Edit
 from dimred_core.analyses.groups.evidence import Groups
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from dimred_core.analyses.groups.gap import Gap
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.matching import SAME_GROUP
 from dimred_core.analyses.groups.membership import GroupModel
 from dimred_core.analyses.groups.portraits import Portraits
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.weights import Weights
 from dimred_core.notes import Note
 

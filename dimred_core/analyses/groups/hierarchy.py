@@ -15,7 +15,6 @@ from dimred_core.analyses.groups.borders import (
 )
 from dimred_core.analyses.groups.first_claim import borders_convince, gaps_convince
 from dimred_core.analyses.groups.islands import (
-    FEWEST_ROWS,
     Terrain,
     find_terrain,
     numbered,
@@ -29,6 +28,7 @@ from dimred_core.analyses.maps.stand_ins import stand_in
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import fit_method

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-FEWEST_ROWS = 8
+from dimred_core.data.privacy import FEWEST_ROWS
+
 SMALLEST_SHARE = 0.005
 # Two hills are one island if the ink between them is this dense, against the lower summit.
 _SHORE = 0.3

@@ -25,7 +25,6 @@ from dimred_core.analyses.groups.evidence import (
 )
 from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
 from dimred_core.analyses.groups.hierarchy import Hierarchy, judged_rows, table_hierarchy
-from dimred_core.analyses.groups.islands import FEWEST_ROWS
 from dimred_core.analyses.groups.membership import fit_model
 from dimred_core.analyses.groups.portraits import portray
 from dimred_core.analyses.groups.settings import GroupChoices
@@ -34,6 +33,7 @@ from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.features import is_about_text
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, warning
 
