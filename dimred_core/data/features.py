@@ -73,7 +73,7 @@ def _are_vectors(prepared: Prepared) -> bool:
 @stage
 def _genes_of(prepared: Prepared, expression: Expression) -> Features:
     logs = expression.values[prepared.rows]
-    kept = np.flatnonzero(users_of(logs) >= FEWEST_DESCRIBED)
+    kept = np.flatnonzero(users_of(logs) >= FEWEST_ROWS)
     return Features(logs[:, kept], tuple(expression.genes[at] for at in kept), "gene", "cell")
 
 

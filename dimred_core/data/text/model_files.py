@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dimred_core import work
-from dimred_core.errors import DimredError
+from dimred_core.errors import DimredError, extra_needed
 
 USUAL_MODEL, USUAL_MEGABYTES = "Xenova/all-MiniLM-L6-v2", 24
 FOLDERS = "DIMRED_MODEL_FOLDERS"  # If this is set, as the app does, no other folder is read.
@@ -34,10 +34,7 @@ class ModelFiles:
 
 def require_runtime() -> None:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise DimredError(
-            'A sentence model needs the text extra: pip install "dimred-explorer[text]". '
-            "Without a model, texts are compared by their words."
-        )
+        raise DimredError(extra_needed("A sentence model", "text"))
 
 
 def allowed_folders() -> list[str]:
