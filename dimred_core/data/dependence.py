@@ -8,7 +8,7 @@ import pandas as pd
 from dimred_core.cache import stage
 from dimred_core.data.names import Names
 from dimred_core.data.prepared import Prepared
-from dimred_core.data.reading import naming
+from dimred_core.data.reading import keys, naming
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.parameters import Settings, setting
@@ -16,18 +16,11 @@ from dimred_core.stored import stored
 
 NONE = "none"
 
-FEWEST_UNITS = 8  # Fewer are classes to compare, not a sample of units.
-_FEWEST_IN_A_SERIES = 20
-_ROWS_TO_A_UNIT = 1.5
 _DISTINCT_MOMENTS = 0.8  # Where dates repeat more than this allows, rows are events, not a series.
 # Rows of one unit, or rows in a row, must correlate this much in a quarter of the columns. Below
 # it, the usual chance levels are still about right.
 _NOTABLE = 0.2
 _MOST_COLUMNS = 200
-_UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "customer", "client",
-          "user", "student", "pupil", "child", "employee", "household", "account", "speaker",
-          "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
-          "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
 _KINDS = {"class", "category", "cluster", "label", "type", "species", "segment", "topic", "group"}
 _CLOCKS = {"t", "time", "step", "tick", "second", "seconds", "minute", "hour", "frame"}
 
@@ -99,14 +92,15 @@ def find_dependence(prepared: Prepared, settings: RowSettings) -> Dependence:
 
 
 def _possible_units(prepared: Prepared) -> list[str]:
-    """Columns whose header names a unit. The user's own label is a class, whatever its name."""
+    """Columns that name a unit. The user's own label is a class, whatever its name."""
     found = []
     for name in prepared.named(Role.IDENTIFIER, Role.LABEL, Role.IGNORED):
-        words = set(naming.name_words(name))
-        is_named = naming.is_named_as_code(name) or (words & _UNITS and words <= {*_UNITS, "name"})
-        if is_named and not words & _KINDS and name != prepared.preparation.label:
-            count = prepared.frame[name].nunique()
-            if FEWEST_UNITS <= count <= prepared.frame[name].count() / _ROWS_TO_A_UNIT:
+        is_named = naming.is_named_as_code(name) or naming.is_named_as_unit(name)
+        is_unit = is_named and _KINDS.isdisjoint(naming.name_words(name))
+        is_unit = is_unit or prepared.table.by_name[name].reason == keys.UNIT
+        if is_unit and name != prepared.preparation.label:
+            cells = prepared.frame[name]
+            if keys.FEWEST_UNITS <= cells.nunique() <= cells.count() / keys.ROWS_TO_A_UNIT:
                 found.append(name)
     return found
 
@@ -118,10 +112,31 @@ def _possible_times(prepared: Prepared) -> list[str]:
         )
         return is_named and prepared.table.by_name[name].kind == "number"
 
+    def moments(name: str) -> int:
+        return len(prepared.frame[_sorted_by(prepared, name)].dropna().drop_duplicates())
+
     named = prepared.named(Role.DATE) + list(filter(is_clock, prepared.named(Role.IDENTIFIER)))
-    fewest = max(_FEWEST_IN_A_SERIES, _DISTINCT_MOMENTS * len(prepared.rows))
-    orderly = (name for name in named if prepared.table.by_name[name].kind != "text")
-    return [name for name in orderly if prepared.frame[name].nunique() >= fewest]
+    fewest = max(keys.FEWEST_IN_A_SERIES, _DISTINCT_MOMENTS * len(prepared.rows))
+    orderly = [name for name in named if prepared.table.by_name[name].kind != "text"]
+    orderly.sort(key=lambda name: (prepared.table.by_name[name].kind != "date", _fineness(name)))
+    return [name for name in orderly if moments(name) >= fewest]
+
+
+def series_column(prepared: Prepared) -> str | None:
+    """What tells apart a few series that run side by side, such as those of three stations."""
+    return next((x.name for x in prepared.table.columns if x.reason == keys.SERIES), None)
+
+
+def _sorted_by(prepared: Prepared, time: str) -> list[str]:
+    """One series after another, each by its time and then by the finer parts of its date."""
+    parts = [x.name for x in prepared.table.columns if x.reason == keys.DATE_PART]
+    finer = sorted((x for x in parts if _fineness(x) > _fineness(time)), key=_fineness)
+    return list(dict.fromkeys(filter(None, [series_column(prepared), time, *finer])))
+
+
+def _fineness(name: str) -> int:
+    parts = list(keys.DATE_PARTS)
+    return parts.index(name.lower()) if name.lower() in parts else -1
 
 
 def _by_unit(prepared: Prepared, name: str) -> Dependence:
@@ -137,12 +152,12 @@ def _by_unit(prepared: Prepared, name: str) -> Dependence:
 
 
 def _in_time(prepared: Prepared, name: str) -> Dependence:
-    times = prepared.frame[name].reset_index(drop=True)
-    if times.dtype.kind not in "fiuM":
+    times = prepared.frame[_sorted_by(prepared, name)].reset_index(drop=True)
+    if times[name].dtype.kind not in "fiuM":
         raise DimredError(
             f"{name} holds neither dates nor numbers, so it cannot put the rows in order."
         )
-    order = times.sort_values(kind="stable").index.to_numpy()
+    order = times.sort_values(list(times), kind="stable").index.to_numpy()
     names, values = _standard_columns(prepared)
     likeness = pd.Series((values[order[:-1]] * values[order[1:]]).mean(axis=0), names)
     return Dependence(time=name, order=order, likeness=likeness)

@@ -5,7 +5,7 @@ from typing import Any
 from dimred_core.project.codec import as_dict, as_map
 
 _PREPARED_AS_THEN = {"scaling": "standard", "text": "none", "weight": "none", "factor_items": "all"}
-_LATER_RULES = ["weights"]
+_LATER_RULES = ["keys", "weights"]
 
 
 def upgrade(project: Any) -> Any:

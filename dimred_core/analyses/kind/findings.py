@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimred_core.data.dependence import Dependence
+from dimred_core.data.dependence import Dependence, series_column
 from dimred_core.data.prepare import Prepared
 from dimred_core.notes import Finding, Note, counted, listing, warning
 
@@ -25,9 +25,12 @@ def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
         )
     if dependence.time:
         pace = _pace(prepared.frame[dependence.time])
+        series = f"{pace} series of {counted(rows, 'row')}"
+        if by := series_column(prepared):
+            series = f"{pace} series for each {by}, {counted(rows, 'row')} in all"
         return Finding(
             "rows-in-time",
-            f"Taken as {pace} series of {counted(rows, 'row')}, in the order of {dependence.time}.",
+            f"Taken as {series}, in the order of {dependence.time}.",
             "Chance allows for each column's own memory, and models are tested on later rows.",
             "nothing",
         )

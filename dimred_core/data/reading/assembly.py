@@ -15,6 +15,7 @@ from dimred_core.data.reading.codes import Codes, find_codes
 from dimred_core.data.reading.dates import are_spreadsheet_days, dates_from_numbers
 from dimred_core.data.reading.frames import table_of, whole_if_so
 from dimred_core.data.reading.journal import journal_square
+from dimred_core.data.reading.keys import with_keys
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.matrices import as_matrix
 from dimred_core.data.reading.naming import is_named_as_date
@@ -252,6 +253,8 @@ def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading)
     found = for_each(partial(_guess_role, reading=reading), pairs, len(typed[0].values), "Reading")
     columns = roles.with_noes_counted([x.column for x in typed], reading.input == "counts")
     columns = roles.with_missing_codes(columns, found)
+    if reading.follows(Rule.KEYS):
+        columns = with_keys(columns, typed)
     if reading.follows(Rule.WEIGHTS):
         columns = with_weights(columns, [item.values for item in typed])
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):

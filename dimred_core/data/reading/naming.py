@@ -13,6 +13,10 @@ _NUMBERED_THINGS = {"account", "case", "customer", "employee", "invoice", "order
 _REGISTERED = {"account", "customer", "cust", "client", "employee", "invoice", "order", "patient",
                "student", "member", "person", "user", "household", "policy", "contract", "ticket",
                "supplier", "vendor", "store", "kunde", "kunden", "cliente"}  # fmt: skip
+_UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "customer", "client",
+          "user", "student", "pupil", "child", "employee", "household", "account", "speaker",
+          "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
+          "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
 _DATES = {"date", "datetime", "timestamp", "datum", "fecha"}
 _YEARS = {"year", "yr", "fy", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "år", "rok"}
 _PERIODS = {"month", "week", "day", "quarter", "period", "time", "season", "wave", "cohort",
@@ -43,6 +47,11 @@ def is_named_as_registered(name: str) -> bool:
     words = name_words(re.sub(r"(?i)(?<=\w)(nummer|nr)\b", " nr", name))
     things = words[:-1] if words[1:] and words[-1] in _NUMBERING | {"#", "ref"} else words
     return bool(things) and _REGISTERED.issuperset(things)
+
+
+def is_named_as_unit(name: str) -> bool:
+    words = set(name_words(name))
+    return bool(words & _UNITS) and words <= {*_UNITS, "name"}
 
 
 def is_named_as_date(name: str) -> bool:

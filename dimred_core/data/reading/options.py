@@ -18,6 +18,7 @@ class Rule(StrEnum):
     BOUNDS = "bounds"
     HEADER_LINES = "header-lines"
     JOURNAL = "journal"
+    KEYS = "keys"
     LABEL_ORDER = "label-order"
     LARGEST_SHEET = "largest-sheet"
     NAMED_NUMBERS = "named-numbers"

@@ -32,7 +32,7 @@ _TIMINGS = ("grouptime", "questiontime")
 _LEAST_COUNTER_ROWS = 8
 _LAST_YEAR = 2100
 _MOST_SCALE_STEPS = 11
-REASONS_FROM_VALUES = _COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
+REASONS_FROM_VALUES = COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
     "a row counter",
     "an identifier",
     "codes, not amounts",
@@ -51,7 +51,7 @@ def number_role(
         return column
     counts_rows = high - low == len(values) - 1 and len(values) >= _LEAST_COUNTER_ROWS
     if counts_rows and (np.abs(np.diff(values)) == 1).all():
-        return replace(column, role=Role.IDENTIFIER, reason=_COUNTER)
+        return replace(column, role=Role.IDENTIFIER, reason=COUNTER)
     name = " ".join(name_words(column.name))
     coded = naming.is_named_as_code(column.name) or name in _NAMING
     is_registered = by_name and naming.is_named_as_registered(column.name)

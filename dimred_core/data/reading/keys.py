@@ -1,0 +1,145 @@
+"""Columns that say whose a row is, or when, whatever they are called: their values show it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dimred_core.data.reading import naming, roles
+from dimred_core.data.reading.text_columns import Typed
+from dimred_core.data.table import Column, Role
+
+UNIT, SERIES, DATE_PART = "names a row's unit", "names one of several series", "part of a date"
+FEWEST_UNITS = 8  # Fewer are classes to compare, not a sample of units.
+FEWEST_IN_A_SERIES = 20
+ROWS_TO_A_UNIT = 1.5
+# The coarsest first, each with its highest value.
+DATE_PARTS = {"quarter": 4, "qtr": 4, "month": 12, "week": 53, "day": 31, "hour": 24, "minute": 59}
+
+_LEADING = 3  # Keys come first.
+_FIRST_ROWS = 5_000  # These rule out most columns, which spares a long table the rest.
+_MOST_TRIED = 12
+_MOSTLY = 0.8
+_FEWEST_EVEN_RUNS = 15
+_BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
+_ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|code)$")
+_LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
+_ALIKE = 0.7  # the rank correlation of each row with the next
+
+
+def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]:
+    marked = [
+        replace(x, role=Role.DATE, reason=DATE_PART) if _is_date_part(x, item.values) else x
+        for x, item in zip(columns, typed, strict=True)
+    ]
+    numbers = list(_possible_codes(marked, typed))
+    for at in numbers:
+        if _numbers_rows(marked[at].name, typed[at].values):
+            marked[at] = replace(marked[at], role=Role.IDENTIFIER, reason="numbers the rows")
+        elif _runs_by_unit(marked[at].name, typed[at].values):
+            marked[at] = replace(marked[at], role=Role.LABEL, reason=UNIT)
+    coded = [at for at in numbers if _is_named_as_key(marked[at].name)]
+    if crossing := _crossing_time(marked, typed, coded):
+        at, reason = crossing
+        role = Role.LABEL if marked[at].role is Role.INPUT else marked[at].role
+        marked[at] = replace(marked[at], role=role, reason=reason)
+    is_keyed = any(x.role is Role.DATE or x.reason == UNIT for x in marked)
+    counter = next((at for at, x in enumerate(marked) if x.reason == roles.COUNTER), None)
+    if counter is not None and not is_keyed and _move_smoothly(marked, typed):
+        marked[counter] = replace(marked[counter], role=Role.DATE, reason="the order of a series")
+    return marked
+
+
+def _is_number_input(column: Column) -> bool:
+    return column.role is Role.INPUT and column.kind == "number"
+
+
+def _is_date_part(column: Column, values: np.ndarray) -> bool:
+    highest = DATE_PARTS.get(column.name.lower())
+    if highest is None or not _is_number_input(column):
+        return False
+    known = values[~np.isnan(values)]
+    fits = known.min(initial=0) == 0 and 1 < known.max(initial=0) <= highest
+    return bool(fits and not np.any(known % 1))
+
+
+def _is_named_as_key(name: str) -> bool:
+    words = naming.name_words(name) or [""]
+    return bool(_ENDS_AS_CODE.search(words[-1])) or naming.is_named_as_unit(name)
+
+
+def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:
+    """Inputs of whole numbers that come first, or have the name of a key."""
+    start = next((at for at, x in enumerate(columns) if x.role is not Role.IDENTIFIER), 0)
+    for at, column in enumerate(columns):
+        if _is_number_input(column) and (at < start + _LEADING or _is_named_as_key(column.name)):
+            first = typed[at].values[:_FIRST_ROWS]
+            if not (column.words or np.any(first % 1 > 0)):
+                yield at
+
+
+def _numbers_rows(name: str, values: np.ndarray) -> bool:
+    """A counter with a few rows taken out, or a code that only ever rises."""
+    steps = np.diff(values[~np.isnan(values)])
+    if len(steps) < FEWEST_IN_A_SERIES or (steps <= 0).any():
+        return False
+    return bool(np.mean(steps == 1) >= _MOSTLY or _is_named_as_key(name))
+
+
+def _runs_by_unit(name: str, values: np.ndarray) -> bool:
+    """Each value has one run of rows. A sorted measure has that too, but its runs are uneven."""
+    starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
+    if not FEWEST_UNITS <= len(starts) <= len(values) / ROWS_TO_A_UNIT:
+        return False
+    seen = np.unique(values[starts])
+    if len(seen) < len(starts):
+        return False
+    lengths = np.diff(starts, append=len(values))
+    is_even = len(seen) >= _FEWEST_EVEN_RUNS and np.bincount(lengths).max() >= _MOSTLY * len(seen)
+    is_counted = seen[0] <= 1 and _BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
+    return bool(is_even or is_counted or _is_named_as_key(name))
+
+
+def _crossing_time(
+    columns: Sequence[Column], typed: Sequence[Typed], coded: Sequence[int]
+) -> tuple[int, str] | None:
+    """The column that has at most one row for each of its values at each time, and most often one.
+
+    With many values the table is a panel of units, and with few it is some series side by side.
+    """
+    dated = [at for at, x in enumerate(columns) if x.role is Role.DATE and x.kind != "text"]
+    named = [at for at, x in enumerate(columns) if x.role in (Role.LABEL, Role.IDENTIFIER)]
+    if not dated:
+        return None
+    times = pd.DataFrame({at: typed[at].values for at in dated[:_MOST_TRIED]})
+    for at in list(dict.fromkeys([*coded, *named]))[:_MOST_TRIED]:
+        keys = typed[at].series
+        if times.head(_FIRST_ROWS).assign(key=keys).duplicated().mean() > 0.01:
+            continue
+        count, moments = keys.nunique(), len(times) - times.duplicated().sum()
+        is_grid = min(count, moments) > 1 and count * moments <= 2 * len(times)
+        if not is_grid or moments > len(times) / ROWS_TO_A_UNIT:
+            continue
+        if times.assign(key=keys).duplicated().mean() <= 0.01:
+            if FEWEST_UNITS <= count <= len(times) / ROWS_TO_A_UNIT:
+                return at, UNIT
+            if count < FEWEST_UNITS and moments >= FEWEST_IN_A_SERIES:
+                return at, SERIES
+    return None
+
+
+def _move_smoothly(columns: Sequence[Column], typed: Sequence[Typed]) -> bool:
+    """Whether most columns drift from row to row. Those of a file sorted by class only jump."""
+    inputs = [at for at, x in enumerate(columns) if _is_number_input(x)]
+    inputs = inputs[:: 1 + len(inputs) // _MOST_TRIED]
+    if len(inputs) < 2 or len(typed[0].values) < FEWEST_IN_A_SERIES:
+        return False
+    cells = pd.DataFrame({at: typed[at].values[:_FIRST_ROWS] for at in inputs}, dtype=float)
+    steps = cells.diff()
+    near, far = steps.abs().median(), cells.diff(_LAG).abs().median()
+    is_sorted = (steps.min() >= 0) | (steps.max() <= 0)
+    ranks = cells.rank()
+    drifting = (near > 0) & (far >= _DRIFT * near) & (ranks.corrwith(ranks.shift()) >= _ALIKE)
+    return bool(drifting.mean() >= 0.5 and (drifting & ~is_sorted).sum() >= 2)
