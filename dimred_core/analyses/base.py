@@ -63,6 +63,7 @@ class Section:
     picture: Drawing | None = None  # for the first page: one that needs no training to read
     cards: Cards | None = None
     left_out: tuple[str, ...] = ()  # what it passed over, which the first page says
+    question: str = ""  # Of the sections that answer the same one, only one is in the summary.
     is_caveat: bool = False  # It is about the table, and no answer to a question.
 
 

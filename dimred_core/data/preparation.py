@@ -115,6 +115,11 @@ class Preparation(Settings):
     drop_repeats: bool = setting(
         False, label="Drop repeated rows", help="Keep the first of rows with equal inputs."
     )
+    drop_copies: bool = setting(
+        False,
+        label="Drop copied rows",
+        help="Keep the first of rows that are equal in every column, identifiers aside.",
+    )
     drop_rows: tuple[str, ...] = setting(
         (),
         label="Rows set aside",

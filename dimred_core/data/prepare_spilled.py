@@ -48,7 +48,8 @@ class Spilled:
 
 
 def refuse_whole_table_steps(preparation: Preparation) -> None:
-    asked = [x for x in ("categorical", "drop_repeats", "blank_cells") if getattr(preparation, x)]
+    in_memory = ("categorical", "drop_repeats", "drop_copies", "blank_cells")
+    asked = [name for name in in_memory if getattr(preparation, name)]
     if preparation.missing in ("knn", "iterative", "pairwise"):
         asked.append(f"missing={preparation.missing}")
     if preparation.scaling == "counts":

@@ -57,12 +57,12 @@ class DataAudit(Analysis):
         finding, errors = issue.finding, self.checked.outliers.errors
         if errors:  # The audit's own words quote the cell.
             columns = listing(dict.fromkeys(error.column for error in errors))
+            verb = "lies" if len(errors) == 1 else "lie"
             finding = Finding(
                 "entry-errors",
-                f"{counted(len(errors), 'likely entry error')} in {columns} stayed in the "
-                "analysis.",
-                "Such a value lies far beyond the rest of its column, in an otherwise ordinary "
-                "row.",
+                f"{counted(len(errors), 'value')} in {columns} {verb} far beyond the rest, and "
+                "stayed in the analysis.",
+                "The row is otherwise ordinary, so check such a value for an entry error.",
                 "caution",
             )
         chart = next(self._charts()) if errors else None

@@ -13,7 +13,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared, input_columns
 from dimred_core.data.steps.choices import resolve
 from dimred_core.data.steps.column_arrays import moments
-from dimred_core.data.steps.rows import repeated
+from dimred_core.data.steps.rows import copied, repeated
 from dimred_core.data.table import Role
 
 _ROWS_TO_CORRELATE = 20_000
@@ -30,7 +30,8 @@ class Audit:
     codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by default, as missing
     possible_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     constant: tuple[str, ...] = ()
-    repeats: int = 0  # rows equal to an earlier one, if far more than chance would give
+    repeats: int = 0  # rows with an earlier one's inputs, if far more than chance would give
+    copied_rows: int = 0  # of those, the ones that are equal in the other columns too
     sums: tuple[redundancy.Sum, ...] = ()
     copies: tuple[redundancy.Copy, ...] = ()
     loudest: tuple[str, float] | None = None  # a column that would swamp the rest, and its share
@@ -67,7 +68,8 @@ def audit(prepared: Prepared) -> Audit:
         codes={c.name: c.missing_codes for c in inputs if c.missing_codes},
         possible_codes={name: tuple(sorted(codes)) for name, codes in possible.items() if codes},
         constant=prepared.constant,
-        repeats=_surprising_repeats(columns),
+        repeats=(repeats := _surprising_repeats(columns)),
+        copied_rows=repeats and int(copied(prepared.table, prepared.roles, prepared.rows).sum()),
         sums=redundancy.exact_sums(some[kept], some_names),
     )
     if (kind := kind_of(prepared)) in (InputKind.COUNTS, InputKind.CROSS_TABLE):

@@ -182,12 +182,13 @@ def _column_issues(audit: Audit) -> Iterator[Issue]:
 
 def _row_issues(audit: Audit) -> Iterator[Issue]:
     chosen = audit.preparation
-    if audit.repeats:
-        text = (
-            f"{counted(audit.repeats, 'row repeats', 'rows repeat')} an earlier row in every input."
-        )
+    if audit.copied_rows:
+        rows = counted(audit.copied_rows, "row repeats", "rows repeat")
+        text = f"{rows} an earlier row in every column, identifiers aside."
         detail = "Equal rows share one point on a map. If they were entered twice, drop them."
-        yield _open("repeated-rows", text, detail, "Drop the repeats", drop_repeats=True)
+        yield _open("repeated-rows", text, detail, "Drop the repeats", drop_copies=True)
+    if chosen.drop_copies:
+        yield _settled("copies-dropped", "Copied rows are dropped.", "Undo", drop_copies=False)
     if chosen.drop_repeats:
         yield _settled("repeats-dropped", "Repeated rows are dropped.", "Undo", drop_repeats=False)
     if chosen.drop_rows:

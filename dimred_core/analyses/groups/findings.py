@@ -116,16 +116,23 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
     """For a summary, where it stands alone."""
     supported, count = groups.supported, len(groups.groups)
     if groups.too_few_rows and not count:
-        rows = "independent rows" if groups.is_thinned else "rows"
-        return f"There are too few {rows} to tell whether they form groups."
+        if groups.is_thinned:
+            return "The rows hang together too closely to tell whether they also form groups."
+        return "There are too few rows to tell whether they form groups."
     if not supported:
         if groups.basis in ("number", "edits") and count:
             natural = "no real border between them could be shown"
             if groups.supported_count:
                 natural = f"the evidence supports {groups.supported_count}"
             return f"The rows are cut into {count} groups, as the analyst asked; {natural}."
-        cut = f", so the {count} here are only a convenient way to divide the rows"
-        return f"No separate groups could be shown{cut * bool(count)}."
+        if len(groups.having("one-column")) == count > 0:
+            columns = _defining_columns(groups)
+            return (
+                f"The rows divide into {count} segments by their values of {columns}. Beyond "
+                "that, no separate groups could be shown."
+            )
+        cut = f" For convenience, the rows are cut into {count} segments."
+        return f"No separate groups could be shown.{cut * bool(count)}"
     names = [user_names[group.number - 1] for group in supported]
     called = f" ({listing(names, _MOST_NAMED + 2)})" if all(names) else ""
     if len(groups.having("holds")) == count:

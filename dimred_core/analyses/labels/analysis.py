@@ -105,9 +105,20 @@ class Labels(Analysis):
         return classes_table(self.classes, self.study.groups.titles if self.classes else {})
 
     def sections(self) -> Iterator[Section]:
-        if self.check.checked and self.check.related:
-            chart, (first, *rest) = next(self._charts()), self.findings
+        if not (self.check.checked and self.check.related):
+            return
+        chart, (first, *rest) = next(self._charts()), self.findings
+        if self.is_asked or self._has_strays:
             yield Section(self.name, self.title, self.page, first, chart, tuple(rest), weight=60)
+        elif classes := self.classes_finding:
+            title = "Whether the classes differ"
+            yield Section(self.name, title, self.page, classes, chart, weight=60)
+
+    @property
+    def _has_strays(self) -> bool:
+        """Where classes run into each other, a row among another's is no sign of a wrong label."""
+        is_apart = [one.standing == "apart" for one in self.classes]
+        return bool(len(self.check.suspects) and is_apart and all(is_apart))
 
     def limits(self) -> Iterator[str]:
         if len(self.check.suspects):

@@ -13,7 +13,7 @@ from dimred_core.data.row_runs import in_runs
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.row_filter import matching_rows
-from dimred_core.data.table import Table
+from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -89,6 +89,9 @@ class RowSelection:
             passes = np.ones_like(self.kept)
             passes[list(map(int, dropped))] = False
             self.keep(passes, "by your choice")
+        if choices.preparation.drop_copies:
+            rows = self.rows
+            self.keep_only(rows[~copied(table, choices.roles, rows)], "as copies of an earlier row")
 
     def drop_repeats(self, repeats_among: Callable[[np.ndarray], np.ndarray]) -> None:
         rows = self.rows
@@ -121,6 +124,14 @@ class RowSelection:
 
     def _reasons(self) -> str:
         return listing(f"{count:,} {reason}" for reason, count in self.set_aside.items())
+
+
+def copied(table: Table, roles: Mapping[str, Role], rows: np.ndarray) -> np.ndarray:
+    """Whether each of these rows equals an earlier one in every column but identifiers."""
+    if table.sparse is not None:
+        raise DimredError("For a sparse matrix, use drop_repeats in place of drop_copies.")
+    names = [name for name, role in roles.items() if role is not Role.IDENTIFIER]
+    return table.frame[names].iloc[rows].duplicated().to_numpy()
 
 
 def repeated(columns: np.ndarray) -> np.ndarray:
