@@ -1,0 +1,98 @@
+"""Units, series and parts of dates are known by their values, and measures are not taken for them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dimred_core as dr
+from dimred_core.data.table import Role
+
+
+def measures(rows, units=None, seed=0):
+    rng = np.random.default_rng(seed)
+    cells = rng.normal(size=(rows, 4))
+    if units is not None:
+        codes = pd.factorize(np.asarray(units))[0]
+        cells += 2 * rng.normal(size=(codes.max() + 1, 4))[codes]
+    return pd.DataFrame(cells, columns=list("abcd"))
+
+
+def walks(rows, seed=0):
+    return measures(rows, seed=seed).cumsum()
+
+
+def beside(frame, **keys):
+    return pd.concat([pd.DataFrame(keys), frame.reset_index(drop=True)], axis=1)
+
+
+UNEVEN = np.random.default_rng(1).integers(1, 6, 200)
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("nr", np.repeat(np.arange(40) * 7 + 13, UNEVEN[:40])),
+        ("hid", np.repeat(np.arange(30) + 500, UNEVEN[:30])),
+        ("Pig", np.repeat(np.arange(20) * 3 + 4601, 6)),
+        ("respond", np.repeat(np.arange(200) + 1, UNEVEN)),
+    ],
+)
+def test_a_number_that_runs_by_unit_is_the_unit(name, codes):
+    frame = beside(measures(len(codes), codes), **{name: codes})
+    study = dr.Study(frame)
+    assert (study.kind.dependence.unit, study.prepared().columns) == (name, tuple("abcd"))
+    assert name in dr.Study(frame, rules_off="keys").prepared().columns
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_measure_by_which_the_table_is_sorted_stays_an_input(seed):
+    rng = np.random.default_rng(seed)
+    for values in (rng.integers(1, 90, 400), rng.poisson(12, 400), rng.permutation(9000)[:400]):
+        frame = beside(measures(400), age=np.sort(values))
+        assert dr.load(frame).by_name["age"].role is Role.INPUT
+
+
+def test_a_rising_code_and_a_counter_with_holes_are_identifiers():
+    rising, holed = np.cumsum(UNEVEN[:60]) + 78_000, np.delete(np.arange(63), [5, 20, 41])
+    table = dr.load(beside(measures(60), Individual=holed, docno=rising))
+    assert [table.by_name[x].role for x in ("Individual", "docno")] == [Role.IDENTIFIER] * 2
+
+
+def test_a_panel_is_known_by_one_row_for_each_year_whatever_its_unit_is_called():
+    names, years = np.tile(list("ABCDEFGHIJKL"), 10), np.repeat(np.arange(2001, 2011), 12)
+    frame = beside(measures(120, names), airline=names, year=years)
+    assert dr.Study(frame).kind.dependence.unit == "airline"
+    classes = frame.assign(year=np.random.default_rng(0).permutation(years))
+    assert not dr.Study(classes).kind.dependence
+
+
+def test_a_few_series_side_by_side_are_followed_one_after_another():
+    days = pd.date_range("2024-01-01", periods=200)
+    parts = [beside(walks(200, seed), origin=x, date=days) for seed, x in enumerate("ABC")]
+    frame = pd.concat(parts).sort_values("date", kind="stable").reset_index(drop=True)
+    study = dr.Study(frame)
+    assert study.kind.dependence.time == "date"
+    assert frame["origin"][study.kind.dependence.order].tolist() == sorted("ABC" * 200)
+    assert study.components.suggested_k == 0
+    assert dr.Study(frame, time_column="none").components.suggested_k > 0
+
+
+def test_a_date_in_parts_orders_the_rows_and_is_no_input():
+    days = pd.date_range("2023-11-01", periods=150)
+    frame = beside(walks(150), Day=days.day, Month=days.month, Year=days.year)
+    shuffled = frame.sample(frac=1, random_state=0)
+    study = dr.Study(shuffled)
+    assert (study.kind.dependence.time, study.prepared().columns) == ("Year", tuple("abcd"))
+    assert shuffled.index[study.kind.dependence.order].tolist() == list(range(150))
+    assert "day" in dr.Study(measures(150).assign(day=np.arange(150) % 70)).prepared().columns
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_numbered_rows_are_a_series_if_they_drift_but_not_if_they_are_only_sorted(seed):
+    def time_of(frame):
+        return dr.Study(beside(frame, rownames=np.arange(1, 151))).kind.dependence.time
+
+    assert time_of(walks(150, seed)) == "rownames"
+    assert time_of(measures(150, np.repeat([0, 1, 2], 50), seed)) is None
+    related = measures(150, seed=seed).add(3 * measures(150, seed=9)["a"], axis=0)
+    assert time_of(related.sort_values("a")) is None
