@@ -46,12 +46,14 @@ def assemble(cells: Cells, name: str, reading: Reading) -> Table:
         )
     _guess_roles(typed, cells.columns, reading)
 
-    long = None
+    # A caller who hands over a DataFrame expects its rows back.
+    long, may_widen = None, not (reading.long or reading.transpose) and cells.index is None
     if reading.long and not reading.keeps_lines:
         long = long_tables.named_long(reading.long, typed)
+    elif may_widen and reading.input != "rows" and (long := long_tables.find_tally(typed)):
+        reading = replace(reading, input="counts")
     elif not reading.long and not reading.transpose and (found := long_tables.find_long(typed)):
-        # A caller who hands over a DataFrame expects its rows back.
-        if found[1] and cells.index is None:
+        if found[1] and may_widen:
             long = found[0]
         else:
             notes.append(long_tables.long_hint(found[0], typed))

@@ -17,6 +17,7 @@ from dimred_core.data.reading.objects import cell_text
 from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.table import Role
+from dimred_core.data.weight_columns import WEIGHT
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -44,6 +45,19 @@ def named_long(entries: Sequence[str], typed: Sequence[Typed]) -> Long:
     if len(chosen := [headers.index(x) for x in Names(headers).many(entries)]) < 3:
         raise DimredError("Name three different columns for long, as ID,NAME,VALUE.")
     return Long(tuple(chosen[:-2]), *chosen[-2:])
+
+
+def find_tally(typed: Sequence[Typed]) -> Long | None:
+    """Two categories and how often each pair occurs: a cross-table, with a line for each cell."""
+    columns = [item.column for item in typed]
+    counts = [at for at, x in enumerate(columns) if x.reason == WEIGHT]
+    labels = [at for at, x in enumerate(columns) if x.role is Role.LABEL]
+    if (len(counts), len(labels)) != (1, 2) or any(x.role is Role.INPUT for x in columns):
+        return None
+    if any(typed[at].series.isna().any() for at in labels):
+        return None
+    column, row = sorted(labels[::-1], key=lambda at: typed[at].series.nunique())
+    return Long((row,), column, counts[0])
 
 
 def find_long(typed: Sequence[Typed]) -> tuple[Long, bool] | None:
