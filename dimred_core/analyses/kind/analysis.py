@@ -67,7 +67,8 @@ class TableKind(Analysis):
             if prepared.roles[name] is Role.LABEL and name not in spoken_for
         ]
         enough = max(_FEWEST_CATEGORIES, len(prepared.columns) / _COLUMNS_TO_A_CATEGORY)
-        return names if len(names) >= enough else []
+        outnumber = len(names) > len(prepared.columns)
+        return names if len(names) >= enough or outnumber else []
 
     @property
     def weighting(self) -> Finding | None:

@@ -100,7 +100,8 @@ def _column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer)
         )
     if preparer.categories:
         names = [categories.column for categories in preparer.categories]
-        text = f"Analysed as categories, with FAMD weights: {listing(names, most=12)}."
+        how = ", with FAMD weights" if preparer.numbers else ""
+        text = f"Analysed as categories{how}: {listing(names, most=12)}."
         notes.append(info("categories-weighted", text))
         if preparer.numbers and choices.preparation.scaling != "standard":
             text = "The weights of categories balance standardised numbers: use standard scaling."
