@@ -1,11 +1,9 @@
 """Exploratory factor analysis."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dimred_core.blas import blas_limit
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.column_arrays import moments
 from dimred_core.data.weights import cases_of
@@ -20,14 +18,13 @@ from dimred_core.methods.factors.model import EfaModel
 from dimred_core.methods.factors.questionnaire import find_questionnaire, ratings_only
 from dimred_core.methods.factors.rotation import ROTATIONS, STARTS, Rotated, rotate
 from dimred_core.methods.factors.scales import own_loadings, reverse_keyed, scales_of
-from dimred_core.methods.factors.screening import Screening, screen
+from dimred_core.methods.factors.screening import Screening, one_thread_if_small, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.parameters import Settings, seed_setting, setting
 from dimred_core.stored import stored
 from dimred_core.work import portion
 
-_FEW_COLUMNS, _FEW_CELLS = 400, 2_000_000
 _NO_OBLIMAX = warning(
     "rotation-withdrawn",
     "Oblimax is not offered, since it can merge two factors into one. Quartimax was used, which "
@@ -83,17 +80,15 @@ class EfaSettings(Settings):
 
 
 def fit(prepared: Prepared, settings: EfaSettings) -> Fit:
-    # Small matrices pass between NumPy's BLAS and SciPy's, whose idle threads then slow each other.
-    is_small = len(prepared.columns) <= _FEW_COLUMNS and prepared.values.size <= _FEW_CELLS
-    with blas_limit(1) if is_small else nullcontext():
-        return _fit(prepared, settings)
-
-
-def _fit(prepared: Prepared, settings: EfaSettings) -> Fit:
     if prepared.matrix:
         settings = replace(settings, correlation="pearson")
     with portion(0, 0.4):
         screening = screen(prepared, settings.correlation, settings.seed)
+    with one_thread_if_small(prepared):
+        return _fit(prepared, settings, screening)
+
+
+def _fit(prepared: Prepared, settings: EfaSettings, screening: Screening) -> Fit:
     k, notes = _how_many(settings.k, screening)
     if settings.rotation == "oblimax":
         settings, notes = replace(settings, rotation="quartimax"), (*notes, _NO_OBLIMAX)

@@ -1,9 +1,11 @@
 """Before any factor is extracted: whether there are factors, and how many."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.correlation import ranks
 from dimred_core.data.dependence import NONE, RowSettings, find_dependence
@@ -16,6 +18,8 @@ from dimred_core.methods.factors.correlations import Correlations, correlations_
 from dimred_core.methods.factors.counting import FactorCount, count_factors
 from dimred_core.methods.spectrum import standardized_around
 from dimred_core.stored import stored
+
+_FEW_COLUMNS = 400
 
 
 @stored("screening")
@@ -32,9 +36,19 @@ class Screening:
         return None if found is None else found.count
 
 
+def one_thread_if_small(prepared: Prepared) -> AbstractContextManager[None]:
+    """Small matrices pass between NumPy's BLAS and SciPy's, whose idle threads slow each other."""
+    return blas_limit(1) if len(prepared.columns) <= _FEW_COLUMNS else nullcontext()
+
+
 @stage
 def screen(prepared: Prepared, kind: str = "pearson", seed: int = 0) -> Screening:
     correlations = correlations_of(prepared, kind)
+    with one_thread_if_small(prepared):
+        return _screen(prepared, correlations, kind, seed)
+
+
+def _screen(prepared: Prepared, correlations: Correlations, kind: str, seed: int) -> Screening:
     adequacy = adequacy_of(correlations.matrix, correlations.observations)
     if correlations.observations is None:
         return Screening(correlations, adequacy, None)
