@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.identity import MOST_CATEGORIES
 from dimred_core.data.reading.naming import name_words
 from dimred_core.data.table import Column, Role
 
@@ -48,6 +49,8 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
     """The columns, with those that hold weights kept out of the inputs. `cells` are by column."""
     inputs = [at for at, x in enumerate(columns) if x.role is Role.INPUT and x.kind == "number"]
     marked = list(columns)
+    if len(inputs) == 1 and _counts_combinations(inputs[0], columns, cells):
+        marked[inputs[0]] = _set_apart(columns[inputs[0]], WEIGHT)
     if len(inputs) < 2 or len(inputs) == len(cells[0]):  # A square of numbers may be a matrix.
         return marked
     are_ratings = sum(columns[at].is_item for at in inputs) >= 2 * len(inputs) / 3
@@ -64,14 +67,7 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
             or (_COUNTS.fullmatch(name) and _counts_patterns(at, inputs, columns, cells))
         )
         if is_replicate or is_weight:
-            marked[at] = replace(
-                column,
-                role=Role.IGNORED,
-                reason=REPLICATE if is_replicate else WEIGHT,
-                missing_codes=tuple(code for code in column.missing_codes if code < 0),
-                possible_codes=(),
-                is_item=False,
-            )
+            marked[at] = _set_apart(column, REPLICATE if is_replicate else WEIGHT)
     if usual_weight(marked):
         for at in (at for at in inputs if _DESIGN.fullmatch(columns[at].name)):
             marked[at] = replace(columns[at], role=Role.IGNORED, reason="the survey's design")
@@ -87,6 +83,18 @@ def usual_weight(columns: Sequence[Column]) -> str | None:
 
 def is_named_as_count(name: str) -> bool:
     return bool(_COUNTS.fullmatch(_spaced(name)))
+
+
+def _set_apart(column: Column, reason: str) -> Column:
+    codes = tuple(code for code in column.missing_codes if code < 0)
+    return replace(
+        column,
+        role=Role.IGNORED,
+        reason=reason,
+        missing_codes=codes,
+        possible_codes=(),
+        is_item=False,
+    )
 
 
 def _spaced(text: str) -> str:
@@ -109,12 +117,28 @@ def _counts_patterns(
 ) -> bool:
     """A line for each pattern of answers, and how many gave it. Single cases would repeat."""
     counts, others = cells[at], [x for x in inputs if x != at]
-    if len(others) < 3 or (counts % 1 != 0).any() or counts.min() < 0:
-        return False
-    labels = [x for x, column in enumerate(columns) if column.role is Role.LABEL]
-    patterns = pd.DataFrame({x: cells[x] for x in others + labels})
-    levels = patterns.nunique().to_numpy(float)
-    if levels.max() > _MOST_LEVELS or patterns.duplicated().any():
+    levels = _levels_of_patterns(counts, others, columns, cells)
+    if len(levels) < 3 or levels.max() > _MOST_LEVELS:
         return False
     pairs = len(counts) * (len(counts) - 1) / 2
     return bool(np.log(pairs / 5) > np.log(np.maximum(levels, 1)).sum())
+
+
+def _counts_combinations(at: int, columns: Sequence[Column], cells: Sequence[Any]) -> bool:
+    """The only number beside some categories, as in R's `as.data.frame(table(...))`."""
+    if not is_named_as_count(columns[at].name):
+        return False
+    levels = _levels_of_patterns(cells[at], [], columns, cells)
+    return len(levels) >= 2 and levels.max() <= min(MOST_CATEGORIES, len(cells[at]) / 2)
+
+
+def _levels_of_patterns(
+    counts: np.ndarray, others: list[int], columns: Sequence[Column], cells: Sequence[Any]
+) -> np.ndarray:
+    """Of the labels and `others` that vary. None unless each pattern has one line, and a count."""
+    if (counts % 1 != 0).any() or counts.min() < 0:
+        return np.empty(0)
+    labels = [x for x, column in enumerate(columns) if column.role is Role.LABEL]
+    patterns = pd.DataFrame({x: cells[x] for x in others + labels})
+    levels = patterns.nunique().to_numpy(float)
+    return np.empty(0) if patterns.duplicated().any() else levels[levels > 1]
