@@ -59,4 +59,5 @@ def standardize(prepared: Prepared) -> Standardized:
 def _contrasts(levels: np.ndarray, cases: np.ndarray | None) -> np.ndarray:
     """A category's columns exclude each other, which is no finding. These are uncorrelated."""
     model = principal_axes(levels, cases=cases)
-    return standardized(model.first(model.rank).place(levels), cases)
+    # Rounding can raise the rank, and the extra contrast would be a copy of another.
+    return standardized(model.first(min(model.rank, levels.shape[1] - 1)).place(levels), cases)
