@@ -132,8 +132,9 @@ class Components(MethodAnalysis):
             first,
             next(self._charts()),
             tuple(rest) if self.suggested_k else (),
-            sentence=words.dimensions_sentence(self.advice),
+            sentence=words.summary_sentence(self.advice, self.meaning),
             weight=80,
+            question="dimensions",
         )
 
     def limits(self) -> Iterator[str]:

@@ -11,6 +11,7 @@ from dimred_core.analyses.components.reconstruction import Reconstruction
 from dimred_core.notes import Finding, counted, listing, percent
 
 _ENOUGH_FOR_A_PICTURE, _TOO_LITTLE_FOR_ONE = 0.5, 0.4
+_ENOUGH_FOR_A_SUMMARY = 0.45
 _ENOUGH_SHARED = 0.8
 _TABLE_CAPTIONS = {
     "loadings": "Each column's correlation with each component, from -1 to 1.",
@@ -295,7 +296,16 @@ def dimensions_sentence(advice: Advice) -> str:
         return given if k == len(advice.shares) else f"{given} {held}"
     if not k:
         return f"There is nothing to reduce: no summary of the {columns} does better than chance."
-    return (
-        f"The {columns} come down to {counted(k, 'underlying dimension')}, which "
-        f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation."
-    )
+    held = f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation"
+    if advice.held_by(k) < _ENOUGH_FOR_A_SUMMARY:
+        patterns = counted(k, "shared pattern beats", "shared patterns beat")
+        return f"The {columns} are loosely related: {patterns} chance, but only {held}."
+    return f"The {columns} come down to {counted(k, 'underlying dimension')}, which {held}."
+
+
+def summary_sentence(advice: Advice, meaning: Meaning) -> str:
+    """How many dimensions there are, and what the strongest follows."""
+    if advice.basis == "given" or not advice.suggested_k:
+        return dimensions_sentence(advice)
+    which = "It" if advice.suggested_k == 1 else f"The strongest ({percent(meaning.shares[0])})"
+    return f"{dimensions_sentence(advice)} {which} {_direction(meaning, 0)}."

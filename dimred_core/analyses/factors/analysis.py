@@ -83,7 +83,19 @@ class Factors(MethodAnalysis):
             and kind_of(self.study.kind.prepared) is InputKind.MEASUREMENTS
             and self.run(words.suits_factors, self.prepared, text="Looking for factors")
             and words.is_readable(self.result)
+            and (self._is_of_items or self._adds_no_doubt)
         )
+
+    @property
+    def _is_of_items(self) -> bool:
+        numbers = self.prepared.preparer.numbers
+        return bool(self.prepared.matrix) or 2 * sum(x.is_item for x in numbers) > len(numbers)
+
+    @property
+    def _adds_no_doubt(self) -> bool:
+        """Measurements need no latent traits, so factors must fit and match the components."""
+        fits = words.factors_finding(self.result).tone == "found"
+        return fits and self.screening.suggested_k == self.study.components.suggested_k
 
     @property
     @once
@@ -144,6 +156,7 @@ class Factors(MethodAnalysis):
             tuple(rest),
             sentence=words.factors_sentence(self.solution, names) if is_sound else "",
             weight=81 if is_sound else 65,
+            question="dimensions" if is_sound else "",
             picture=None if self.has_none else chart,
         )
 
