@@ -124,7 +124,10 @@ class Components(MethodAnalysis):
         return None if is_untested else self.suggested_k > 0
 
     def sections(self) -> Iterator[Section]:
+        from dimred_core.analyses.components.figures import top_columns_chart
+
         first, *rest = self.findings
+        has_meaning = self.suggested_k and self.advice.basis != "given"
         yield Section(
             self.name,
             self.title,
@@ -135,6 +138,7 @@ class Components(MethodAnalysis):
             sentence=words.summary_sentence(self.advice, self.meaning),
             weight=80,
             question="dimensions",
+            picture=(lambda: top_columns_chart(self.meaning)) if has_meaning else None,
         )
 
     def limits(self) -> Iterator[str]:

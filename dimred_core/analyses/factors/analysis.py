@@ -21,7 +21,7 @@ from dimred_core.methods.factors.scales import SALIENT, own_loadings
 from dimred_core.methods.factors.screening import Screening, screen
 from dimred_core.methods.factors.tables import FactorTables
 from dimred_core.methods.fitting import input_kind
-from dimred_core.notes import Finding, Note
+from dimred_core.notes import Finding, Note, listing
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
@@ -147,6 +147,8 @@ class Factors(MethodAnalysis):
         result, names, (finding, *rest) = self.result, self.names, self.findings
         is_sound = finding.tone == "found"
         chart = partial(loadings_chart, result, names, narrow=True)
+        inputs = self.study.prepared().preparer.inputs
+        others = [name for name in inputs if name not in result.preparer.inputs]
         yield Section(
             self.name,
             self.title,
@@ -158,6 +160,7 @@ class Factors(MethodAnalysis):
             weight=81 if is_sound else 65,
             question="dimensions" if is_sound else "",
             picture=None if self.has_none else chart,
+            left_out=(f"The factors leave out {listing(others)}.",) if others else (),
         )
 
     def limits(self) -> Iterator[str]:
