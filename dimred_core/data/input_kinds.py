@@ -59,6 +59,11 @@ def settled(
     usual = as_measurements(preparation)
     if table.matrix or is_mixed or preparation.categorical:
         return usual, ()
+    has_no_measure = table.sparse is None and all(x.words in TRUTHS for x in inputs)
+    if is_automatic and has_no_measure and not preparation.columns:
+        found = categories()
+        if len(found) >= max(_FEWEST_CATEGORIES, len(numbers)):
+            return replace(usual, categorical=(*found, *numbers)), ()
     if preparation.scaling == BY_TOTALS or (is_automatic and table.stated == "counts"):
         return _as_counts(table, preparation, numbers)
     if table.stated == "counts":
@@ -66,10 +71,6 @@ def settled(
         return usual, (warning("totals-kept", text),)
     if not is_automatic:
         return usual, ()
-    if table.sparse is None and all(x.words in TRUTHS for x in inputs) and not preparation.columns:
-        found = categories()
-        if len(found) >= max(_FEWEST_CATEGORIES, len(numbers)):
-            return replace(usual, categorical=(*found, *numbers)), ()
     guess = guess_kind(table, numbers)
     if guess.kind in (InputKind.CROSS_TABLE, InputKind.COUNTS):
         return _as_counts(table, preparation, numbers)

@@ -16,7 +16,7 @@ from dimred_core.data.reading.naming import name_words
 MOST_CROSSED_ROWS, MOST_CROSSED_COLUMNS = 100, 29
 _FEWEST_NUMBERED = 8  # columns such as gene1, gene2, ...
 _MANY_COLUMNS = 100
-_FEWEST_ROWS, _FEW_ROWS = 4, 12
+_FEWEST_ROWS, _HANDFUL, _FEW_ROWS = 4, 6, 12
 _MOST_GAPS = 0.02
 _SHORTEST_SCALE, _LONGEST_SCALE = 5, 11
 _UNEQUAL = 1.25  # the ninth decile of the rows' totals, over the first
@@ -88,7 +88,12 @@ def is_cross_table(names: Sequence[str], cells: np.ndarray) -> bool:
     overlap = (ordered.max(axis=0)[:-1] >= ordered.min(axis=0)[1:]).all()
     # A population, beside its parts, leads in every row.
     has_a_whole = len(cells) > _FEW_ROWS and (cells.argmax(axis=1) == means.argmax()).all()
-    return bool(has_wide_spread and overlap and not has_a_whole and not _share_a_ceiling(cells))
+    if has_a_whole or _share_a_ceiling(cells):
+        return False
+    # A few rows cannot show that much, but their cells may stray from the margins as counts do.
+    is_uneven = has_wide_spread or means.max() > 2 * means.min()
+    is_small_tally = len(cells) <= _HANDFUL and is_uneven and _stray_like_counts(cells)
+    return bool(is_small_tally or (has_wide_spread and overlap))
 
 
 def are_rows_of_counts(names: Sequence[str], cells: np.ndarray) -> bool:
@@ -111,6 +116,13 @@ def are_rows_of_counts(names: Sequence[str], cells: np.ndarray) -> bool:
     is_skewed = np.median(np.mean((cells - means) ** 3, axis=0) / variances**1.5) > 0.3
     is_scattered = is_skewed and np.median(np.sqrt(variances) / means) >= _WIDE_SPREAD
     return bool(is_scattered or _scatter_grows_with_level(cells))
+
+
+def _stray_like_counts(cells: np.ndarray) -> bool:
+    """Chi-square for each degree of freedom is 1 for unrelated counts. Units put it anywhere."""
+    expected = np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum()
+    chi_square = np.sum((cells - expected) ** 2 / np.maximum(expected, 1e-9))
+    return bool(0.3 < chi_square / ((len(cells) - 1) * (cells.shape[1] - 1)) < 30)
 
 
 def _measured_share(names: Sequence[str]) -> float:
