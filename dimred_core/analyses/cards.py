@@ -53,7 +53,8 @@ class Cards:
     each: tuple[Card, ...]
     overall: tuple[Statistic, ...]  # the same figures for all rows
     meanings: Mapping[str, str]  # of each firmness that occurs
-    caption: str  # how to read them
+    caption: str  # how to read their marks
+    caution: str = ""  # on their statistics
 
     @property
     def is_many(self) -> bool:

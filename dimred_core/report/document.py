@@ -15,11 +15,11 @@ from dimred_core.notes import Finding, Note, info
 from dimred_core.project.project import Pin, WriteUp
 from dimred_core.report import record
 from dimred_core.report.discretion import Discretion, Shown
-from dimred_core.report.left_out import left_out_of_the_table
+from dimred_core.report.left_out import SAID_HERE, left_out_of_the_table
 from dimred_core.report.limits import limits_of_the_data
 from dimred_core.report.long_names import LongNames
 from dimred_core.report.pins import provenance
-from dimred_core.report.review import Review, own_notes, statement
+from dimred_core.report.review import Review, own_notes
 
 MOST_RAW_ROWS, _MOST_RAW_COLUMNS = 1_000, 60
 _WITHHELD = "This chart is left out, since it would print identifiers."
@@ -65,6 +65,7 @@ class Report:
             if analysis in self.analyses
         ]
         place = {key: at for at, key in enumerate(self.write_up.order)}
+        sections.sort(key=lambda section: section.is_caveat)
         sections += map(self._pinned, self.write_up.pins)
         sections.sort(key=lambda section: place.get(section.key, len(place)))
         return self.long_names.in_words(sections)
@@ -80,18 +81,26 @@ class Report:
 
     @property
     def leading(self) -> Section | None:
-        """The section whose picture and cards are on the first page."""
+        """The section whose picture comes first."""
         answers = [one for one in self.sections if one.weight and not one.is_caveat]
         charted = (replace(one, picture=one.chart) for one in answers if one.chart)
         return next((one for one in answers if one.picture), next(charted, None))
 
     @property
+    def front(self) -> list[Section]:
+        """The leading section, and any other whose cards say more than how large each part is."""
+        if (leading := self.leading) is None:
+            return []
+        told = (one for one in self.sections if one.cards and len(one.cards.overall) > 1)
+        return [leading, *(one for one in told if one.key != leading.key)]
+
+    @property
     def left_out(self) -> list[str]:
         """What the reader must know before relying on the answer."""
-        sections, missing = self.sections, self.study.audit.checked.missing_cells
-        caveats = [one for one in sections if one.is_caveat]
-        lines = [x for one in caveats for x in (statement(one), *(y.text for y in one.supporting))]
-        lines += left_out_of_the_table(self.prepared, self.discretion, missing)
+        sections = self.sections
+        caveats = (x for one in sections if one.is_caveat for x in (one.finding, *one.supporting))
+        lines = [one.text for one in caveats if one.code not in SAID_HERE]
+        lines += left_out_of_the_table(self.study, self.discretion)
         lines += (line for one in sections for line in one.left_out)
         lines += (note.text for note in self._not_shown())
         return self.long_names.in_words(lines) or ["Nothing was left out."]

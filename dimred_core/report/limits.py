@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.notes import counted
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def limits_of_the_data(study: "Study") -> Iterator[str]:
     )
     if aside := len(study.own_table.frame) - rows:
         yield f"Anything about the {counted(aside, 'row')} set aside, which may be different."
-    if rows < _FEW_ROWS_A_COLUMN * columns:
+    if rows < _FEW_ROWS_A_COLUMN * columns and kind_of(prepared) is not InputKind.CROSS_TABLE:
         yield (
             f"Fine detail. With {rows / columns:.1f} rows to a column, loadings and small groups "
             "can change a good deal in another sample."

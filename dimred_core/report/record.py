@@ -7,13 +7,11 @@ import pandas as pd
 
 from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.fitted import MethodAnalysis
-from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.methods.fitting import library_versions
-from dimred_core.methods.registry import all_methods, find_method
+from dimred_core.methods.registry import find_method
 from dimred_core.notes import counted, listing
-from dimred_core.project.recipe import Recipe
 from dimred_core.report.discretion import Discretion
 
 if TYPE_CHECKING:
@@ -40,18 +38,6 @@ def column_definitions(prepared: Prepared) -> pd.DataFrame:
         for column in columns[:MOST_COLUMNS_LISTED]
     ]
     return pd.DataFrame(lines, columns=["name", "role", "kind", "definition"])
-
-
-def describe_choices(recipe: Recipe) -> str:
-    """The choices behind a pinned chart, which may since have changed."""
-    preparation = recipe[Preparation]
-    parts = [f"{preparation.scaling} scaling"]
-    parts += [f"missing cells by {preparation.missing}"] * bool(preparation.missing)
-    parts += ["a row filter"] * bool(preparation.where)
-    for method in all_methods():
-        if changed := recipe[method.settings].describe(recipe.chosen(method.settings)):
-            parts.append(f"{method.name} with {changed}")
-    return "; ".join(parts)
 
 
 def _table(prepared: Prepared) -> Iterator[tuple[str, str]]:

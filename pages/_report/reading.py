@@ -10,10 +10,13 @@ from pages._ui.text import markdown_safe
 
 
 def preview(report: Report) -> None:
-    leading = report.leading
-    if leading and leading.picture:
-        show.chart(leading.picture(), "report-first-page", can_pin=False)
-        _cards(leading)
+    front = {section.key: section for section in report.front}
+    for at, section in enumerate(front.values()):
+        if at:
+            show.finding(section.finding, lead=False)
+        if section.picture:
+            show.chart(section.picture(), f"report-front-{at}", can_pin=False)
+        _cards(section)
     st.subheader("The evidence", anchor=False)
     for section in report.sections:
         title, is_open = markdown_safe(section.title), True
@@ -27,7 +30,7 @@ def preview(report: Report) -> None:
             show.finding(section.finding, lead=False)
             if is_open and section.chart:
                 show.chart(section.chart(), f"report-{section.key}", can_pin=False)
-            if not leading or section.key != leading.key:
+            if section.key not in front:
                 _cards(section)
     st.subheader("What this cannot establish", anchor=False)
     show.bullets(report.limits)

@@ -15,6 +15,7 @@ from dimred_core.analyses.groups.profile_findings import contrast_of, notable_ef
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.analyses.totals.analysis import total_text
 from dimred_core.analyses.totals.sums import Sums
+from dimred_core.data.features import naming_features
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.short_names import short_names
 from dimred_core.errors import DimredError
@@ -40,8 +41,9 @@ def group_cards(
     groups: "Grouping", outcomes: GroupOutcomes | None, outside: Sequence[Association]
 ) -> Cards:
     """`outside` are the columns that differ between the groups, and did not form them."""
-    shares = weighted_shares(groups)
-    lines: list[Line] = [partial(_share, groups, shares)]
+    every = len(groups.study.prepared(groups.methods[0]).rows)
+    shares = [one.weighted_share or one.size / every for one in groups.judged.groups]
+    lines: list[Line] = [partial(_share, groups, shares, every)]
     if outcomes:
         lines.append(outcomes.statistic)
     elif label := next((one for one in outside if not one.is_measure), None):
@@ -50,17 +52,21 @@ def group_cards(
         with suppress(DimredError):  # Its own section is skipped, with the reason.
             lines.append(partial(_total, groups.study.totals.sums))
     each = tuple(_card(groups, group, lines, outcomes) for group in groups.judged.groups)
-    found = (_FIRMNESS[group.verdict] for group in groups.judged.groups)
+    found = map(_firmness, groups.judged.groups)
     meanings = {word: meaning.format("a column or two") for word, meaning in found}
     caption = "What marks a group out is given as medians, or as shares of the rows."
+    if features := naming_features(groups.prepared):
+        caption = f"What marks a group out is the share of its rows that have each {features.noun}."
+    caution = ""
     if outcomes and not outcomes.differ:
-        caption = f"The differences in {outcomes.by_group.target.name} may be chance. {caption}"
-    largest = each[int(shares[1:].argmax())]
+        caution = f"The differences in {outcomes.by_group.target.name} may be chance."
+    largest = each[int(np.argmax(shares))]
     headline = (
         f"The {'larger' if len(each) == 2 else 'largest'} of the {len(each)} groups is "
         f"“{largest.name}”, with {largest.statistics[0].text} of {_the_rows(groups)}."
     )
-    return Cards("group", headline, each, tuple(line(None) for line in lines), meanings, caption)
+    overall = tuple(line(None) for line in lines)
+    return Cards("group", headline, each, overall, meanings, caption, caution)
 
 
 def is_described(labels: np.ndarray, number: int) -> bool:
@@ -80,7 +86,7 @@ def _card(
     if is_described(labels, number):
         marks = tuple(_marks(groups.profile(labels == number)))
         remark = "No single column sets it apart."
-    firmness, meaning = _FIRMNESS[group.verdict]
+    firmness, meaning = _firmness(group)
     statistics = tuple(line(number) for line in lines)
     clause = outcomes.clause(number) if outcomes else ""
     return Card(
@@ -96,6 +102,10 @@ def _card(
         f"“{name}” is {statistics[0].text} of {_the_rows(groups)}{clause}.",
         lambda: place_chart(groups.study.map.result.points, labels, number),
     )
+
+
+def _firmness(group: Group) -> tuple[str, str]:
+    return ("One word", "shares a word, not a topic") if group.words else _FIRMNESS[group.verdict]
 
 
 def _marks(profile: Profile) -> Iterator[Mark]:
@@ -123,25 +133,18 @@ def _marks(profile: Profile) -> Iterator[Mark]:
             yield Mark(f"{short[name]} (middle half)", *ends)
 
 
-def weighted_shares(groups: "Grouping") -> np.ndarray:
-    """Of every row, mapped or not: first those in no group, and then each group by its number."""
-    labels = groups.membership["group"].to_numpy(int, na_value=0)
-    weights = groups.study.prepared(groups.methods[0]).weights
-    sums = np.bincount(labels, weights.given if weights else None, len(groups.titles) + 1)
-    return sums / sums.sum()
-
-
 def _the_rows(groups: "Grouping") -> str:
     return "the weighted rows" if groups.prepared.weights else "the rows"
 
 
-def _share(groups: "Grouping", shares: np.ndarray, number: int | None) -> Statistic:
+def _share(
+    groups: "Grouping", shares: Sequence[float], every: int, number: int | None
+) -> Statistic:
     label = "weighted share" if groups.prepared.weights else "share of rows"
     if number is None:
-        every = len(groups.study.prepared(groups.methods[0]).rows)
         return Statistic(label, "100%", counted(every, "row"))
     size = groups.judged.groups[number - 1].size
-    return Statistic(label, percent(shares[number]), counted(size, "row"))
+    return Statistic(label, percent(shares[number - 1]), counted(size, "row"))
 
 
 def _commonest_label(label: Association, number: int | None) -> Statistic:

@@ -91,4 +91,4 @@ def commonest(column: str, classes: tuple[str, ...], shares: np.ndarray) -> Stat
     label = f"commonest {column}"
     if np.isnan(shares).any():
         return Statistic(label, "")
-    return Statistic(label, percent(shares.max()), classes[shares.argmax()])
+    return Statistic(label, percent(shares.max()), f"“{classes[shares.argmax()]}”")

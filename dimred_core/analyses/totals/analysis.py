@@ -81,7 +81,9 @@ class Totals(Analysis):
 
     def sections(self) -> Iterator[Section]:
         title = f"How {self.sums.column} divides among the groups"
-        return (replace(one, title=title, weight=84) for one in super().sections())
+        # Slices that nobody asked for are no finding, and nor are their totals.
+        weight = 54 if self.study.groups.judged.basis == "convenience" else 84
+        return (replace(one, title=title, weight=weight) for one in super().sections())
 
     def _findings(self) -> Iterator[Finding]:
         sums, column = self.sums, self.sums.column

@@ -61,7 +61,7 @@ def add_bars(slide: Any, box: Box, plot: Plot) -> Any:
     chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     if all(np.nanmin(by_place[one]) >= 0 for one in bars):
         chart.value_axis.minimum_scale = 0  # PowerPoint would cut the bars to stress a difference.
-    if "%" in measured.get("tickformat", "") and max(x.max() for x in by_place.values()) > 0.9:
+    if 0.9 < max(x.max() for x in by_place.values()) <= 1:  # No share or correlation is 120%.
         chart.value_axis.maximum_scale = 1
     if None not in measured.get("range", [None]):
         start, end = np.round(sorted(measured["range"]), 1).tolist()

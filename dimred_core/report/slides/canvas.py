@@ -44,6 +44,7 @@ class Box(NamedTuple):
 
 TITLE, BODY = Box(0.6, 0.3, 12.13, 1.1), Box(0.6, 1.5, 12.13, 4.95)
 FOOT, PAGE = Box(0.6, 6.5, 11.5, 0.8), Box(0.6, 1.5, 12.13, 5.5)
+_BULLET = 0.38  # the template's indent
 _NUMBER = Box(12.2, 7.0, 0.6, 0.3)
 
 
@@ -86,11 +87,18 @@ class Canvas:
         number.text_frame.paragraphs[0]._p.append(parse_xml(field))
         return slide
 
-    def bullets(self, title: str, lines: Sequence[str], size: float = 20, box: Box = PAGE) -> Any:
-        slide = self.slide(title, layout=_LIST)
+    def bullets(
+        self,
+        title: str,
+        lines: Sequence[str],
+        size: float = 20,
+        box: Box = PAGE,
+        notes: Sequence[str] = (),
+    ) -> Any:
+        slide = self.slide(title, notes, _LIST)
         body = slide.placeholders[1]
         body.left, body.top, body.width, body.height = box.emu
-        write(body, [Words(line, size) for line in lines], gap=0.7)
+        write(body, [Words(line, size) for line in lines], gap=0.7, indent=_BULLET)
         return slide
 
     def saved(self) -> bytes:
@@ -127,9 +135,11 @@ def text_box(slide: Any, box: Box, paragraphs: Sequence[Words], align: Any = Non
     return shape
 
 
-def write(shape: Any, paragraphs: Sequence[Words], align: Any = None, gap: float = 0.25) -> None:
+def write(
+    shape: Any, paragraphs: Sequence[Words], align: Any = None, gap: float = 0.25, indent: float = 0
+) -> None:
     """In smaller type if that is needed to fit the shape. `gap` is in ems."""
-    width, room, scale = shape.width.inches - 0.2, shape.height.inches - 0.1, 1.0
+    width, room, scale = shape.width.inches - 0.2 - indent, shape.height.inches - 0.1, 1.0
     while scale > 0.45 and room < sum(
         height_of(one.text, one.size * scale * (1.07 if one.is_bold else 1), width)
         + bool(at) * gap * one.size * scale / 72

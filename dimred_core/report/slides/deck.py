@@ -9,6 +9,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from dimred_core.analyses.base import Section
 from dimred_core.analyses.cards import Card, Cards, Statistic
+from dimred_core.analyses.correlates.findings import upper_first
 from dimred_core.report.review import statement
 from dimred_core.report.slides.canvas import (
     BODY,
@@ -37,17 +38,17 @@ _CARDS_A_TABLE, _LINES_A_TABLE, _LIMITS_A_SLIDE, _NOTES_A_SLIDE = 10, 20, 7, 8
 def deck_bytes(report: "Report") -> bytes:
     canvas, today = Canvas(report.title), date.today()
     canvas.cover(report.title, f"{report.subtitle}\n{today.day} {today:%B %Y}")
-    _summary(canvas, report)
+    summed_up = _summary(canvas, report)
     for page in _pages(
         [x for x in report.write_up.notes.splitlines() if x.strip()], _NOTES_A_SLIDE
     ):
         canvas.bullets("The analyst's notes", page)
     later = []
     for section in report.sections:
-        first, *others = _titles(report, section)
-        _section(canvas, report, section, first)
+        if section.key != summed_up:
+            _section(canvas, report, section)
         if cards := section.cards:
-            _overview(canvas, cards, others[0])
+            _overview(canvas, cards)
             # Many would stand between the reader and the other findings.
             if cards.is_many or section.key != getattr(report.leading, "key", None):
                 later.append(section)
@@ -72,34 +73,42 @@ def _pages(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
         yield items[at * len(items) // count : (at + 1) * len(items) // count]
 
 
-def _summary(canvas: Canvas, report: "Report") -> None:
+def _summary(canvas: Canvas, report: "Report") -> str | None:
+    """The report's first page. Returns the key of the section that needs no other slide."""
     first, *rest = [one.text for one in report.sentences] or [report.title]
-    slide = canvas.bullets(first, rest, box=PAGE.part(down=(0, 0.74))) if rest else None
-    lines = [Words("Bear in mind", 14, is_bold=True), Words(" ".join(report.left_out))]
-    _shaded(text_box(slide or canvas.slide(first), PAGE.part(down=(0.76, 0.99)), lines))
+    leading, top = report.leading, PAGE.part(down=(0, 0.87))
+    beside = top.part((0.63, 1)) if leading else top
+    notes = _notes(leading) if leading else []
+    slide = canvas.bullets(first, rest, 18, beside, notes) if rest else canvas.slide(first, notes)
+    lines = [Words(f"Bear in mind: {' '.join(report.left_out)}", 13)]
+    _shaded(text_box(slide, PAGE.part(down=(0.885, 1)), lines))
+    if not (leading and leading.picture):
+        return None
+    left = top.part((0, 0.62 if rest else 1))
+    caption = draw(slide, left.part(down=(0, 0.88)), report.shown(leading.picture, leading))
+    text_box(slide, left.part(down=(0.88, 1)), [Words(caption, 11, QUIET)])
+    return leading.key if statement(leading) == first else None
 
 
-def _titles(report: "Report", section: Section) -> list[str]:
-    """Sentences that can head its slides, the best first. The summary's own is not used again."""
-    own = [
-        statement(section),
-        section.cards.headline if section.cards else "",
-        section.finding.text,
-    ]
-    taken = [one.text for one in report.sentences[:1]]
-    return [x for x in own if x and x not in taken and len(x) <= _LONGEST_TITLE] + own[-1:] * 2
+def _notes(section: Section) -> list[str]:
+    return [section.title, str(section.finding), *map(str, section.supporting)]
 
 
-def _section(canvas: Canvas, report: "Report", section: Section, title: str) -> None:
+def _section(canvas: Canvas, report: "Report", section: Section) -> None:
     finding, summary = section.finding, [one.text for one in report.sentences]
-    drawing = section.picture or section.chart
-    supporting = list(map(str, section.supporting))
+    title, drawing = statement(section), section.picture or section.chart
+    if len(title) > _LONGEST_TITLE or title in summary[:1]:
+        title = finding.text
     if drawing is None and section.table is None:
-        if not section.is_caveat and (supporting or statement(section) not in summary):
+        supporting = list(map(str, section.supporting))
+        is_news = finding.tone != "nothing" and statement(section) not in summary
+        if not section.is_caveat and (supporting or is_news):
             canvas.bullets(title, [finding.detail or section.title, *supporting])
         return
-    slide = canvas.slide(title or section.title, [section.title, str(finding), *supporting])
-    foot = [finding.detail]
+    slide = canvas.slide(title or section.title, _notes(section))
+    # A detail explains its own chart, and a plainer picture has only its caption.
+    is_explained = section.chart in (None, drawing) or section.cards
+    foot = [finding.detail.replace(title, "") if is_explained else ""]
     if drawing:
         foot.append(draw(slide, BODY, report.shown(drawing, section)))
     elif section.table is not None:
@@ -113,19 +122,19 @@ def _lines(table: pd.DataFrame) -> list[list[str]]:
     return [list(map(str, table.columns)), *table.astype("str").fillna("").to_numpy().tolist()]
 
 
-def _overview(canvas: Canvas, cards: Cards, title: str) -> None:
-    heads = [cards.noun.capitalize(), "Firmness", *(one.label for one in cards.overall)]
+def _overview(canvas: Canvas, cards: Cards) -> None:
+    heads = [cards.noun, "firmness", *(one.label for one in cards.overall)]
     every = ["All rows", "", *map(_with_note, cards.overall)]
     for page in _pages(cards.each, _CARDS_A_TABLE):
         lines = [
             [f"{card.number}. {card.name}", card.firmness, *map(_with_note, card.statistics)]
             for card in page
         ]
-        part = f" ({page[0].number} to {page[-1].number})" * (len(page) < len(cards.each))
-        slide = canvas.slide(title + part)
-        add_table(slide, BODY, [heads, *lines, every], at_left=2)
+        part = f"{cards.noun.capitalize()}s {page[0].number} to {page[-1].number} at a glance"
+        slide = canvas.slide(cards.headline if page[0] is cards.each[0] else part)
+        add_table(slide, BODY, [list(map(upper_first, heads)), *lines, every], at_left=2, size=18)
         meanings = " ".join(f"{word}: {meaning}." for word, meaning in cards.meanings.items())
-        text_box(slide, FOOT, [Words(meanings, 12, QUIET)])
+        text_box(slide, FOOT, [Words(f"{meanings} {cards.caution}", 12, QUIET)])
 
 
 def _with_note(one: Statistic) -> str:
@@ -147,9 +156,8 @@ def _cards(canvas: Canvas, report: "Report", section: Section) -> None:
         draw(slide, BODY.part((0.6, 1)), report.shown(card.chart, section))
         place = f"{section.cards.noun.capitalize()} {card.number} of {len(section.cards.each)}."
         firmness = Words(f"{place} {card.firmness}: {card.firmness_meaning}.", 14, is_bold=True)
-        text_box(
-            slide, FOOT, [firmness, Words(section.cards.caption * bool(card.marks), 12, QUIET)]
-        )
+        caption = f"{section.cards.caution} {section.cards.caption * bool(card.marks)}".strip()
+        text_box(slide, FOOT, [firmness, Words(caption, 12, QUIET)])
 
 
 def _tiles(slide: Any, box: Box, card: Card) -> None:

@@ -1,5 +1,6 @@
 """A panel of points, lines and words as a native scatter chart."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ _SIDES = {
 }
 _LETTER = 0.088  # inches, at the size of a key or a label
 _SMALLEST_TYPE = 7
+_AXIS = 60  # pixels under a figure's plot
 _MOST_KEYS_ABOVE = 60  # letters
 
 
@@ -41,6 +43,9 @@ class _Range(NamedTuple):
 
 
 def add_points(slide: Any, box: Box, plot: Plot) -> Any:
+    if "scaleanchor" in plot.y:  # Round numbers on its axes would take room from a map.
+        bare = {"showticklabels": False}
+        plot = replace(plot, x=plot.x | bare, y=plot.y | bare)
     series = [part for one in plot.series for part in (*_error_bars(one), one)]
     keys = [one.name for one in series if one.is_in_key]
     key_at_right = sum(len(name) + 6 for name in keys) > _MOST_KEYS_ABOVE * box.width / 7
@@ -56,7 +61,9 @@ def add_points(slide: Any, box: Box, plot: Plot) -> Any:
             points.add_data_point(x, y)
     frame = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *box.emu, data)
     chart = frame.chart
-    points_a_pixel = min(1.0, 78 * box.height / plot.pixels)
+    # Words were kept apart at the figure's own scale, so they shrink as much as the data does.
+    pixels = plot.pixels - _AXIS * bool(axis_title(plot.x))
+    points_a_pixel = min(1.0, 72 * inner.height / pixels)
     for drawn, one in zip(chart.plots[0].series, series, strict=True):
         style_line(drawn, one)
         _label(drawn, one, points_a_pixel)
@@ -89,10 +96,9 @@ def _ranges(plot: Plot, series: list[Series], inner: Box) -> list[_Range]:
     ends = np.array([_ends(axis, own) for axis, own in zip(axes, values, strict=True)])
     if is_square:
         room = np.array([inner.width, inner.height])
-        # A numbered axis needs room to start at a round number.
-        unit = np.max(np.ptp(ends, axis=1) / room) * (1.2 if _has_numbers(plot.x) else 1)
+        unit = np.max(np.ptp(ends, axis=1) / room)
         ends = ends.mean(axis=1, keepdims=True) + np.outer(room * unit / 2, [-1, 1])
-    return [_rounded(axis, own, is_square) for axis, own in zip(axes, ends, strict=True)]
+    return [_rounded(axis, own) for axis, own in zip(axes, ends, strict=True)]
 
 
 def _ends(axis: Trace, values: np.ndarray) -> np.ndarray:
@@ -108,15 +114,14 @@ def _ends(axis: Trace, values: np.ndarray) -> np.ndarray:
     return ends[::-1] if axis.get("autorange") == "reversed" else ends
 
 
-def _rounded(axis: Trace, ends: np.ndarray, keeps_length: bool) -> _Range:
+def _rounded(axis: Trace, ends: np.ndarray) -> _Range:
     """PowerPoint counts ticks from an axis's minimum, so that must be a round number."""
     (low, high), step = np.sort(ends).tolist(), None
     if axis.get("type") == "log":
         low, high = 10**low, 10**high
     elif _has_numbers(axis):
         step = max(round_step((high - low) / 6), axis.get("dtick", 0))
-        start = (np.round if keeps_length else np.floor)(low / step + 1e-9) * step
-        low, high = start, high + (start - low) * keeps_length
+        low = np.floor(low / step + 1e-9) * step
     return _Range(float(low), float(high), step, bool(ends[0] > ends[1]))
 
 
@@ -129,7 +134,7 @@ def _scale(axis: Any, source: Trace, own: _Range, other: _Range) -> None:
         axis.visible = axis.has_major_gridlines = False
         return
     style_axis(axis, source, has_grid=_has_numbers(source))
-    if other.step is None:  # It would cross the other axis at a zero that means nothing.
+    if other.step is None and not source.get("zeroline"):  # Its zero would mean nothing.
         axis.format.line.fill.background()
     place = XL_TICK_LABEL_POSITION.HIGH if other.is_reversed else XL_TICK_LABEL_POSITION.LOW
     axis.tick_label_position = place if _has_numbers(source) else XL_TICK_LABEL_POSITION.NONE

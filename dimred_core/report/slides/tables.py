@@ -23,7 +23,7 @@ from dimred_core.report.slides.figure import Plot, literal, shades, tick_names
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _DIGIT = 0.67  # ems, allowing for a per cent sign
 _SIDE, _ABOVE = 0.04, 0.025  # a cell's margins
-_TALLEST_LINE, _SMALLEST_TYPE = 0.55, 7
+_TALLEST_LINE, _SMALLEST_TYPE = 0.75, 7
 _LINES_A_BLOCK, _MOST_BLOCKS, _MOST_ACROSS = 16, 3, 33
 
 
@@ -48,6 +48,7 @@ def add_table(
         size -= 1
     spare = max(box.height - heights.sum(), 0) / len(lines)
     heights = np.minimum(heights + spare, np.maximum(heights, _TALLEST_LINE))
+    names_at = PP_ALIGN.LEFT if fills is None else PP_ALIGN.RIGHT  # A grid's are next to its cells.
     frame = slide.shapes.add_table(len(lines), len(inches), *box.emu)
     table = frame.table
     table._tbl.tblPr[0].text = _NO_STYLE
@@ -60,7 +61,7 @@ def add_table(
             cell.margin_top = cell.margin_bottom = Inches(_ABOVE)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE if down else MSO_ANCHOR.BOTTOM
             paragraph = cell.text_frame.paragraphs[0]
-            paragraph.alignment = PP_ALIGN.LEFT if across < at_left else PP_ALIGN.CENTER
+            paragraph.alignment = names_at if across < at_left else PP_ALIGN.CENTER
             (run := paragraph.add_run()).text = " ".join(storable(text).split()) or " "
             set_font(run.font, size, INK if down else QUIET, is_bold=not down)
             if color := PALE * (down % 2) if fills is None else fills.get((down, across)):
@@ -113,8 +114,9 @@ def add_grid(slide: Any, box: Box, plot: Plot) -> list[Any]:
         known = np.argwhere(~np.isnan(z[part])).tolist()
         fills = {(line + 1, x + 1): colors[part[line], x] for line, x in known}
         own = box.part((at / blocks + 0.02 * bool(at), (at + 1) / blocks))
-        own = own._replace(width=min(own.width, max(0.25 * sum(widths), 7)))
-        frames.append(add_table(slide, own, lines, size=14, fills=fills, widths=widths))
+        spare = max(1 - max(0.25 * sum(widths), 7) / own.width, 0)
+        own = own.part((spare / 2, 1 - spare / 2))
+        frames.append(add_table(slide, own, lines, size=16, fills=fills, widths=widths))
     return frames
 
 
