@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
 from dimred_core.notes import counted, listing
@@ -26,6 +27,8 @@ def left_out_of_the_table(study: "Study", discretion: Discretion) -> Iterator[st
         yield f"Set aside: {listing(reasons)}."
     used = {*prepared.preparer.inputs, *prepared.named(Role.TARGET, Role.IDENTIFIER)}
     used |= {dependence.unit, dependence.time, prepared.weights and prepared.weights.column}
+    if kind_of(prepared) is InputKind.CROSS_TABLE:  # Its labels are the names of its rows.
+        used |= set(prepared.named(Role.LABEL))
     if unused := [x for x in prepared.roles if x not in used]:
         columns = counted(len(unused), "other column")
         yield f"The map and the dimensions leave out {columns}: {listing(unused)}."
