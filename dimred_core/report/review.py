@@ -13,7 +13,6 @@ from dimred_core.plain import in_words
 
 MOST_SENTENCES = 5
 _FOR_FINDING_NOTHING = 30  # taken off a section's weight, so that what was found comes first
-_OF_DIMENSIONS = ("factors", "components")  # Two counts side by side would read as a contradiction.
 _NO_STRUCTURE = Finding(
     "no-structure",
     "There is no structure here that the tests could show: the columns share no pattern beyond "
@@ -80,9 +79,10 @@ class Review(Checks):
         # Under the headline, the verdicts behind it would say the same again.
         repeats = [x.findings[0] for x in self.analyses if opening and x.finds_structure is False]
         said = [x for x in sections if x.weight and (x.cards or x.finding not in repeats)]
-        ranked = sorted(said, key=lambda one: -_standing(one))
-        echoes = [one for one in ranked if one.key in _OF_DIMENSIONS][1:]
-        weightiest = [one for one in ranked if one not in echoes][: MOST_SENTENCES - len(opening)]
+        answers: dict[str, Section] = {}
+        for one in sorted(said, key=lambda one: -_standing(one)):
+            answers.setdefault(one.question or one.key, one)
+        weightiest = list(answers.values())[: MOST_SENTENCES - len(opening)]
         return opening + [
             replace(one.finding, text=statement(one), detail="")
             for one in said
