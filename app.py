@@ -1,9 +1,11 @@
 """Dimred's dashboard. Start it with `dimred app` or `streamlit run app.py`."""
 
+import os
 from pathlib import Path
 
 import streamlit as st
 
+from dimred_core.data.text.model_files import FOLDERS
 from pages._ui import server, shell
 
 
@@ -17,6 +19,7 @@ def navigate() -> None:
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     navigate()
 else:
+    os.environ.setdefault(FOLDERS, "")  # Visitors reach only the folders that the host lists.
     app = st.App(
         navigate, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan
     )

@@ -10,8 +10,10 @@ import plotly.graph_objects as go
 
 from dimred_core.analyses.groups.evidence import VERDICTS, Groups
 from dimred_core.analyses.groups.findings import named_labels
+from dimred_core.analyses.groups.markers import MarkerProfile
 from dimred_core.analyses.groups.outside import Association
 from dimred_core.analyses.groups.portraits import Portraits
+from dimred_core.analyses.groups.profile_findings import notable_effects
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.data.prepare import Prepared
 from dimred_core.figures.axes import named_axis
@@ -117,10 +119,23 @@ def counts_chart(by_count: pd.DataFrame) -> Chart:
 
 
 def effects_chart(profile: Profile, title: str = "What sets these rows apart") -> Chart:
+    if isinstance(profile, MarkerProfile):
+        return _markers_chart(profile, title)
     effects = profile.effects["effect"].head(MOST_BARS).rename(lambda x: x.replace("=", ": ", 1))
     figure = named_bars(effects, "Difference, in standard deviations", "%{x:+.2f}")
     figure.update_traces(marker_color=np.where(effects > 0, ACCENT, CONTRAST).tolist())
     caption = "Differences in means. Right is higher than the other rows; left is lower."
+    return Chart(title, caption, figure)
+
+
+def _markers_chart(profile: MarkerProfile, title: str) -> Chart:
+    best = notable_effects(profile).head(MOST_BARS)
+    figure = named_bars(best["mean"], f"Share of the {profile.unit}s", "%{x:.0%}")
+    figure.update_traces(marker_color=ACCENT, name="Here")
+    figure.add_traces(named_bars(best["rest_mean"], "", "%{x:.0%}").data)
+    figure.data[1].update(marker_color=MUTED, name="Elsewhere", width=0.35)
+    figure.update_layout(barmode="overlay", showlegend=True).update_xaxes(tickformat=".0%")
+    caption = f"The {profile.noun}s that are commoner here than elsewhere, the most telling first."
     return Chart(title, caption, figure)
 
 

@@ -11,7 +11,7 @@ from dimred_core.data.text.counting import users_of
 from dimred_core.data.text.words import stem
 from dimred_core.errors import DimredError
 
-MOST_MARKERS = 20
+_MOST_MARKERS = 20
 _PRIOR = 0.01  # added to both means, so that a ratio of next to nothing counts for little
 _BEYOND_CHANCE = 3.0  # log likelihood ratio, on top of the log of the number of features
 _LEAST_RATIO, _FEWEST_ROWS = 1.5, 3
@@ -57,7 +57,7 @@ def shares(features: Features, rows: np.ndarray, columns: np.ndarray) -> np.ndar
     return rows @ (features.values[:, columns] > 0).astype(float) / rows.sum()
 
 
-def ranked_markers(features: Features, inside: np.ndarray) -> np.ndarray:
+def ranked_markers(features: Features, inside: np.ndarray, most: int = _MOST_MARKERS) -> np.ndarray:
     """Positions of the features that are common here and rare elsewhere, beyond chance.
 
     They are ranked by their part in the divergence of these rows from the rest, which asks both.
@@ -71,7 +71,7 @@ def ranked_markers(features: Features, inside: np.ndarray) -> np.ndarray:
     evidence = _evidence(users_of(ours), ours.shape[0], users_of(theirs), theirs.shape[0])
     is_marker = (evidence > np.log(len(ratio)) + _BEYOND_CHANCE) & (ratio >= _LEAST_RATIO)
     found = np.flatnonzero(is_marker & (users_of(ours) >= _FEWEST_ROWS))
-    return found[np.argsort(-(here * np.log(ratio))[found].round(6), kind="stable")][:MOST_MARKERS]
+    return found[np.argsort(-(here * np.log(ratio))[found].round(6), kind="stable")][:most]
 
 
 def distinct_names(names: list[str], noun: str) -> list[str]:

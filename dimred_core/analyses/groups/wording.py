@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.groups.markers import MarkerProfile, distinct_names, marker_profile
+from dimred_core.analyses.groups.markers import distinct_names, marker_profile
 from dimred_core.analyses.groups.profiles import Profile, profile
 from dimred_core.cache import stage
 from dimred_core.data.features import features_behind, naming_features
@@ -14,6 +14,7 @@ from dimred_core.data.privacy import may_describe
 from dimred_core.data.text.columns import readable_column
 from dimred_core.data.text.counting import tidy_texts
 
+TYPICAL = "Most typical text"
 _MARKERS_LISTED, _LETTERS_QUOTED = 6, 300
 
 
@@ -21,12 +22,6 @@ def described(prepared: Prepared, rows: np.ndarray) -> Profile:
     """By the columns, unless those are vectors that mean nothing one by one."""
     features = naming_features(prepared)
     return profile(prepared, rows) if features is None else marker_profile(features, rows)
-
-
-def markers_of(prepared: Prepared, rows: np.ndarray) -> MarkerProfile | None:
-    """Also where the columns describe the rows, and the table has text beside them."""
-    features = features_behind(prepared)
-    return None if features is None else marker_profile(features, rows)
 
 
 def typical_texts(prepared: Prepared, rows: np.ndarray, most: int = 5) -> pd.Series:
@@ -45,9 +40,9 @@ def typical_texts(prepared: Prepared, rows: np.ndarray, most: int = 5) -> pd.Ser
 
 @stage
 def markers_table(
-    prepared: Prepared, labels: np.ndarray, titles: Mapping[int, str], quoting: bool = False
+    prepared: Prepared, labels: np.ndarray, titles: Mapping[int, str]
 ) -> pd.DataFrame | None:
-    """A line for each group. Only with `quoting` does it hold anything of a single row."""
+    """A line for each group. Only the column `TYPICAL` holds anything of a single row."""
     if (features := features_behind(prepared)) is None or len(titles) < 2:
         return None
     lines = []
@@ -57,8 +52,8 @@ def markers_table(
         found = list(marker_profile(features, members).effects.index) if can_tell else []
         listed = ", ".join(distinct_names(found, features.noun)[:_MARKERS_LISTED])
         line = {"No.": number, "Group": title, f"Distinctive {features.noun}s": listed}
-        if quoting and readable_column(prepared):
-            line["Most typical text"] = "".join(map(_brief, typical_texts(prepared, members, 1)))
+        if readable_column(prepared):
+            line[TYPICAL] = "".join(map(_brief, typical_texts(prepared, members, 1)))
         lines.append(line)
     return pd.DataFrame(lines)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from dimred_core.analyses.base import Section, once
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.groups.markers import distinct_names, ranked_markers
-from dimred_core.data.features import features_behind
+from dimred_core.data.features import Features, features_behind
 from dimred_core.data.text.preparer import TextPreparer
 from dimred_core.data.text.preparing import EMPTY, NO_SHARED_WORD
 from dimred_core.notes import Finding, counted, listing
@@ -18,6 +18,7 @@ NOT_FOR_TEXT = (
     "are not offered for text: its dimensions mean nothing one by one, and their number is chosen "
     "and not found. The groups on the map are its topics."
 )
+_COMMONEST = 14
 _AN_END, _WORDS_AN_END = 0.15, 4  # the share of the texts, and the words that name it
 
 
@@ -67,11 +68,16 @@ class Texts(MethodAnalysis):
         return Finding("texts", text, " ".join(sentences), "nothing")
 
     @property
+    def commonest_words(self) -> pd.Series:
+        """The share of the texts that have each."""
+        shares = self._words.commonest(np.arange(len(self.prepared.rows)), _COMMONEST).mean()
+        return shares.sort_values(ascending=False, kind="stable")
+
+    @property
     @once
     def ends(self) -> pd.DataFrame:
         """For each component, the words that mark the texts at its two ends."""
-        features, points = features_behind(self.prepared), self.result.points
-        assert features is not None
+        features, points = self._words, self.result.points
 
         def words(places: np.ndarray) -> str:
             best = ranked_markers(features, places >= np.quantile(places, 1 - _AN_END))
@@ -102,6 +108,11 @@ class Texts(MethodAnalysis):
     def _preparer(self) -> TextPreparer:
         self.require()
         return cast(TextPreparer, self.prepared.preparer)
+
+    @property
+    def _words(self) -> Features:
+        self.require()
+        return cast(Features, features_behind(self.prepared))
 
     def _findings(self) -> Iterator[Finding]:
         yield self.finding

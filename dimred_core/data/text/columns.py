@@ -13,10 +13,12 @@ from dimred_core.data.text.words import word_count
 if TYPE_CHECKING:
     from dimred_core.data.prepared import Prepared
 
+NO_TEXT = "none"
 _QUICK_BYTES = 3_000_000
 _CELLS_LOOKED_AT, _LETTERS_LOOKED_AT = 500, 300
 # Names of people and products run to two or three words, and a survey's answers are few.
 _USUAL_WORDS, _WORDS_IF_SO_NAMED, _FEWEST_TEXTS = 4, 2, 12
+_LONGEST_NAME, _MOSTLY = 7, 0.75  # words; a share of the cells
 _SO_NAMED = {"text", "review", "comment", "comments", "feedback", "abstract", "description",
              "title", "message", "question", "query", "sentence", "tweet", "remarks",
              "body"}  # fmt: skip
@@ -56,7 +58,7 @@ def is_slow_to_prepare(table: Table, preparation: Preparation) -> bool:
 
 def is_text_off(table: Table, preparation: Preparation) -> bool:
     typed = preparation.text or ""
-    return typed.strip().lower() == "none" and typed not in table.by_name
+    return typed.strip().lower() == NO_TEXT and typed not in table.by_name
 
 
 def _words_in(cells: pd.Series, header: set[str]) -> float:
@@ -70,4 +72,11 @@ def _words_in(cells: pd.Series, header: set[str]) -> float:
     some = distinct.iloc[:: 1 + len(distinct) // _CELLS_LOOKED_AT].astype("str")
     words = some.str[:_LETTERS_LOOKED_AT].map(word_count)
     is_text = words.median() >= (_WORDS_IF_SO_NAMED if is_so_named else _USUAL_WORDS)
+    if not is_so_named and words.median() <= _LONGEST_NAME and some.map(_is_name).mean() > _MOSTLY:
+        return 0
     return words.mean() * len(distinct) * is_text
+
+
+def _is_name(cell: str) -> bool:
+    """As "Allen, Miss. Elisabeth Walton" or "12 Mill Road, Leeds" is: no word is in lower case."""
+    return cell != cell.upper() and not any(word.islower() for word in cell.split())

@@ -37,14 +37,10 @@ def require_runtime() -> None:
         raise DimredError(extra_needed("A sentence model", "text"))
 
 
-def allowed_folders() -> list[str]:
-    return list(filter(None, os.environ.get(FOLDERS, "").split(os.pathsep)))
-
-
 def find_model(name: str) -> ModelFiles:
     """In a folder, or among the models that have been fetched."""
     require_runtime()
-    if FOLDERS not in os.environ or name in allowed_folders():
+    if FOLDERS not in os.environ or name in os.environ[FOLDERS].split(os.pathsep):
         if (folder := Path(name).expanduser()).is_dir():
             if files := _files_in(folder):
                 return files
@@ -63,6 +59,14 @@ def find_model(name: str) -> ModelFiles:
         f"The sentence model {name} is not on this computer, and nothing is downloaded unasked. "
         f"Fetch it on the app's Data page, or with: dimred fetch {name}"
     )
+
+
+def awaits_download(name: str) -> bool:
+    try:
+        find_model(name)
+    except DimredError as error:
+        return isinstance(error, ModelAbsent)
+    return False
 
 
 def fetch_if_asked(options: Mapping[str, Any]) -> None:

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from functools import cache
 
-# Scripts that are written without spaces: Thai, Lao, Burmese, Khmer, kana and Chinese characters.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
+# Scripts that are written without spaces. In Thai, Lao, Burmese, Khmer and Chinese characters, each
+# pair of signs stands for a word. A run of katakana is a word, and hiragana is grammar.
+_PAIRED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3400-\u9fff\uf900-\ufaff"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+_UNSPACED = f"{_PAIRED}{_KATAKANA}\u3041-\u309f"
 _STEM_LETTERS = 5
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_IS_PAIRED = re.compile(f"[{_PAIRED}]")
 # Links, mail addresses and markup say nothing of the topic. Each is of a bounded length.
 _NOT_PROSE = re.compile(
     r"https?://\S+|www\.\S+|[\w.+-]{1,64}@\w[\w.-]+|</?[a-z][^<>]{0,200}>|&#?\w{2,8};"
@@ -15,12 +18,12 @@ _NOT_PROSE = re.compile(
 
 
 def split_words(text: str) -> list[str]:
-    """In lower case, without numbers. Where there are no spaces, each pair of signs is a word."""
+    """In lower case, without numbers."""
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
     if any(sign in text for sign in ("http", "www.", "@", "<", "&")):
         text = _NOT_PROSE.sub(" ", text)
     found = _word_pattern().findall(text)
-    if text.isascii() or not _IS_UNSPACED.search(text):
+    if text.isascii() or not _IS_PAIRED.search(text):
         return found
     return [part for word in found for part in _parts(word)]
 
@@ -37,7 +40,7 @@ def word_count(text: str) -> int:
 
 
 def _parts(word: str) -> list[str]:
-    if not _IS_UNSPACED.match(word):
+    if not _IS_PAIRED.match(word):
         return [word]
     return [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
 
@@ -49,4 +52,5 @@ def _word_pattern() -> re.Pattern[str]:
     marks = "".join(sign for sign in signs if unicodedata.category(sign).startswith("M"))
     letter = f"[^\\W\\d_{_UNSPACED}]"
     more = f"(?:[^\\W_{_UNSPACED}]++|[{marks}]|'(?={letter}))"
-    return re.compile(f"[{_UNSPACED}]+|(?<!\\w){letter}{more}+|(?<=[{_UNSPACED}_]){letter}{more}+")
+    runs = f"[{_PAIRED}]+|[{_KATAKANA}]{{2,}}"
+    return re.compile(f"{runs}|(?<!\\w){letter}{more}+|(?<=[{_UNSPACED}_]){letter}{more}+")
