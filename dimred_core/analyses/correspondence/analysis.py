@@ -157,8 +157,17 @@ class Correspondence(MethodAnalysis):
 
     def sections(self) -> Iterator[Section]:
         chart = self.inertia_chart if self.suggested_k == 0 else self.map_chart
-        supporting = tuple(self.meanings)
-        yield Section(self.name, self.title, self.page, self.headline, chart, supporting, weight=95)
+        yield Section(
+            self.name,
+            self.title,
+            self.page,
+            self.headline,
+            chart,
+            tuple(self.meanings),
+            sentence=words.pattern_sentence(self.solution) if self.suggested_k else "",
+            weight=95,
+            picture=chart if self.suggested_k else None,
+        )
 
     def limits(self) -> Iterator[str]:
         if self.has_residuals:

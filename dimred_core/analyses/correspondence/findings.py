@@ -48,11 +48,15 @@ def axis_findings(solution: Solution, titles: Sequence[str]) -> list[Finding]:
     """What lies at either end of each of the first axes."""
     findings = []
     for at, title in enumerate(titles):
-        high, low = (_end(solution, at, sign) for sign in (1, -1))
-        text = f"sets {high} against {low}" if high and low else f"sets {high or low} apart"
         share = percent(solution.model.variance_shares()[at])
-        findings.append(Finding("axis-meaning", f"{title} ({share}) {text}."))
+        findings.append(Finding("axis-meaning", f"{title} ({share}) {_sets(solution, at)}."))
     return findings
+
+
+def pattern_sentence(solution: Solution) -> str:
+    """For a summary, where the first axis beats chance."""
+    subject = f"The {_columns(solution.model)}" if solution.model.variables else "Rows and columns"
+    return f"{subject} are related. The strongest pattern {_sets(solution, 0)}."
 
 
 def map_caption(model: CaModel, count: int | None, axes: Sequence[int]) -> str:
@@ -87,6 +91,11 @@ def _chi_square(solution: Solution) -> str:
         return f"{text}. Too many cells expect under {_FEW_EXPECTED} for its p to be trusted."
     p = f"< {_SMALLEST_P}" if model.p_value < _SMALLEST_P else f"= {model.p_value:.3f}"
     return f"{text} (p {p})."
+
+
+def _sets(solution: Solution, axis: int) -> str:
+    high, low = (_end(solution, axis, sign) for sign in (1, -1))
+    return f"sets {high} against {low}" if high and low else f"sets {high or low} apart"
 
 
 def _end(solution: Solution, axis: int, sign: int) -> str:
