@@ -15,6 +15,7 @@ from dimred_core.data.features import Features, naming_features
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
+from dimred_core.data.short_names import short_names
 
 _ROWS_A_GROUP = 500
 _MOST_COLUMNS, _MOST_MARKERS = 10, 20
@@ -59,8 +60,10 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     shifts = centers_of(scores * weights[:, None], own) / centers_of(weights[:, None], own)
     # That a row lacks one of many categories says little of who it is.
     strengths = np.where(_is_one_of_many(prepared, cells.columns) & (shifts < 0), 0, abs(shifts))
+    # A group of most of the rows is near the average by its size alone, so it is given more say.
+    rest = 1 - np.bincount(own, weights) / weights.sum()
     traits = [
-        _traits(prepared, cells, scores, own == at, strengths[at], is_flag)
+        _traits(prepared, cells, scores, own == at, strengths[at] / _room(rest[at]), is_flag)
         for at in range(len(members))
     ]
     shown = _defining(scores, strengths)
@@ -79,6 +82,11 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
         typical.loc[described].reindex(numbers),
         tuple(is_flag[shown].tolist()),
     )
+
+
+def _room(rest: float) -> float:
+    """How far a group can be from the average, against one of half of the rows."""
+    return min(2 * rest, 1) or 1
 
 
 def _by_markers(features: Features, labels: np.ndarray) -> Portraits:
@@ -138,6 +146,9 @@ def _traits(
     strengths: np.ndarray,
     is_flag: np.ndarray,
 ) -> list[str]:
+    long = [name for name in prepared.preparer.inputs if len(name) > _LONGEST_COLUMN]
+    short = dict(zip(long, short_names(long), strict=True))
+    names = [short.get(name, name) for name in cells.columns]
     ours, above = scores[inside], scores[inside].mean(axis=0) > 0
     true_of = (np.where(above, ours, -ours) > 0).mean(axis=0)
     worth = np.where((strengths >= _NOTABLE) & (true_of >= _TRUE_OF), strengths * true_of, 0)
@@ -147,13 +158,14 @@ def _traits(
         # A group in the middle of a scale is told by how narrow it is there.
         spreads = np.where(is_flag | ~scores.any(axis=0), np.inf, ours.std(axis=0))
         narrowest = int(spreads.argmin())
-        return [f"middling {_words(cells.columns[narrowest])}"] if spreads.min() < _NARROW else []
+        return [f"middling {_words(names[narrowest])}"] if spreads.min() < _NARROW else []
     levels = category_levels(prepared)
 
     def phrase(at: int) -> str:
-        name, column = cells.columns[at], cells.iloc[:, at]
-        if name in levels:
-            return _level_phrase(*levels[name], above[at])
+        name, column = names[at], cells.iloc[:, at]
+        if column.name in levels:
+            source, level = levels[column.name]
+            return _level_phrase(short.get(source, source), level, above[at])
         if not is_flag[at] and column.nunique() == 2:  # codes, of which neither is high or low
             return f"{_words(name)} {column.max() if above[at] else column.min():g}"
         return _phrase(_words(name), above[at], is_flag[at])
