@@ -60,6 +60,7 @@ class Section:
     sentence: str = ""  # for the summary, where the finding cannot stand alone
     weight: int = 50  # The heaviest come first, and only they are in the summary. At 0 it never is.
     quoting: Finding | None = None  # in place of `finding`, where cells may be quoted
+    quoting_table: pd.DataFrame | None = None  # in place of `table`, where texts may be quoted
     picture: Drawing | None = None  # for the first page: one that needs no training to read
     cards: Cards | None = None
     left_out: tuple[str, ...] = ()  # what it passed over, which the first page says

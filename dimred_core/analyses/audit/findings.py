@@ -33,6 +33,9 @@ def data_finding(audit: Audit) -> Finding:
     """The one thing to know about the table."""
     if issue := leading_issue(audit):
         return issue.finding
+    if audit.form == "text":
+        ready = counted(audit.rows, "text is", "texts are")
+        return Finding("nothing-to-fix", f"{ready} ready.", tone="nothing")
     if audit.form not in ("rows", "sparse"):
         gaps = (
             f"{counted(audit.missing_cells, 'pair')} without a value"
@@ -259,13 +262,17 @@ def outlier_table(outliers: Outliers) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["row", "reading", "robust distance", "columns responsible"])
 
 
-def column_remarks(table: Table, roles: Mapping[str, Role], constant: tuple[str, ...]) -> list[str]:
+def column_remarks(
+    table: Table, roles: Mapping[str, Role], constant: tuple[str, ...], text: str | None = None
+) -> list[str]:
     """For each column: why it has its role, and what the file says about it."""
     remarks = []
     for column in table.columns:
         reason = column.reason if roles[column.name] is column.role else ""
         if column.name in constant:
             reason = "constant or empty"
+        elif column.name == text:
+            reason = "analysed as text"
         elif column.kind == "text" and roles[column.name] is Role.INPUT:
             reason = "ambiguous numbers" if column.doubt else "analysed as categories"
         remarks.append(". ".join(filter(None, (reason.capitalize(), column.description))))

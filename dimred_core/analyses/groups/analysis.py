@@ -24,7 +24,7 @@ from dimred_core.analyses.groups.outside import Association, associations, mean_
 from dimred_core.analyses.groups.profiles import Profile, layout_drivers
 from dimred_core.analyses.groups.section import group_sections
 from dimred_core.analyses.groups.settings import GroupChoices
-from dimred_core.analyses.groups.wording import described
+from dimred_core.analyses.groups.wording import described, markers_table, typical_texts
 from dimred_core.analyses.names import GroupSignatures, names_for
 from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.data.prepare import Prepared
@@ -165,6 +165,17 @@ class Grouping(Analysis):
         """What sets some of the mapped rows apart: a mask, or their positions."""
         return described(self.prepared, rows)
 
+    @property
+    @once
+    def markers(self) -> pd.DataFrame | None:
+        """Each group's distinctive words or genes and, among texts, its most typical raw row."""
+        question = (self.prepared, self.judged.labels, self.titles)
+        return self.run(markers_table, *question, text="Describing the groups", is_light=True)
+
+    def typical_texts(self, number: int, most: int = 5) -> pd.Series:
+        """The different texts nearest to a group's centre, by row."""
+        return typical_texts(self.prepared, self.judged.labels == number, most)
+
     def associations(self) -> tuple[Association, ...]:
         """The groups against the columns that had no part in forming them."""
         labels = self.judged.labels
@@ -271,6 +282,8 @@ class Grouping(Analysis):
         if self.judged.groups:
             yield "Groups", labelled(self._every_row, self.membership)
             yield "Verdicts", self.verdict_table
+        if self.markers is not None:
+            yield "Markers", self.markers
 
     def _charts(self) -> Iterator[Drawing]:
         yield lambda: self.study.map.chart(self.coloring())

@@ -28,7 +28,7 @@ from dimred_core.analyses.groups.hierarchy import Hierarchy, judged_rows, table_
 from dimred_core.analyses.groups.membership import fit_model
 from dimred_core.analyses.groups.portraits import portray
 from dimred_core.analyses.groups.settings import GroupChoices
-from dimred_core.analyses.groups.topics import as_topic, topic_count
+from dimred_core.analyses.groups.topics import as_topic, topic_count, topic_division
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.features import is_about_text
@@ -67,6 +67,7 @@ def _named_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
 def _unedited(
     prepared: Prepared, hierarchy: Hierarchy, count: int | None
 ) -> tuple[Division, Groups]:
+    divide = topic_division if is_about_text(prepared) else division_into
     if count is not None:
         if count > (most := most_groups(hierarchy)):
             kind, way_out = "different", ""
@@ -75,10 +76,10 @@ def _unedited(
             raise DimredError(
                 f"There are too few {kind} rows for {count} groups. These allow {most}.{way_out}"
             )
-        division = division_into(hierarchy, count)
+        division = divide(hierarchy, count)
         return division, _judged(prepared, hierarchy, division, "number")
     if hierarchy.finest.max() > 0:
-        division = division_into(hierarchy, chosen_count(prepared, hierarchy))
+        division = divide(hierarchy, chosen_count(prepared, hierarchy))
         return division, _judged(prepared, hierarchy, division, "evidence")
     for division in convenient_divisions(hierarchy) if most_groups(hierarchy) > 1 else ():
         groups = _judged(prepared, hierarchy, division, "convenience")
