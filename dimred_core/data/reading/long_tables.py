@@ -56,7 +56,7 @@ def find_tally(typed: Sequence[Typed]) -> Long | None:
         return None
     if any(typed[at].series.isna().any() for at in labels):
         return None
-    column, row = sorted(labels[::-1], key=lambda at: typed[at].series.nunique())
+    row, column = sorted(labels, key=lambda at: -typed[at].series.nunique())
     return Long((row,), column, counts[0])
 
 
