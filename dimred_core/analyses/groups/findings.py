@@ -125,14 +125,10 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
             if groups.supported_count:
                 natural = f"the evidence supports {groups.supported_count}"
             return f"The rows are cut into {count} groups, as the analyst asked; {natural}."
-        if len(groups.having("one-column")) == count > 0:
-            columns = _defining_columns(groups)
-            return (
-                f"The rows divide into {count} segments by their values of {columns}. Beyond "
-                "that, no separate groups could be shown."
-            )
-        cut = f" For convenience, the rows are cut into {count} segments."
-        return f"No separate groups could be shown.{cut * bool(count)}"
+        cut = f" For convenience, the rows are cut into {count} segments"
+        if len(groups.having("one-column")) == count:
+            cut += f", which follow the values of {_defining_columns(groups)}"
+        return "No separate groups could be shown." + f"{cut}." * bool(count)
     names = [user_names[group.number - 1] for group in supported]
     called = f" ({listing(names, _MOST_NAMED + 2)})" if all(names) else ""
     if len(groups.having("holds")) == count:
