@@ -1,14 +1,11 @@
 """Map: what does the data look like, under several seeds? What are these rows?"""
 
-from pathlib import Path
-
 import streamlit as st
 
 from dimred_core.analyses.maps.figures import Look
 from pages._map import beside, companions, drill, pictures, sidebar, tabs
 from pages._ui import jobs, key, show
 
-st.html(Path(__file__).parent / "_map" / "style.css")
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="center", key="map-notices"):
     drill.way_back()  # before any work, since the chosen rows may be refused
@@ -24,6 +21,7 @@ with st.sidebar:
 lead = st.empty()
 has_rows = not prepared.matrix
 left, *right = st.columns(2 if has_rows else 1, gap="small")
+side = right[0].container(key="map-side") if has_rows else left  # It sets the map's width.
 stage, under = left.container(key="map-stage").empty(), left.empty()
 with stage.container(), jobs.previewing(pictures.settling(mapped.method)):
     result = mapped.result
@@ -31,14 +29,13 @@ if any(chosen.ceilings.get(name) != used for name, used in mapped.lowered.items(
     st.rerun()  # so that the sliders show what was used
 
 enlarged = companions.enlarged(mapped, chosen.has_twin)
-if not jobs.is_ready(lambda: (mapped.rows, mapped.drawn_fidelity)) and not enlarged:
+if not jobs.is_ready(lambda: mapped.rows) and not enlarged:
     with stage.container():
         pictures.main(mapped, mapped.unjudged_rows, Look(), "map:unjudged")
 with lead.container():
     verdicts = groups.findings[:1] if is_judged else ()
-    of_the_map = mapped.findings
     # Its scores stand beside the map, so they lead only where nothing else does.
-    findings = (*filter(None, [mapped.examination.finding]), *verdicts) or of_the_map
+    findings = (*filter(None, [mapped.examination.finding]), *verdicts) or mapped.findings
     is_whole = jobs.is_ready(lambda: mapped.every_row)
     rows = mapped.every_row if is_whole else mapped.rows
 if findings:
@@ -56,14 +53,14 @@ with stage.container():
 
 if has_rows:
     marks = rows.marks if look.coloring is rows.by_group else ()
-    with right[0].container(key="map-side"):
+    with side:
         beside.search(mapped)
         with st.container():
             if look.selected is None:
                 key.draw(rows.prepared, look.coloring, "map", marks=marks)
             else:
                 beside.selected_rows(mapped, rows, look.selected, look.coloring)
-        with st.container(key="companions"):
+        with st.container(key="companions" if look.selected is None else "companions-in-a-line"):
             small = {
                 name: st.container(key=f"small-{name}") for name in ("twin", "seeds", "scores")
             }

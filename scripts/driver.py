@@ -255,7 +255,7 @@ class Visitor:
         """On its name on the map."""
         names = self.chart("map").locator(".annotation-text-g")
         with self.acting():
-            names.filter(has_text=re.compile(rf"^. {number}(\.|$)")).click()
+            names.filter(has_text=re.compile(rf"^. (Group )?{number}(\D|$)")).click()
 
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+OF_A_ROW = "row"  # the name of an annotation that points at one
+
 _STEPS_ACROSS = 256  # A point moves by about a pixel.
 _COLOR_BINS = 8
 
@@ -40,7 +42,8 @@ def anonymous_figure(
     ]
     # Other layouts of the rows' names are left behind.
     meta = {key: x for key, x in layout.get("meta", {}).items() if key in _LAYOUTS}
-    layout = layout | {"meta": meta}
+    notes = [x for x in layout.get("annotations", []) if names_rows or x.get("name") != OF_A_ROW]
+    layout = layout | {"meta": meta, "annotations": notes}
     return {"data": rebuilt, "layout": layout if names_categories else _without_groups(layout)}
 
 

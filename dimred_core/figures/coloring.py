@@ -55,6 +55,10 @@ class Coloring:
         named = (one for one in self.series if "name" in one[1])
         return sorted(named, key=lambda one: one[1].get("legendrank", 0))
 
+    @property
+    def has_categories(self) -> bool:
+        return all("name" in trace for _, trace in self.series)
+
     def rows_named(self, names: Collection[str]) -> np.ndarray:
         """Positions of the rows in these entries of the key."""
         parts = [rows for rows, trace in self.key if trace["name"] in names]
@@ -97,14 +101,18 @@ def colored_series(coloring: Coloring | None, rows: np.ndarray, has_scale: bool)
 def flat_colors(
     coloring: Coloring | None, count: int, hidden: Collection[str] = ()
 ) -> list[tuple[np.ndarray, str]]:
-    """Rows with one colour for each part, to be drawn as pixels. A scale becomes grey."""
+    """Rows with one colour for each part, to be drawn as pixels. A scale is cut into steps."""
     if coloring is None:
         return [(np.arange(count), ACCENT)]
-    return [
-        (rows, MUTED if "colorscale" in trace["marker"] else trace["marker"]["color"])
-        for rows, trace in coloring.series
-        if trace.get("name") not in hidden
-    ]
+    parts = []
+    for rows, trace in coloring.series:
+        if "colorscale" in (marker := trace["marker"]):
+            borders = np.linspace(marker["cmin"], marker["cmax"], len(SEQUENTIAL) + 1)[1:-1]
+            steps = np.digitize(marker["color"], borders)
+            parts += [(rows[steps == step], color) for step, color in enumerate(SEQUENTIAL)]
+        elif trace["name"] not in hidden:
+            parts.append((rows, marker["color"]))
+    return parts
 
 
 def _is_continuous(values: pd.Series) -> bool:

@@ -14,7 +14,7 @@ LINE_HEIGHT = 1.3  # Plotly's, in font sizes
 _PADDING = 10  # pixels in all: a label's border, its padding and some air
 _MARGIN = 1.04  # around the points
 _CELLS = 64  # across the grids on which density is judged
-_MOST_COVERED = 0.25  # of the map, by labels
+_MOST_COVERED, _MOST_WHEN_CROWDED = 0.25, 0.36  # of the map, by labels
 _LETTERS_IN_A_LINE = 24
 # The fullest first: the font's size, the most lines of a name, and whether the remark follows.
 _FORMS = ((13, 3, True), (12, 3, True), (12, 3, False), (11, 3, False), (11, 2, False))
@@ -24,6 +24,7 @@ _HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _ANYWHERE = np.argwhere(np.ones((31, 31))) / 30
 # A label moves this many pixels to avoid hiding the whole of a group.
 _COST_OF_HIDING = 420
+_HIDDEN_BY_A_CELL = 0.004  # at the least, so that labels keep off large groups too
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class GroupMark:
     sign: str  # of its firmness
     remark: str  # a last line, where there is room
     is_firm: bool
+
+    @property
+    def title(self) -> str:
+        is_nameless = self.name == f"Group {self.number}"
+        return self.name if is_nameless else f"{self.number}. {self.name}"
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,8 @@ def lay_out_labels(
     present.sort(key=lambda mark: (not mark.is_firm, -len(members[mark])))
     shares = [_grid(members[mark]) / len(members[mark]) for mark in present]
     anchors = [_densest(members[mark]) for mark in present]
-    hidden = np.pad(sum(shares, np.zeros((_CELLS, _CELLS))).cumsum(0).cumsum(1), (1, 0))
+    worth = sum(shares, np.zeros((_CELLS, _CELLS)))
+    hidden = np.pad((worth + _HIDDEN_BY_A_CELL * (worth > 0)).cumsum(0).cumsum(1), (1, 0))
     ranges = [(float(start), float(start + span)) for start, span in zip(low, extent, strict=True)]
     layouts = []
     for width in widths:
@@ -164,7 +171,7 @@ class _Placer:
             named = [(_wrapped(m, most_lines), m.remark * has_remark) for m in marks]
             if sum(self._size(wording).prod() for wording in named) <= budget:
                 return named
-        numbered = list(map(_numbered, marks))
+        numbered, budget = list(map(_numbered, marks)), _MOST_WHEN_CROWDED * self.room.prod()
         least, most = ([self._size(x).prod() for x in form] for form in (numbered, named))
         count = np.count_nonzero(sum(least) + np.cumsum(np.subtract(most, least)) <= budget)
         return named[:count] + numbered[count:]
@@ -195,9 +202,8 @@ class _Placer:
             spots = self._free(_ANYWHERE * self.room, half)
         if not len(spots):
             return None
-        (left, low), (right, high) = (
-            np.rint((spots + side * half) / self.room * _CELLS).astype(int).T for side in (-1, 1)
-        )
+        left, low = _cells((spots - half) / self.room, _CELLS).T
+        right, high = _cells((spots + half) / self.room, _CELLS).T + 1
         sums = self.hidden
         hides = sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low]
         leader = np.linalg.norm(np.maximum(np.abs(spots - anchor) - half, 0), axis=1)
@@ -214,7 +220,7 @@ def _numbered(mark: GroupMark) -> Wording:
 
 
 def _wrapped(mark: GroupMark, most_lines: int) -> tuple[str, ...]:
-    text = f"{mark.number}. {mark.name}"
+    text = mark.title
     # An underscore is the only place to break many a column's name.
     breakable = text.replace("_", "_\t")
     wrap = partial(textwrap.wrap, breakable, expand_tabs=False, replace_whitespace=False)

@@ -10,7 +10,7 @@ from dimred_core.figures.label_layout import GroupMark, Label, LabelLayout, lay_
 from dimred_core.figures.style import MUTED, plain
 
 # Of the size asked for: down to a phone's, and up to a map that has been zoomed.
-_SCALES = (0.42, 0.55, 0.7, 0.85, 1.0, 1.4, 2.2)
+_NARROW_SCALES, _SCALES = (0.42, 0.55), (0.7, 0.85, 1.0, 1.4, 2.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +24,13 @@ class Naming:
     def layouts(self, points: np.ndarray) -> dict[float, LabelLayout]:
         """By their scale. That at 1 is for the room itself."""
         width, height = self.room
-        widths = tuple(width * scale for scale in _SCALES)
-        layouts = lay_out_labels(points, self.numbers, self.marks, width / height, widths)
-        return dict(zip(_SCALES, layouts, strict=True))
+        layouts: dict[float, LabelLayout] = {}
+        # A narrow screen has no width to spare beside the points.
+        for scales, aspect in ((_NARROW_SCALES, 1.0), (_SCALES, width / height)):
+            widths = tuple(width * scale for scale in scales)
+            found = lay_out_labels(points, self.numbers, self.marks, aspect, widths)
+            layouts |= zip(scales, found, strict=True)
+        return layouts
 
 
 def add_labels(layout: dict[str, Any], points: np.ndarray, naming: Naming) -> None:
@@ -35,9 +39,12 @@ def add_labels(layout: dict[str, Any], points: np.ndarray, naming: Naming) -> No
     own = layouts[1]
     layout["xaxis"]["range"], layout["yaxis"]["range"] = own.x_range, own.y_range
     layout["annotations"] += map(_annotation, own.labels)
-    span = own.x_range[1] - own.x_range[0]
     layout["meta"]["labels"] = [
-        {"scale": one.width / span, "annotations": list(map(_annotation, one.labels))}
+        {
+            "scale": one.width / (one.x_range[1] - one.x_range[0]),
+            "ranges": [one.x_range, one.y_range],
+            "annotations": list(map(_annotation, one.labels)),
+        }
         for one in layouts.values()
     ]
 
@@ -48,9 +55,7 @@ def _annotation(label: Label) -> dict[str, Any]:
     text += words if mark.is_firm else f"<i>{words}</i>"
     if label.remark:
         text += f'<br><span style="font-size:88%">{plain(label.remark)}</span>'
-    in_full = "<br>".join(
-        map(plain, textwrap.wrap(f"{mark.number}. {mark.name} ({mark.remark})", 32))
-    )
+    in_full = "<br>".join(map(plain, textwrap.wrap(f"{mark.title} ({mark.remark})", 32)))
     (x, y), place = label.center, {"showarrow": label.needs_leader}
     leader = {"ax": x, "ay": y, "axref": "x", "ayref": "y", "arrowcolor": MUTED, "arrowwidth": 1}
     x, y = label.anchor if label.needs_leader else label.center

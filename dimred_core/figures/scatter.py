@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
+from dimred_core.figures.anonymous import OF_A_ROW
 from dimred_core.figures.coloring import Coloring, colored_series, flat_colors
 from dimred_core.figures.hover import row_details
 from dimred_core.figures.labels import Naming, add_labels
@@ -34,6 +35,7 @@ _MOST_IN_A_PANEL = 20_000
 _MOST_SELECTED_ADDED = 2_000  # so that a search's matches show, whether sampled or not
 _MOST_IN_3D = 10_000
 _MOST_STEPS = 3_000  # of a path
+_SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +88,9 @@ def map_chart(
     """
     first, count = panels[0], len(panels[0].points)
     most, across = min(MOST_DRAWN // len(panels), _MOST_IN_A_PANEL), min(across, len(panels))
-    traces = _path_traces(as_drawn(first.points), paths)
-    layout: dict[str, Any] = {"annotations": [], "images": [], "meta": {}}
+    traces = [_path_trace(as_drawn(first.points), paths)] if paths else []
+    ends = _path_ends(as_drawn(first.points), paths[0]) if len(paths) == 1 else []
+    layout: dict[str, Any] = {"annotations": ends, "images": [], "meta": {}}
     titles = [panel.title for panel in panels]
     arrangements = panel_arrangements(titles, across, height)
     for at, panel in enumerate(panels):
@@ -151,27 +154,26 @@ def _highlight(is_selected: np.ndarray, count: int, marker: dict[str, Any]) -> d
     }
 
 
-def _path_traces(points: np.ndarray, paths: Sequence[np.ndarray]) -> list[dict[str, Any]]:
-    """Lines through the rows in order. A lone path has its ends marked."""
-    if not paths:
-        return []
+def _path_trace(points: np.ndarray, paths: Sequence[np.ndarray]) -> dict[str, Any]:
+    """Lines through the rows in order."""
     step = -(-sum(map(len, paths)) // _MOST_STEPS)
-    gap = np.full((1, 2), np.nan)
-    x, y = _compact(np.vstack([part for at in paths for part in (points[at[::step]], gap)])).T
-    quiet = {"type": "scattergl", "meta": "rows", "hoverinfo": "skip"}
-    line = {"color": "rgba(138,148,160,0.6)", "width": 1}
-    traces = [quiet | {"mode": "lines", "x": x, "y": y, "line": line}]
-    if len(paths) == 1:
-        x, y = points[paths[0][[0, -1]]].T
-        ends = {"hovertext": ["Start", "End"], "texttemplate": "<b>%{hovertext}</b>"}
-        look = {
-            "type": "scatter",
-            "mode": "text",
-            "textposition": "top center",
-            "cliponaxis": False,
-        }
-        traces.append(quiet | look | ends | {"x": x, "y": y})
-    return traces
+    lines = (np.vstack([points[at[:-1:step]], points[at[-1]], [np.nan] * 2]) for at in paths)
+    x, y = _compact(np.vstack(list(lines))).T
+    look = {"mode": "lines", "line": {"color": "rgba(138,148,160,0.7)", "width": 1}}
+    return {"type": "scattergl", "meta": "rows", "hoverinfo": "skip", "x": x, "y": y} | look
+
+
+def _path_ends(points: np.ndarray, path: np.ndarray) -> list[dict[str, Any]]:
+    """Each word lies on the side of its row where the fewest others are."""
+    ends, reach = [], np.ptp(points, axis=0).max() / 12
+    for word, place in zip(("Start", "End"), points[path[[0, -1]]], strict=True):
+        crowd = [(np.abs(points - place - reach * side) < reach).all(1).sum() for side in _SIDES]
+        across, up = 38 * _SIDES[np.argmin(crowd)]
+        leader = {"ax": across, "ay": -up, "arrowhead": 0, "arrowwidth": 1.2, "arrowcolor": MUTED}
+        ends.append(
+            {"name": OF_A_ROW, "text": f"<b>{word}</b>", "x": place[0], "y": place[1]} | leader
+        )
+    return ends
 
 
 def space_chart(

@@ -34,11 +34,9 @@ function themed(figure, theme) {
 
 const isGroupLabel = (annotation) => /^\d+$/.test(annotation.name ?? "");
 
-// The fullest names that stay apart at this many pixels to a unit of the map.
-function labelsAt(layout, scale) {
-  const layouts = layout.meta.labels;
-  return (layouts.findLast((one) => one.scale <= scale * 1.02) ?? layouts[0]).annotations;
-}
+// The layout's annotations, with these names of groups in place of its own.
+const withLabels = (layout, { annotations }) =>
+  [...(layout.annotations ?? []).filter((one) => !isGroupLabel(one)), ...annotations];
 
 // A figure brings its panels and names laid out for several sizes. This picks those for a width.
 function fitted(figure, width) {
@@ -63,16 +61,20 @@ function fitted(figure, width) {
     [layout.xaxis.range, layout.yaxis.range] = [chosen.across, chosen.up];
   }
   if (labels) {
-    const span = ({ range: [low, high] }) => high - low;
     const axes = layout.xaxis.showticklabels === false ? 0 : 55;
     // A key gets room of its own, beneath, and takes none from the map.
     const entries = layout.showlegend === false ? 0 : figure.data.filter((x) => x.showlegend).length;
     const key = entries && 12 + 21 * Math.ceil(entries / Math.max(1, Math.floor(width / 300)));
-    const across = (width - 4 - axes - bar) / span(layout.xaxis);
-    const up = (layout.height - layout.margin.t - 2 - axes) / span(layout.yaxis);
+    const room = [width - 4 - axes - bar, layout.height - layout.margin.t - 2 - axes];
+    const scaleOf = ({ ranges }) => 1.02 * Math.min(...ranges.map(([low, high], at) => room[at] / (high - low)));
+    const chosen = labels.findLast((one) => one.scale <= scaleOf(one)) ?? labels[0];
     layout.height += key;
     layout.legend.maxheight = Math.max(key, 30);
-    layout.annotations = labelsAt(layout, Math.min(across, up));
+    layout.annotations = withLabels(layout, chosen);
+    [layout.xaxis.range, layout.yaxis.range] = chosen.ranges.map((range) => [...range]);
+    // What is left are those to change to when the map is zoomed.
+    layout.meta.labels = labels.filter((one) => one.scale <= chosen.scale || one.scale > scaleOf(chosen));
+    layout.meta.shown = chosen.scale;
   }
   return figure;
 }

@@ -1,22 +1,19 @@
 """Beside the map: the search, and who the selected rows are."""
 
-import html
-from collections.abc import Sequence
-
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.analyses.maps.selection import search_rows
-from dimred_core.analyses.maps.who import RowCard, Who, row_cards, who_are
+from dimred_core.analyses.maps.who import row_cards, who_are
 from dimred_core.data.labelling import original_rows
 from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.figures.coloring import Coloring
-from dimred_core.notes import counted, percent
+from dimred_core.notes import counted
 from pages._groups import editing
 from pages._map import drill
+from pages._map.account import account
 from pages._ui import controls, key, selection, show, state
 from pages._ui.selection import Selection
 
@@ -52,7 +49,7 @@ def selected_rows(
     prepared, held = rows.prepared, selection.held(rows.prepared)
     assert held is not None
     who = who_are(mapped.study.groups, rows, selected, colors, held.is_ranked)
-    title = f"{who.group.number}. {who.group.name}" if who.group else held.title
+    title = who.group.title if who.group else held.title
     count = counted(len(selected), *(("row matches", "rows match") if held.query else ("row",)))
     with st.container(key="selection", gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", key="selection-head"):
@@ -60,7 +57,7 @@ def selected_rows(
             st.button("Clear", on_click=selection.clear, type="tertiary", icon=":material/close:")
         clicked = np.flatnonzero(prepared.rows == held.clicked)
         pointed = row_cards(prepared, clicked, with_inputs=False)
-        st.html(_account(who, "" if held.query else title, pointed, len(selected)))
+        st.html(account(who, "" if held.query else title, pointed, held.query, colors))
         with st.container(horizontal=True, key="selection-actions", gap="xsmall"):
             _actions(mapped, rows, selected, held, title, is_group=who.group is not None)
 
@@ -97,40 +94,3 @@ def _actions(
             near, title = np.r_[at, mapped.neighbors_of(at)], f"Row {first} and its true neighbours"
             selection.select(mapped.prepared, near, title=title, is_ranked=True)
             st.rerun()
-
-
-def _account(who: Who, title: str, pointed: Sequence[RowCard], count: int) -> str:
-    parts = [f"<h3>{html.escape(title)}</h3>" if title else ""]
-    if group := who.group:
-        parts.append(f"<p><b>{group.sign} {group.remark.capitalize()}.</b> {who.verdict}</p>")
-    parts += [_card(card, "You clicked row") for card in pointed if card.text or card.cells]
-    shares = (
-        f"<li>{key.swatch(trace)}<span>{trace['name']}</span><b>{percent(share)}</b></li>"
-        for (_, trace), share in who.shares
-    )
-    if who.shares:
-        parts.append(f"<small>{html.escape(who.shares_of)}</small><ul>{''.join(shares)}</ul>")
-    profile = f"<p>{html.escape(who.description)}</p>{_bars(who.traits)}" if who.description else ""
-    cards = "".join(_card(card, "Row") for card in who.cards)
-    if 0 < len(who.cards) < count:
-        cards += f"<p><small>The download has all {count:,}.</small></p>"
-    parts += [cards, profile] if who.cards_lead else [profile, cards]
-    return f'<div class="dimred-who" tabindex="0">{"".join(parts)}</div>'
-
-
-def _bars(traits: pd.Series) -> str:
-    longest = max(traits.abs().max(), 2)
-    lines = "".join(
-        f"<li><span>{html.escape(str(name).replace('=', ': ', 1))}</span>"
-        f'<u class="{"down" * (effect < 0)}" style="width:{abs(effect) / longest:.0%}"></u>'
-        f"<b>{effect:+.1f}</b></li>"
-        for name, effect in traits.items()
-    )
-    unit = "<li><small>Standard deviations from the other rows</small></li>"
-    return f'<ul class="bars">{lines}{unit}</ul>' if lines else ""
-
-
-def _card(card: RowCard, lead: str) -> str:
-    cells = " · ".join([f"{lead} {card.row}", *(f"{name}: {cell}" for name, cell in card.cells)])
-    text = f"<p>{html.escape(card.text)}</p>" if card.text else ""
-    return f"<article>{text}<small>{html.escape(cells)}</small></article>"

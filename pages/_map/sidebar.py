@@ -38,7 +38,9 @@ def draw(mapped: Map) -> Chosen:
         own = [name for name in method.settings.parameters() if name not in _FOR_ROWS_ONLY]
         controls.form(method.settings, own, most=most)
         return Chosen(most)
-    color = controls.color_by("map", prepared, [BY_GROUP, BY_FIDELITY])
+    dependence = mapped.study.kind.dependence
+    one_series = "" if dependence.unit else dependence.time or ""
+    color = controls.color_by("map", prepared, [BY_GROUP, BY_FIDELITY], one_series)
     controls.scaling()
     controls.form(method.settings, most=most)
     if method.varies_by_seed or mapped.choices.seeds == 1:
@@ -48,7 +50,7 @@ def draw(mapped: Map) -> Chosen:
     about = "Show the same method on a copy that has no groups."
     has_twin = controls.switch("map.twin", "Noise twin", True, help=about)
     has_paths = False
-    if (dependence := mapped.study.kind.dependence).time:
+    if dependence.time:
         about = "Join the rows in their order in time."
         is_legible = dependence.unit_count <= _MOST_PATHS_UNASKED
         has_paths = controls.switch("map.path", "Path in time", is_legible, help=about)

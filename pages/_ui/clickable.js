@@ -4,7 +4,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (root.markup !== data.markup) {
     const [scrolled, focused] = [root.firstChild?.scrollTop, root.querySelector(":focus")?.dataset.action];
     root.innerHTML = root.markup = data.markup;
-    root.firstChild.scrollTop = scrolled;
+    if (scrolled) root.firstChild.scrollTop = scrolled;
     root.querySelector(`[data-action="${focused}"]`)?.focus({ preventScroll: true });
   }
   Object.assign(root.dataset, { chart: data.name, state: "final" });

@@ -97,7 +97,8 @@ def choice(
 
 def scaling() -> None:
     """The one preparation control that belongs beside every picture."""
-    if state.table().matrix is None and state.table().sparse is None:
+    table = state.table()
+    if table.matrix is None and table.sparse is None and not state.study().prepared().text:
         form(Preparation, ["scaling"])
 
 
@@ -179,10 +180,12 @@ def switch(key: str, label: str, default: bool, **more: Any) -> bool:
     return is_on
 
 
-def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> str:
-    """Choose a column, one of the page's `extras` (the first is the default), or "" for none.
+def color_by(
+    section: str, prepared: Prepared, extras: Sequence[str] = (), default: str = ""
+) -> str:
+    """Choose a column, one of the page's `extras` or "" for none.
 
-    The target is never the default.
+    Without a `default` it is the first of the `extras`, or a label. It is never the target.
     """
     targets, text = prepared.named(Role.TARGET), readable_column(prepared)
     columns = (x for x in [*prepared.named(*DESCRIBING), *prepared.roles] if x != text)
@@ -191,7 +194,7 @@ def color_by(section: str, prepared: Prepared, extras: Sequence[str] = ()) -> st
         "color",
         "Colour by",
         list(dict.fromkeys([*extras, "", *columns])),
-        default=extras[0] if extras else default_color(prepared),
+        default=default or (extras[0] if extras else default_color(prepared)),
         format_func=lambda name: f"{name} (target)" if name in targets else name or "Nothing",
         help="Only colours the rows. Nothing is refitted.",
     )

@@ -13,6 +13,8 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 def draw() -> None:
     _keep_presenting_in_the_address()
+    if state.presenting():
+        st.html(Path(__file__).with_name("presenting.css"))
     with st.container(key="frame", horizontal=True, vertical_alignment="center", gap=None):
         plot.preload()
         _keep_in_step()

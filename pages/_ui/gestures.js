@@ -28,10 +28,14 @@ function listenToPlotly(plot) {
 
 // Zooming in makes room for more names.
 async function refitLabels({ canvas }) {
-  if (!canvas.layout.meta?.labels) return;
+  const { meta } = canvas.layout;
+  if (!meta?.labels) return;
   const { xaxis } = canvas._fullLayout;
-  const annotations = labelsAt(canvas.layout, Math.abs(xaxis.d2p(xaxis.range[1]) / (xaxis.range[1] - xaxis.range[0])));
-  if (annotations !== canvas.labels) await window.Plotly.relayout(canvas, { annotations: canvas.labels = annotations });
+  const scale = 1.02 * Math.abs(xaxis.d2p(xaxis.range[1]) / (xaxis.range[1] - xaxis.range[0]));
+  const fullest = meta.labels.findLast((one) => one.scale <= scale) ?? meta.labels[0];
+  if (fullest.scale === meta.shown) return;
+  meta.shown = fullest.scale;
+  await window.Plotly.relayout(canvas, { annotations: withLabels(canvas.layout, fullest) });
 }
 
 // A finger scrolls the page, until the user asks to draw with it.

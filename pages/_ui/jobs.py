@@ -21,6 +21,11 @@ T = TypeVar("T")
 _SECONDS_BEFORE_PROGRESS_SHOWS = 0.1
 _SECONDS_BETWEEN_FRAMES = 0.15
 _ABSENT: Any = object()
+# What was drawn under other settings is not shown while their successor is computed.
+_BUSY = (
+    '<span class="dimred-busy"></span>'
+    '<style>[data-testid="stMain"] [data-stale="true"] { visibility: hidden; }</style>'
+)
 _ENDINGS = {
     "stopped": "Stopped. Your data and settings are as they were.",
     "crashed": "The worker process ended unexpectedly, perhaps for lack of memory. A new one has "
@@ -125,7 +130,7 @@ def _await_umap(slot: Any) -> None:
                 "a minute or two. Every other method and page works meanwhile.",
                 icon=":material/hourglass_top:",
             )
-            st.html('<span class="dimred-busy"></span>')
+            st.html(_BUSY)
     slot.empty()
 
 
@@ -164,7 +169,7 @@ def _watch(job: Job, key: str, slot: Any, text: str, preview: Callable[[Any], No
         with st.container(horizontal=True, vertical_alignment="bottom"):
             bar = st.progress(0.0, text)
             st.button("Stop", key=f"stop-{key[:12]}", on_click=stop, icon=":material/stop:")
-        st.html('<span class="dimred-busy"></span>')
+        st.html(_BUSY)
         stage = st.empty()
     shown = None
     while not job.finished.is_set():

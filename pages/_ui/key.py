@@ -56,9 +56,7 @@ def draw(
         code = coloring.values.codes[rows[0]] if marks else -1
         if code >= 0:
             mark = marks[code]
-            words = (
-                f"{mark.number}. {html.escape(mark.name)} <small>{mark.sign} {mark.remark}</small>"
-            )
+            words = f"{html.escape(mark.title)} <small>{mark.sign} {mark.remark}</small>"
         verb = "Show" if is_hidden else "Hide"
         lines.append(
             f'<li class="{"hidden" * is_hidden}"><button data-action="select {at}">{swatch(trace)}'

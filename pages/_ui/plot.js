@@ -93,7 +93,6 @@ function redraw(plot) {
     const config = { ...PLOT_CONFIG, scrollZoom: true, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
     const isNew = !canvas.on;
     plot.isDrawing = true;
-    canvas.labels = figure.layout.annotations;
     await Plotly.react(canvas, figure.data, figure.layout, config)
       .then(() => refitLabels(plot))
       .finally(() => { plot.isDrawing = false; });

@@ -23,6 +23,7 @@ def run(page: Any) -> None:
     )
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
+    st.html(_HERE / "map.css")  # on every page, or each visit would restyle them all
     st.session_state["page"] = page.title
     try:
         state.begin_run()

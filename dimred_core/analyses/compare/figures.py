@@ -30,7 +30,7 @@ def comparison_chart(
         prepared=prepared,
         selected=selected,
         hidden=hidden,
-        height=460 if count <= 2 else 330 if count <= 4 else 270,
+        height=410 if count <= 2 else 330 if count <= 4 else 270,
         across=across,
     )
 

@@ -68,14 +68,11 @@ def _survival(
         return Finding("no-groups-to-follow", _NO_GROUPS, tone="nothing")
     losers = [outcome for outcome in outcomes if outcome.groups_lost]
     if not losers:
-        return Finding(
-            "groups-survive", f"All {count} real groups come back under every {kind} shown."
-        )
+        which = f"{_all_of(count).capitalize()} {'comes' if count == 1 else 'come'}"
+        return Finding("groups-survive", f"{which} back under every {kind} shown.")
     always = set.intersection(*(set(outcome.groups_back) for outcome in outcomes))
     losses = " ".join(
-        f"“{one.trial.title}” does not show "
-        f"{listing((names[n] for n in one.groups_lost), 4) if one.groups_back else 'any of them'}."
-        for one in losers[:4]
+        f"“{one.trial.title}” does not show {_lost(one, names)}." for one in losers[:4]
     )
     more = f" {counted(len(losers) - 4, 'more loses', 'more lose')} some." if losers[4:] else ""
     return Finding(
@@ -85,6 +82,15 @@ def _survival(
         losses + more,
         "caution",
     )
+
+
+def _lost(outcome: Picture, names: Mapping[int, str]) -> str:
+    quoted = (f"“{names[number]}”" for number in outcome.groups_lost)
+    return listing(quoted, 3) if outcome.groups_back else "any of them"
+
+
+def _all_of(count: int) -> str:
+    return {1: "the one real group", 2: "both real groups"}.get(count, f"all {count} real groups")
 
 
 def sweep_finding(
@@ -113,8 +119,8 @@ def sweep_finding(
             f"For a picture all the same, use {title}. {reason}",
             "nothing",
         )
-    shown = f"all {count}" if back == count else f"{back} of the {count}"
-    return Finding("setting-advised", f"Use {title}. It shows {shown} real groups.", reason)
+    shown = _all_of(count) if back == count else f"{back} of the {count} real groups"
+    return Finding("setting-advised", f"Use {title}. It shows {shown}.", reason)
 
 
 def score_table(comparison: Comparison) -> pd.DataFrame:

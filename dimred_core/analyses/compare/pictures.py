@@ -1,5 +1,6 @@
 """Fit some trials, score each picture, and look in it for the table's groups."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,15 +68,16 @@ def compare(prepared: Prepared, groups: Groups, trials: tuple[Trial, ...]) -> Co
 
 def _search_once(prepared: Prepared, trials: tuple[Trial, ...]) -> None:
     """Make the widest neighbour search first, so that each narrower one is a slice of it."""
+    alike = (trial for trial in trials if trial.preparation == trials[0].preparation)
+    mapped = [(one, one.settings) for one in alike if isinstance(one.settings, MapSettings)]
     needs = []
-    for trial in trials:
-        same = replace(trial.preparation, missing=trial.preparation.missing or "median")
-        if isinstance(trial.settings, MapSettings) and same == prepared.preparation:
-            metric = trial.settings.as_dict()["metric"]
-            count = len(map_space(prepared, metric).values)
-            needs.append((trial.settings.neighbors_needed(count), metric))
-    for width, metric in sorted(needs, reverse=True):
-        space_neighbors(prepared, metric, width)
+    with suppress(DimredError):  # which its trial will report
+        for trial, settings in mapped:
+            own, metric = _prepared_for(trial, prepared), settings.as_dict()["metric"]
+            count = len(map_space(own, metric).values)
+            needs.append((settings.neighbors_needed(count), metric, own))
+    for width, metric, own in sorted(needs, key=lambda need: -need[0]):
+        space_neighbors(own, metric, width)
 
 
 def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Picture | Note:
@@ -94,7 +96,7 @@ def _attempt(trial: Trial, prepared: Prepared, groups: Groups) -> Picture | Note
     overlaps = dict(enumerate(overlaps_in(labels, points), start=1)) if real else {}
     shares = result.model.variance_shares()
     return Picture(
-        trial=trial,
+        trial=trial.as_used(result.settings),
         settings=result.settings,
         points=points,
         fidelity=measure_fidelity(own, result),

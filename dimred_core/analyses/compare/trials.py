@@ -25,6 +25,11 @@ class Trial:
     method: str
     settings: Settings
     preparation: Preparation
+    swept: tuple[str, ...] = ()  # the settings that its title gives
+
+    def as_used(self, settings: Settings) -> "Trial":
+        """Titled by the values that a fit used, which a small table may have lowered."""
+        return replace(self, title=setting_title(settings, self.swept)) if self.swept else self
 
 
 def method_trials(settings: Mapping[str, Settings], preparation: Preparation) -> tuple[Trial, ...]:
@@ -72,7 +77,7 @@ def sweep_trials(
     for combination in product(*reversed(list(values.values()))):
         chosen = dict(zip(values, reversed(combination), strict=True))
         own = settings.pick(flat(settings).as_dict() | chosen)
-        trials.append(Trial(setting_title(own, list(values)), method, own, preparation))
+        trials.append(Trial(setting_title(own, list(values)), method, own, preparation, (*values,)))
     return tuple(trials)
 
 

@@ -206,7 +206,7 @@ class Map(MethodAnalysis):
             return perceptual_map(prepared, self.result, list(prepared.columns))
         if twin is None:
             return main_map(prepared, self.result, caption, coloring)
-        caption += " " + words.twin_caption(prepared.table.sparse is not None)
+        caption += " " + words.twin_caption(prepared)
         return map_with_twin(prepared, self.result, twin, caption, coloring)
 
     def labeled_chart(self, width: int = 700, height: int = 460, key: bool = True) -> "Chart":

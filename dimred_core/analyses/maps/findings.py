@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from dimred_core.analyses.maps.fidelity import Fidelity
 from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.text import twin
 from dimred_core.methods.maps import NOT_MEASUREMENTS
 from dimred_core.methods.registry import find_method
 from dimred_core.notes import Finding, Note, info, percent
@@ -140,7 +141,10 @@ def paths_caption(time: str, unit: str | None) -> str:
     return f"The line joins {whose} in the order of {time}."
 
 
-def twin_caption(is_sparse: bool = False) -> str:
+def twin_caption(prepared: Prepared) -> str:
+    if prepared.text:
+        return twin.twin_caption(prepared)
+    is_sparse = prepared.table.sparse is not None
     kept = (
         "shuffled apart from the other columns" if is_sparse else "and about the same correlations"
     )

@@ -33,7 +33,7 @@ class MapRows:
 
     @cached_property
     def by_group(self) -> Coloring | None:
-        names = [f"{mark.number}. {mark.name} ({mark.remark})" for mark in self.marks]
+        names = [f"{mark.title} ({mark.remark})" for mark in self.marks]
         values = pd.Categorical.from_codes(np.maximum(self.groups - 1, -1), names)
         return Coloring("Group", values, absent="No group") if names else None
 

@@ -1,19 +1,20 @@
 """Who some rows of a map are, in as few words as fit beside it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from dimred_core.analyses.groups.findings import VERDICT_MEANINGS
+from dimred_core.analyses.groups.markers import MarkerProfile
 from dimred_core.analyses.groups.profile_findings import notable_effects, profile_finding
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.table import Role
 from dimred_core.data.text.columns import readable_column
-from dimred_core.figures.coloring import Coloring, Series, default_coloring
+from dimred_core.figures.coloring import Coloring, default_coloring
 from dimred_core.figures.hover import naming_columns
 from dimred_core.figures.label_layout import GroupMark
 from dimred_core.notes import amount
@@ -32,13 +33,21 @@ class RowCard:
 
 
 @dataclass(frozen=True, eq=False)
+class Share:
+    entry: dict[str, Any]  # of a key: its name, which is escaped, and its marker
+    here: float
+    overall: float
+
+
+@dataclass(frozen=True, eq=False)
 class Who:
+    count: int
     group: GroupMark | None  # if the rows are exactly one group
     verdict: str  # on that group
     description: str
     traits: pd.Series  # the largest differences from the other rows, in standard deviations
-    shares_of: str  # a column, or the groups
-    shares: list[tuple[Series, float]]  # its values that most of the rows are in
+    shares_of: Coloring | None  # a column, or the groups
+    shares: list[Share]  # of its values that most of the rows have, weighted if the rows are
     cards: list[RowCard]
     cards_lead: bool  # A search for a name or some words wants its matches first.
 
@@ -59,19 +68,20 @@ def who_are(
     if FEWEST_ROWS <= mapped.sum() < len(mapped):
         profile = grouping.profile(mapped)
         description = profile_finding(profile).text
-        traits = notable_effects(profile)["effect"].head(_MOST_TRAITS)
+        if not isinstance(profile, MarkerProfile):  # whose description has its figures
+            traits = notable_effects(profile)["effect"].head(_MOST_TRAITS)
     if not is_ranked:  # The most central rows are the most typical.
         points = rows.points[selected]
         selected = selected[np.abs(points - np.median(points, axis=0)).sum(axis=1).argsort()]
-    if coloring is None or (group and coloring is rows.by_group):
-        coloring = default_coloring(prepared)
-    shares = _shares(coloring, selected) if coloring else []
+    telling = (x for x in (coloring, rows.by_group) if x and not (group and x is rows.by_group))
+    coloring = next((one for one in telling if one.has_categories), default_coloring(prepared))
+    shares = _shares(prepared, coloring, selected) if coloring else []
     is_named = bool(readable_column(prepared) or prepared.named(Role.IDENTIFIER))
     listed = selected[: _MOST_LISTED if is_ranked or is_named or not description else 0]
     cards = row_cards(prepared, listed, with_inputs=not (description and is_named))
-    shares_of = coloring.name if coloring else ""
+    cards_lead = is_ranked and is_named
     return Who(
-        group, verdict, description, traits, shares_of, shares, cards, is_ranked and is_named
+        len(selected), group, verdict, description, traits, coloring, shares, cards, cards_lead
     )
 
 
@@ -90,11 +100,15 @@ def row_cards(prepared: Prepared, positions: np.ndarray, with_inputs: bool) -> l
     ]
 
 
-def _shares(coloring: Coloring, selected: np.ndarray) -> list[tuple[Series, float]]:
-    is_selected = np.zeros(len(coloring.values), bool)
-    is_selected[selected] = True
-    shares = [(entry, is_selected[entry[0]].sum() / len(selected)) for entry in coloring.key]
-    return sorted((x for x in shares if x[1]), key=lambda x: -x[1])[:_MOST_SHARES]
+def _shares(prepared: Prepared, coloring: Coloring, selected: np.ndarray) -> list[Share]:
+    everywhere = prepared.weights.given if prepared.weights else np.ones(len(prepared.rows))
+    here = np.zeros(len(everywhere))
+    here[selected] = everywhere[selected]
+    shares = (
+        Share(entry, *(weights[rows].sum() / weights.sum() for weights in (here, everywhere)))
+        for rows, entry in coloring.key
+    )
+    return sorted((one for one in shares if one.here), key=lambda one: -one.here)[:_MOST_SHARES]
 
 
 def _worded(cell: object) -> str:
