@@ -5,7 +5,8 @@ import streamlit as st
 from dimred_core.analyses.groups.figures import groups_chart
 from dimred_core.analyses.groups.findings import BRIEF_COLUMNS, verdict_table
 from dimred_core.analyses.maps.settings import MapChoices
-from pages._groups import editing, one_group, tabs
+from dimred_core.data.features import is_about_text
+from pages._groups import editing, markers, one_group, tabs
 from pages._ui import controls, show, state
 
 study = state.study()
@@ -36,7 +37,10 @@ if judged.groups:
         show.table(
             verdicts, "verdicts", column_order=list(brief), column_config=brief, placeholder=""
         )
-    show.chart(groups.portraits_chart(), "group-portraits")
+    if is_about_text(groups.prepared):
+        markers.table(groups)
+    else:
+        tabs.portraits(groups)
     one_group.describe(groups)
 else:
     show.chart(chart, "groups-map")

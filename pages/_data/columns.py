@@ -57,7 +57,7 @@ def editor(table: Table, prepared: Prepared | None) -> None:
         role=[str(role) for role in roles.values()],
         type=[column.kind for column in table.columns],
         missing=lambda frame: 100 * frame["missing"],
-        remark=column_remarks(table, roles, prepared.constant if prepared else ()),
+        remark=column_remarks(table, roles, prepared.constant if prepared else (), choices.text),
     )[list(_CONFIG)]
     # A new key after each change, so that the editor shows the project and not its own edits.
     key = f"roles-{digest(table, choices.preparation, state.scratch().get('role edits', 0))[:16]}"

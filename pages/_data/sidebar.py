@@ -11,7 +11,7 @@ from dimred_core.data.reading.options import Rule
 from dimred_core.data.steps.categories import MOST_LEVELS
 from dimred_core.data.table import Table
 from dimred_core.project.opening import on_sheet
-from pages._data import columns, issues
+from pages._data import columns, issues, text
 from pages._ui import controls, show, state
 
 _FILLS = ["median", "mean", "drop", "knn", "iterative"]
@@ -37,6 +37,8 @@ def draw(table: Table, prepared: Prepared | None) -> None:
             ["scaling", "transform", "drop_repeats"],
             options={"transform": ["none", "log"]},
         )
+    elif text.is_the_input(prepared):
+        text.sidebar(table, prepared)
     else:
         _preparing(table, prepared)
     source = state.project().source
@@ -68,5 +70,12 @@ def _preparing(table: Table, prepared: Prepared | None) -> None:
             for c in table.columns
             if c.kind != "date" and 1 < distinct[c.name] <= MOST_LEVELS
         ]
-        more = ["categorical", "winsorize", "drop_repeats", "missing_codes", "sample"]
+        more = [
+            "categorical",
+            "winsorize",
+            "drop_repeats",
+            "drop_copies",
+            "missing_codes",
+            "sample",
+        ]
         controls.form(Preparation, more, options={"categorical": ["all", *few]})

@@ -8,9 +8,11 @@ import streamlit as st
 from dimred_core.analyses.audit import findings as words
 from dimred_core.analyses.audit.analysis import DataAudit
 from dimred_core.analyses.audit.figures import concentration_chart, correlation_chart, gap_chart
+from dimred_core.analyses.texts.figures import commonest_chart
 from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.table import Role
 from dimred_core.notes import counted
 from pages._data import columns
@@ -22,6 +24,8 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 500, 200
 def bodies_for(prepared: Prepared) -> dict[str, Callable[[DataAudit], None]]:
     if prepared.table.sparse is not None:
         return {"Decisions": _decisions}
+    if prepared.text:
+        return {"Preview": _preview, "Words": _words, "Columns": _columns, "Decisions": _decisions}
     if prepared.matrix:
         heatmap = {"Correlations": _correlations} if prepared.matrix == "correlation" else {}
         return {"Matrix": _preview, **heatmap, "Decisions": _decisions}
@@ -54,6 +58,19 @@ def _preview(audit: DataAudit) -> None:
         part = f"{counted(len(shown), 'row')} and {counted(shown.shape[1], 'column')}"
         show.caption(f"{'All' if shown.shape == frame.shape else 'The first'} {part}, as read.")
         show.download(lambda: original_rows(prepared), "rows", "Download the rows used")
+
+
+def _words(audit: DataAudit) -> None:
+    texts = audit.study.texts
+    if texts.commonest_words.empty:
+        show.caption(f"No word is in as many as {FEWEST_ROWS} different texts.")
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        show.chart(commonest_chart(texts.commonest_words), "commonest-words")
+    with right:
+        show.caption("The widest contrasts: the words at the two ends of each leading component.")
+        show.table(texts.ends, "contrasts")
 
 
 def _outliers(audit: DataAudit) -> None:

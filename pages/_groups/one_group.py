@@ -1,5 +1,6 @@
 """One group: its verdict, what sets it apart, its name and its members."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -7,8 +8,11 @@ import streamlit as st
 from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import distributions_chart, effects_chart
 from dimred_core.analyses.groups.findings import group_finding
+from dimred_core.analyses.groups.markers import MarkerProfile
 from dimred_core.analyses.groups.profile_findings import profile_finding, profile_table
-from pages._groups import editing
+from dimred_core.analyses.groups.profiles import Profile
+from dimred_core.data.features import is_about_text
+from pages._groups import editing, markers
 from pages._ui import controls, show, state
 
 
@@ -32,12 +36,7 @@ def describe(grouping: Grouping) -> None:
     group = groups.groups[number - 1]
     show.finding(group_finding(group, titles), lead=False)
     show.finding(profile_finding(described, group in groups.supported), lead=False)
-    charts = {"group-effects": effects_chart(described, f"What sets group {number} apart")}
-    if described.quantiles:
-        charts["group-distributions"] = distributions_chart(described, f"Group {number}")
-    for side, key in zip(st.columns(len(charts), gap="medium"), charts, strict=True):
-        with side:
-            show.chart(charts[key], key)
+    _details(grouping, described, number)
     for note in described.notes:
         show.caption(note.text)
     with st.container(horizontal=True):
@@ -51,9 +50,23 @@ def describe(grouping: Grouping) -> None:
             "groups",
             "Every row with its group",
         )
-        show.download(
-            profile_table(described), f"profile-{number}", "Every column's effect", index=True
-        )
+        label = "Its markers" if isinstance(described, MarkerProfile) else "Every column's effect"
+        show.download(profile_table(described), f"profile-{number}", label, index=True)
+
+
+def _details(grouping: Grouping, described: Profile, number: int) -> None:
+    parts: list[Callable[[], None]] = []
+    if not described.effects.empty:
+        effects = effects_chart(described, f"What sets group {number} apart")
+        parts.append(partial(show.chart, effects, "group-effects"))
+    if described.quantiles:
+        spreads = distributions_chart(described, f"Group {number}")
+        parts.append(partial(show.chart, spreads, "group-distributions"))
+    if is_about_text(grouping.prepared):
+        parts.append(partial(markers.typical, grouping, number))
+    for side, draw in zip(st.columns(len(parts) or 1, gap="medium"), parts, strict=False):
+        with side:
+            draw()
 
 
 def _chosen(grouping: Grouping) -> int:

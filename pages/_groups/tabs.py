@@ -13,9 +13,12 @@ from dimred_core.analyses.groups.profile_findings import associations_finding
 from dimred_core.analyses.labels.analysis import LabelSettings
 from dimred_core.analyses.labels.figures import overlap_chart
 from dimred_core.analyses.labels.findings import label_finding, suspect_columns
+from dimred_core.data.features import is_about_text
 from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.table import Role
+from dimred_core.data.text.columns import readable_column
 from dimred_core.methods.fitting import input_kind
+from pages._groups import markers
 from pages._ui import controls, show
 
 _MOST_CHARTS = 6
@@ -30,14 +33,26 @@ _SUSPECT_HEADERS: dict[str, Any] = {
 
 def available(groups: Grouping) -> dict[str, Callable[[Grouping], None]]:
     has_groups = bool(groups.judged.groups)
+    is_text, has_markers = is_about_text(groups.prepared), groups.markers is not None
+    markers_title = "Their texts" if readable_column(groups.prepared) else "Marker genes"
+    has_axes = input_kind(groups.prepared) == "rows" and not is_text
     bodies = (
         ("Labels, outcome and time", _outside, has_groups and outside_columns(groups.prepared)),
+        ("Words by group", portraits, has_groups and is_text),
+        (markers_title, markers.table, has_markers and not is_text),
         ("How many groups?", _counts, not groups.judged.too_few_rows),
         ("Label check", _label_check, True),
-        ("Components and factors", _scores, has_groups and input_kind(groups.prepared) == "rows"),
+        ("Components and factors", _scores, has_groups and has_axes),
         ("What the verdicts mean", _meanings, True),
     )
     return {title: body for title, body, applies in bodies if applies}
+
+
+def portraits(groups: Grouping) -> None:
+    if groups.judged.portraits is None or groups.judged.portraits.shifts.empty:
+        show.caption("Nothing is clearly commoner in one group than in the others.")
+    else:
+        show.chart(groups.portraits_chart(), "group-portraits")
 
 
 def _outside(groups: Grouping) -> None:

@@ -158,7 +158,8 @@ def _traits(
         # A group in the middle of a scale is told by how narrow it is there.
         spreads = np.where(is_flag | ~scores.any(axis=0), np.inf, ours.std(axis=0))
         narrowest = int(spreads.argmin())
-        return [f"middling {_words(names[narrowest])}"] if spreads.min() < _NARROW else []
+        level = _level_of(cells.iloc[:, narrowest], inside)
+        return [f"{level} {_words(names[narrowest])}"] if spreads.min() < _NARROW else []
     levels = category_levels(prepared)
 
     def phrase(at: int) -> str:
@@ -171,6 +172,14 @@ def _traits(
         return _phrase(_words(name), above[at], is_flag[at])
 
     return [phrase(at) for at in _distinct(scores, order, _MOST_TRAITS, _SAME_TRAIT)]
+
+
+def _level_of(column: pd.Series, inside: np.ndarray) -> str:
+    """Where most rows share a column's lowest or highest value, that end is also the average."""
+    usual = column[inside].median()
+    if usual == column.min():
+        return "no" if usual == 0 else "low"
+    return "high" if usual == column.max() else "middling"
 
 
 def _words(column: str) -> str:
