@@ -1,6 +1,7 @@
 """The groups in their words or genes, and their most typical texts."""
 
 import html
+from pathlib import Path
 
 import streamlit as st
 
@@ -22,6 +23,7 @@ def table(groups: Grouping) -> None:
 
 
 def typical(groups: Grouping, number: int) -> None:
+    st.html(Path(__file__).with_name("quotes.css"))
     texts = groups.typical_texts(number)
     quotes = "".join(
         f"<li>{_whole(text)} <small>Row {row}</small></li>" for row, text in texts.items()
