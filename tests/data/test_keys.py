@@ -1,4 +1,4 @@
-"""Units, series and parts of dates are known by their values, and measures are not taken for them."""
+"""Units, series and parts of dates are known by their values. Measures are not taken for them."""
 
 import numpy as np
 import pandas as pd
