@@ -24,7 +24,7 @@ from pages._ui import show, state
 from pages._ui.text import markdown_safe
 
 REVIEW_ASKED = "review.asked"
-_HEIGHT = 350
+_HEIGHT, _TOPIC_MAP = 350, (900, 460)
 _INDEPENDENT = {"group_column": NONE, "time_column": NONE}
 _STANDARD = {"scaling": "standard"}
 _AS_COMPONENTS = _STANDARD | {"categorical": "all"}
@@ -45,7 +45,11 @@ def first_look(study: Study) -> None:
         help="Audit, dimensions, factors, a map across seeds, verdicts on groups, and prediction.",
     )
     first = study.first_look
-    if isinstance(first, Map):
+    if study.prepared().text and not study.groups.obstacle:
+        with lead:
+            show.finding(study.groups.findings[0])
+        show.chart(study.map.labeled_chart(*_TOPIC_MAP), "first-picture")
+    elif isinstance(first, Map):
         if finding := first.examination.finding:
             with lead:
                 show.finding(finding)

@@ -83,7 +83,8 @@ class DataAudit(Analysis):
         return self.run(function, self.prepared, text=text, is_light=is_light)
 
     def _findings(self) -> Iterator[Finding]:
-        yield (first := words.data_finding(self.checked))
+        is_text = self.checked.form == "text"
+        yield (first := self.study.texts.finding if is_text else words.data_finding(self.checked))
         yield from (issue.finding for issue in self.issues if issue.finding != first)
 
     def _notes(self) -> Iterator[Note]:

@@ -33,9 +33,6 @@ def data_finding(audit: Audit) -> Finding:
     """The one thing to know about the table."""
     if issue := leading_issue(audit):
         return issue.finding
-    if audit.form == "text":
-        ready = counted(audit.rows, "text is", "texts are")
-        return Finding("nothing-to-fix", f"{ready} ready.", tone="nothing")
     if audit.form not in ("rows", "sparse"):
         gaps = (
             f"{counted(audit.missing_cells, 'pair')} without a value"

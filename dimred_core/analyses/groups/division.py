@@ -1,7 +1,7 @@
 """Dividing the judged rows into any number of groups, and trying that again on other samples."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from dimred_core import work
 from dimred_core.analyses.groups.discrete import islands_by_value
 from dimred_core.analyses.groups.hierarchy import Hierarchy
 from dimred_core.analyses.groups.islands import numbered
-from dimred_core.analyses.groups.k_means import centers_of
+from dimred_core.analyses.groups.k_means import centers_of, k_means
 from dimred_core.analyses.groups.ladder import Ladder
 from dimred_core.analyses.groups.matching import best_overlaps, cross_counts
 from dimred_core.analyses.groups.membership import fit_classifier
@@ -17,6 +17,7 @@ from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
 
 RESAMPLES, RESAMPLE_SHARE = 3, 0.8
+_TRIES = 24  # of k-means
 _MOST_SLICES, _MOST_BY_VALUE = 4, 8  # offered unasked, where no groups could be shown
 
 
@@ -26,9 +27,10 @@ class Family:
 
     labels: tuple[int, ...]
     spare: int = 0  # how many more it looked for, and then joined to these
+    is_compact: bool = False  # whether k-means made them, and not a mixture
 
     def keeping(self, labels: Iterable[int]) -> "Family":
-        return Family(tuple(labels), self.spare)
+        return replace(self, labels=tuple(labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,10 +134,13 @@ def _resampled(
     for family in division.families:
         members, count = np.isin(labels, family.labels), len(family.labels) + family.spare
         if len(family.labels) > 1 and members.sum() >= 2 * count:
-            # The groups on show are one of the starts, so that only a better division unseats them.
-            rows = kept[members]
-            found = Ladder(smoothed[rows], picture[rows], seed, labels[members]).rung(count).labels
-            joined = cross_counts(found, labels[members]).argmax(axis=1)
+            rows, shown = kept[members], labels[members]
+            if family.is_compact:
+                found = k_means(features[rows], count, seed, _TRIES, settle=True)
+            else:
+                # The groups on show are one of the starts: only a better division unseats them.
+                found = Ladder(smoothed[rows], picture[rows], seed, shown).rung(count).labels
+            joined = cross_counts(found, shown).argmax(axis=1)
             labels[members] = (joined if family.spare else np.array(family.labels))[found]
     return fit_classifier(features[kept], numbered(labels)).probabilities(features).argmax(axis=0)
 

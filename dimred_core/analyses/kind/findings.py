@@ -35,6 +35,8 @@ def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
             "nothing",
         )
     text = f"Taken as {counted(rows, 'independent row')} of {columns}."
+    if prepared.text:
+        text = f"Taken as {counted(rows, 'text')}, from the column “{prepared.text}”."
     return Finding("independent-rows", text, tone="nothing")
 
 
