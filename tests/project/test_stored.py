@@ -122,3 +122,14 @@ def test_factors_keep_the_number_that_the_first_release_counted(tmp_path):
     saved, matrix = STORED / "format-1-counted.dimred", REFERENCE_DATA / "harman74.csv"
     assert dr.Study(matrix, n=145).factors.screening.suggested_k > 2
     assert main(["replay", str(saved), str(matrix), "--out", str(tmp_path)]) == 0
+
+
+@pytest.mark.parametrize("name", ["survey", "tasks"])
+def test_what_format_2_did_not_recognise_is_analysed_as_it_was(name):
+    """Ratings beside a unit's number, a weight and an age; and a cross-table."""
+    saved = dr.open(STORED / f"format-2-{name}.dimred")
+    study, afresh = saved.study(), saved.study().replace(dr.Recipe())
+    for fitted in open_project(STORED / f"format-2-{name}.dimred").fitted:
+        then = fitted.result
+        assert study.about(then.method).result.points == pytest.approx(then.points)
+    assert not study.kind.is_asked and afresh.kind.is_asked

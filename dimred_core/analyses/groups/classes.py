@@ -9,9 +9,11 @@ import pandas as pd
 from dimred_core.analyses.groups.grading import WeakestBorder, weakest_borders
 from dimred_core.analyses.groups.hierarchy import judged_rows, table_hierarchy
 from dimred_core.analyses.groups.matching import cross_counts
+from dimred_core.analyses.groups.space import Space
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
+from dimred_core.data.sampling import sample_rows
 from dimred_core.notes import Finding, counted, listing
 
 Standing = Literal["apart", "overlaps", "blends", "mixed"]
@@ -19,6 +21,7 @@ Standing = Literal["apart", "overlaps", "blends", "mixed"]
 _MOST_CLASSES = 30
 _COVERED = 0.5  # Under this share of the rows in classes large enough, a column is not of classes.
 _TOLD_APART = 1.0  # standard deviations, at which a rule is right for about 70% of the rows
+_MOSTLY_RIGHT, _MOST_COMPARED = 0.7, 300
 _MOST_OF_A_CLASS = 0.6
 _STANDINGS: dict[Standing, tuple[str, str]] = {
     "apart": ("stands apart", "stand apart"),
@@ -50,13 +53,14 @@ def judge_classes(prepared: Prepared, column: str, groups: np.ndarray) -> tuple[
         return ()
     codes = kept.get_indexer(pd.Index(cells))
     names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in kept]
-    borders = weakest_borders(table_hierarchy(prepared), codes[judged])
+    hierarchy, labels = table_hierarchy(prepared), codes[judged]
+    borders = weakest_borders(hierarchy, labels)
     counts, in_groups = np.bincount(codes[codes >= 0]), cross_counts(codes, groups)
     return tuple(
         JudgedClass(
             names[at],
             int(counts[at]),
-            _standing(border),
+            _standing(border, hierarchy.space, labels == at, labels == border.rival),
             names[border.rival],
             max(border.gap.separation, 0.0),
             int(shares.argmax()) if shares.max() >= _MOST_OF_A_CLASS * counts[at] else None,
@@ -65,10 +69,26 @@ def judge_classes(prepared: Prepared, column: str, groups: np.ndarray) -> tuple[
     )
 
 
-def _standing(border: WeakestBorder) -> Standing:
+def _standing(border: WeakestBorder, space: Space, own: np.ndarray, rival: np.ndarray) -> Standing:
     if border.grade != "none":
         return "apart" if border.grade == "gap" else "overlaps"
-    return "blends" if border.gap.separation >= _TOLD_APART else "mixed"
+    differs = border.gap.separation >= _TOLD_APART or _neighbors_tell(space, own, rival)
+    return "blends" if differs else "mixed"
+
+
+def _neighbors_tell(space: Space, own: np.ndarray, rival: np.ndarray) -> bool:
+    """A border's test passes over discrete columns and long tails, in which classes may differ."""
+    from scipy.spatial.distance import pdist, squareform
+
+    sides = [np.flatnonzero(side & space.counted) for side in (own, rival)]
+    if (each := min(*map(len, sides), _MOST_COMPARED)) < FEWEST_ROWS:
+        return False
+    rows = np.concatenate([side[sample_rows(len(side), each, 0)] for side in sides])
+    distances = squareform(pdist(space.features[rows]))
+    np.fill_diagonal(distances, np.inf)
+    is_own = np.arange(2 * each) < each
+    right = np.mean(is_own[distances.argmin(axis=1)] == is_own)
+    return bool(right > max(_MOSTLY_RIGHT, 0.5 + 1.5 / np.sqrt(2 * each)))
 
 
 def classes_finding(

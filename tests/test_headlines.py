@@ -1,0 +1,49 @@
+"""What a review says unasked, on tables of the kinds that public ones showed it to get wrong."""
+
+import numpy as np
+import pandas as pd
+
+import dimred_core as dr
+
+
+def headline(frame, **options):
+    return {finding.code: finding.text for finding in dr.Study(frame, **options).review.findings}
+
+
+def cloud(rows=300, columns=6, shared=1.0):
+    rng = np.random.default_rng(0)
+    cells = shared * rng.normal(size=(rows, 1)) + rng.normal(size=(rows, columns))
+    return pd.DataFrame(cells).add_prefix("m")
+
+
+def test_classes_that_run_into_each_other_have_no_wrong_labels_unless_you_ask():
+    frame = cloud(shared=2)
+    noisy = frame.mean(axis=1) + np.random.default_rng(1).normal(0, 0.8, len(frame))
+    frame["choice"] = np.where(noisy > 0, "tuna", "cod")
+    assert "suspect-labels" in headline(frame, label="choice")
+    assert {"suspect-labels", "classes"} & headline(frame).keys() == {"classes"}
+
+
+def test_classes_that_differ_only_in_discrete_columns_are_not_called_mixed():
+    frame, kind = cloud(90), np.arange(90) % 3
+    frame = frame.assign(kind=np.array(list("ABC"))[kind], is_a=kind == 0, is_b=kind == 1)
+    assert {one.standing for one in dr.Study(frame).labels.classes} == {"blends"}
+
+
+def test_weakly_related_columns_do_not_come_down_to_a_dimension():
+    assert "come down to" not in headline(cloud(2000, 10, shared=0.35))["components"]
+    assert "come down to 1" in headline(cloud(shared=2))["components"]
+
+
+def test_measurements_get_one_count_of_dimensions():
+    assert not any(code.startswith("factors") for code in headline(cloud(shared=2)))
+
+
+def test_only_rows_that_are_equal_in_every_column_are_offered_for_dropping():
+    frame = cloud().assign(plan="basic")
+    frame = pd.concat([frame, frame[:5], frame[5:12].assign(plan="plus")], ignore_index=True)
+    study = dr.Study(frame.assign(id=np.arange(len(frame))))
+    (issue,) = (x for x in study.audit.issues if x.finding.code == "repeated-rows")
+    assert issue.finding.text.startswith("5 rows")
+    assert len(study.replace(**issue.changes).prepared().rows) == 307
+    assert len(study.replace(drop_repeats=True).prepared().rows) == 300
