@@ -27,7 +27,7 @@ def count_finding(solution: Solution, count: int | None, is_crossed: bool) -> Fi
     test = _chi_square(solution) if is_crossed else ""
     if count == 0:
         subject = "rows and columns" if not model.variables else _columns(model)
-        text = f"No axis beats chance: the {subject} show no pattern, so the map means nothing."
+        text = f"No axis beats chance, so the map may be noise: the {subject} show no clear link."
         if test and model.p_value < LEVEL:
             text = "No single axis beats chance, so the directions of the map mean little."
         return Finding("no-axes", text, test, "nothing")
@@ -101,6 +101,8 @@ def _sets(solution: Solution, axis: int) -> str:
 def _end(solution: Solution, axis: int, sign: int) -> str:
     columns = _leading(solution.columns, axis, sign)
     rows = _leading(solution.rows, axis, sign) if solution.rows_are_kinds else ""
+    if rows and set(solution.rows.names) & set(solution.columns.names):
+        rows = f"rows: {rows}"
     return f"{columns} ({rows})" if columns and rows else columns or rows
 
 
@@ -109,5 +111,5 @@ def _leading(points: Points, axis: int, sign: int) -> str:
     given = points.contributions[:, axis] * (sign * points.coordinates[:, axis] > 0)
     enough = min(100 / len(given), given.max())
     order = np.argsort(-given.round(9), kind="stable")[:_MOST_NAMED]
-    names = [points.names[at] for at in order if given[at] >= enough > 0]
-    return listing(f"“{name}”" if " " in name else name for name in names)
+    form = "“{}”" if any(" " in name for name in points.names) else "{}"
+    return listing(form.format(points.names[at]) for at in order if given[at] >= enough > 0)

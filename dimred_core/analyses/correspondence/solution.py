@@ -94,12 +94,11 @@ def residual_table(prepared: Prepared, solution: Solution) -> pd.DataFrame:
 
 
 def _column_names(prepared: Prepared) -> tuple[str, ...]:
-    """A level such as "no sugar" says which column it is of, and "yes" does not."""
-    brief = [
-        level if each.column.casefold() in name_words(level) else f"{each.column}: {level}"
-        for each in prepared.preparer.categories
-        for level in each.levels
-    ]
+    """The levels "sugar" and "no sugar" say which column they are of. "Yes" and "no" do not."""
+    brief = []
+    for each in prepared.preparer.categories:
+        are_plain = all(each.column.casefold() in name_words(level) for level in each.levels)
+        brief += [level if are_plain else f"{each.column}: {level}" for level in each.levels]
     return tuple(brief) if brief and len(set(brief)) == len(brief) else prepared.columns
 
 

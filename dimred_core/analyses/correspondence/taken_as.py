@@ -28,7 +28,8 @@ def inputs_finding(prepared: Prepared, is_automatic: bool) -> Finding | None:
     elif not is_automatic:
         return None
     elif kind is InputKind.CATEGORIES:
-        text, detail = f"Taken as {rows} of {columns:,} categories, with no measurement.", ""
+        text = f"Taken as {rows} of {columns:,} category columns, with no measurement."
+        detail = "Rows are alike if they share levels, and more so if those are rare."
     elif expression := prepared.table.expression:
         made = "worked out from their genes" if expression.axes else "stored in the file"
         axes = "principal components" if kind is InputKind.COMPONENTS else "dimensions"
