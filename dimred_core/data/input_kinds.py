@@ -59,11 +59,13 @@ def settled(
     usual = as_measurements(preparation)
     if table.matrix or is_mixed or preparation.categorical:
         return usual, ()
-    has_no_measure = table.sparse is None and all(x.words in TRUTHS for x in inputs)
-    if is_automatic and has_no_measure and not preparation.columns:
+    truths = [x.name for x in inputs if x.words in TRUTHS]
+    # One measurement alone leaves nothing to reduce, so it joins the categories.
+    has_one_measure = table.sparse is None and len(numbers) - len(truths) <= 1
+    if is_automatic and has_one_measure and not preparation.columns:
         found = categories()
         if len(found) >= max(_FEWEST_CATEGORIES, len(numbers)):
-            return replace(usual, categorical=(*found, *numbers)), ()
+            return replace(usual, categorical=(*found, *truths)), ()
     if preparation.scaling == BY_TOTALS or (is_automatic and table.stated == "counts"):
         return _as_counts(table, preparation, numbers)
     if table.stated == "counts":
