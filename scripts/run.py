@@ -19,7 +19,10 @@ OLDEST_PYTHON = (3, 11)
 
 TASKS = {
     "app": ("requirements.txt", [["dimred", "app"]]),
-    "test": ("requirements-dev.txt", [["pytest"]]),
+    "test": (
+        "requirements-dev.txt",
+        [["pytest", "-n", "logical", "--maxprocesses", "4", "--dist", "loadfile"]],
+    ),
     "lint": (
         "requirements-dev.txt",
         [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],

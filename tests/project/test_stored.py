@@ -133,3 +133,12 @@ def test_what_format_2_did_not_recognise_is_analysed_as_it_was(name):
         then = fitted.result
         assert study.about(then.method).result.points == pytest.approx(then.points)
     assert not study.kind.is_asked and afresh.kind.is_asked
+
+
+@pytest.mark.parametrize("version", range(3, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("kind", ["tasks", "weighted", "text", "cells"])
+def test_models_of_other_kinds_of_table_still_place_their_rows(version, kind):
+    project = open_project(STORED / f"format-{version}-{kind}.dimred")
+    result, reading = project.model().result, project.recipe[Reading].for_new_rows()
+    placed = result.transform(read_source(project.source, reading))
+    assert placed.to_numpy() == pytest.approx(result.points, abs=1e-3)

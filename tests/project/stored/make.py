@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.cell_tables import annotated, planted_counts
 from dimred_core import Study
 from dimred_core.analyses.components.figures import scree_chart
 from dimred_core.methods.registry import NAMES
@@ -30,13 +32,32 @@ def main():
     chart = scree_chart(study.components.advice)
     pin = Pin("My scree plot", chart.caption, chart.figure.to_json(), "robust scaling", "pin-1", ())
     write_up = WriteUp("A title", "A note", (pin,), order=("pin-1",), dropped=("labels",))
-    every = (*(study.about(name) for name in NAMES), mixed.components)
+    every = (*(study.about(name) for name in NAMES if name != "ca"), mixed.components)
     whole = replace(
         study.project(study.review, "all", write_up),
         fitted=tuple(fitted_of(Checks([analysis]), "all") for analysis in every),
     )
-    for suffix, one in (("", whole), ("-without-data", study.project(study.review, "none"))):
-        save_project(one, Path(__file__).with_name(f"format-{FORMAT_VERSION}{suffix}.dimred"))
+    for suffix, one in (("", whole), ("without-data", study.project(study.review, "none"))):
+        save(one, suffix)
+    for kind, study in other_kinds(frame, rng):
+        save(study.project(Checks([study.about("ca" if kind == "tasks" else "pca")]), "all"), kind)
+
+
+def save(project, suffix):
+    name = "-".join(filter(None, ["format", str(FORMAT_VERSION), suffix]))
+    save_project(project, Path(__file__).with_name(f"{name}.dimred"))
+
+
+def other_kinds(frame, rng):
+    counts = pd.DataFrame(rng.poisson(rng.gamma(1, 40, (9, 4)))).add_prefix("n")
+    words = [f"word{letter}" for letter in "abcdefghijklmnopqrst"]
+    texts = pd.DataFrame({"review": [" ".join(rng.choice(words, 8)) for _ in range(60)]})
+    yield "tasks", Study(counts.assign(task=list("ABCDEFGHI")), input="counts")
+    yield "weighted", Study(frame.assign(w=rng.uniform(0.5, 2, 50).round(2)), weight="w")
+    yield "text", Study(texts, text="review")
+    with TemporaryDirectory() as folder:
+        annotated(*planted_counts(60, 120, types=2, depth=800)).write_h5ad(f"{folder}/cells.h5ad")
+        yield "cells", Study(f"{folder}/cells.h5ad")
 
 
 if __name__ == "__main__":
