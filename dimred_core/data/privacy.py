@@ -2,7 +2,6 @@
 
 # The median, centre or total of fewer rows than this comes close to showing the rows themselves.
 FEWEST_ROWS = 8
-FEWEST_DESCRIBED = FEWEST_ROWS
 
 
 def may_describe(rows: int) -> bool:

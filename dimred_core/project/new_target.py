@@ -34,4 +34,6 @@ def following_the_target(old: Recipe, new: Recipe, table: Table) -> Recipe:
     if was and now.roles[was] is Role.INPUT:  # One outcome would give the other away.
         kept_out = with_roles(table, now.preparation, {was: Role.LABEL})
         new = new.choose(Preparation, **kept_out.as_dict())
+    if (weight := new[Preparation].weight) and names.find(weight) == target:
+        new = new.choose(Preparation, weight=None)
     return new

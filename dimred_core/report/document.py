@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from dimred_core.analyses.base import Drawing, Section, row_count
 from dimred_core.data.labelling import original_rows
+from dimred_core.data.text.columns import readable_column
 from dimred_core.figures.style import Chart
 from dimred_core.notes import Finding, Note, info
 from dimred_core.project.project import Pin, WriteUp
@@ -58,9 +59,7 @@ class Report:
     def all_sections(self) -> list[Section]:
         """With the pinned charts, in the analyst's order, and dropped ones too."""
         sections = [
-            replace(section, finding=section.quoting)
-            if section.quoting and self.write_up.raw_rows
-            else section
+            self._quoting(section) if self.write_up.raw_rows else section
             for analysis, section in self.review.sections
             if analysis in self.analyses
         ]
@@ -150,6 +149,13 @@ class Report:
                 yield info("analysis-withheld", text)
         for note in self.review.skipped:  # The reason may quote a cell.
             yield replace(note, text=f"“{note.subject}” could not be worked out for this table.")
+
+    def _quoting(self, section: Section) -> Section:
+        section = replace(section, finding=section.quoting or section.finding)
+        may_quote = self.discretion.allows(filter(None, [readable_column(self.prepared)]))
+        if section.quoting_table is None or not may_quote:
+            return section
+        return replace(section, table=section.quoting_table)
 
     def _pinned(self, pin: Pin) -> Section:
         finding = Finding("pinned", "", provenance(pin, self.discretion), "nothing")

@@ -6,6 +6,7 @@ import pytest
 
 import dimred_core as dr
 from dimred_core.cli import main
+from dimred_core.data.dependence import RowSettings
 from tests.support import REFERENCE_DATA
 
 
@@ -44,6 +45,14 @@ def test_from_choosing_a_target_to_a_model_without_its_leak(app, saved):
     assert "cannot recover side" in app.text()
     app.choose("Target", "side")
     assert "Nothing here predicts side" in app.finding()
+
+    app.choose("Target", "sales_0")
+    app.page.get_by_text("More settings").click()
+    app.choose("The target holds", "An amount")
+    app.choose(RowSettings.parameters()["group_column"].label, "side")
+    app.choose("Target", "side")
+    assert "Nothing here predicts side" in app.finding() and "AUC" in app.finding()
+    assert "Kept out of the inputs: sales_0" in app.page.get_by_test_id("stSidebar").inner_text()
 
 
 def test_new_rows_are_drawn_checked_and_downloaded(app, saved):

@@ -43,7 +43,7 @@ def test_cards_give_each_planted_group_its_share_outcome_total_and_marks():
         assert card.firmness == "Holds" and card.name in first_page(report)
     keys = [section.key for section in report.sections]
     assert keys[:4] == ["map", "outcomes", "totals", "correlates"]
-    assert "left out of the map and dimensions: kind, spend and region." in first_page(report)
+    assert "leave out 3 other columns: kind, spend and region." in first_page(report)
 
 
 def test_on_a_large_table_every_count_is_of_the_rows_that_the_heading_counts(monkeypatch):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from io import BytesIO
 
 import numpy as np
@@ -13,7 +15,7 @@ from dimred_core.report.discretion import Shown
 from dimred_core.report.document import Report
 from dimred_core.report.slides.canvas import BODY, Canvas
 from dimred_core.report.slides.drawing import draw
-from tests.support import EVERY_CHOICE, customers, shoppers
+from tests.support import EVERY_CHOICE, REFERENCE_DATA, customers, shoppers
 
 
 def charts_of(slide):
@@ -66,9 +68,10 @@ def test_the_deck_says_what_the_report_says(study, tmp_path):
     (bars,) = charts_of(by_title[report.sentences[1].text])
     rates = shoppers().groupby("kind")["left"].apply(lambda cells: (cells == "yes").mean())
     assert bars.plots[0].series[0].values == pytest.approx(sorted(rates, reverse=True))
-    (mapped,) = charts_of(by_title[report.leading.cards.headline])
+    (mapped,) = charts_of(by_title[report.sentences[0].text])
     drawn = [len(one._element.xpath("c:yVal//c:pt")) for one in mapped.plots[0].series]
     assert drawn[:3] == [300, 200, 100]
+    assert len(by_title) == len(deck.slides)
     assert not deck.core_properties.author and not deck.core_properties.last_modified_by
 
 
@@ -91,7 +94,8 @@ def test_names_stay_text_on_slides_and_in_their_workbooks():
 
 def test_every_chart_of_every_analysis_can_be_drawn():
     study, canvas = dr.Study(customers(), **EVERY_CHOICE), Canvas("")
-    for analysis in study.analyses:
+    crossed = dr.Study(REFERENCE_DATA / "housetasks.csv").correspondence
+    for analysis in [crossed, *(x for x in study.analyses if x.is_included)]:
         for title, figure in analysis.figures.items():
             shown = Shown(title, "Drawn.", json.loads(figure.to_json()))
             assert draw(canvas.slide(title), BODY, shown) == "Drawn.", title
@@ -99,9 +103,10 @@ def test_every_chart_of_every_analysis_can_be_drawn():
     assert len(deck.slides) > 20
 
 
-def test_the_command_writes_slides_only_when_asked(tmp_path):
+def test_the_command_writes_slides_and_imports_their_library_only_when_asked(tmp_path):
     words = ["review", "sample:wine", "--seeds", "1", "--out", str(tmp_path)]
     assert main([*words, "--slides", "--title", "Wine"]) == 0
     assert Presentation(tmp_path / "slides.pptx").slides[0].shapes.title.text == "Wine"
-    assert main(words) == 0
+    script = f"import sys, dimred_core.cli as x; x.main({words}); sys.exit('pptx' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
     assert not (tmp_path / "slides.pptx").exists()

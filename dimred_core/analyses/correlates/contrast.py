@@ -1,6 +1,7 @@
 """The target in each of some parts of the rows, and whether they differ by more than chance."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,9 @@ class Contrast:
         if column is None:
             column = int(np.ptp(self.figures[parts], axis=0).round(9).argmax())
         line = self.figures[parts, column]
-        return column, int(parts[line.argmin()]), int(parts[line.argmax()])
+        # Of parts that tie, those furthest apart: of a number's bands, its two ends.
+        ends = product(parts[line == line.min()].tolist(), parts[line == line.max()].tolist())
+        return column, *max(ends, key=lambda pair: abs(pair[0] - pair[1]))
 
 
 def known_target(prepared: Prepared, name: str, kind: str, dependence: Dependence) -> KnownTarget:

@@ -11,6 +11,8 @@ from dimred_core.analyses.groups import profile_findings
 from dimred_core.analyses.groups.cards import group_cards, is_described
 from dimred_core.analyses.groups.outcome import group_outcomes
 from dimred_core.analyses.groups.outside import Association
+from dimred_core.analyses.groups.profile_section import marker_sections
+from dimred_core.data.features import naming_features
 from dimred_core.notes import Finding, counted, listing
 
 if TYPE_CHECKING:
@@ -48,7 +50,9 @@ def group_sections(groups: "Grouping") -> Iterator[Section]:
         chart, weight = outcomes.chart if outcomes.differ else None, 55 if is_offered else 86
         yield Section("outcomes", title, groups.page, outcomes.finding, chart, weight=weight)
     if judged.groups and not is_offered:
-        yield _profiles_section(groups, [] if differing else outside)
+        if not naming_features(groups.prepared):
+            yield _profiles_section(groups, [] if differing else outside)
+        yield from marker_sections(groups)
     if differing and not is_offered:
         yield _outside_section(groups, outside)
 

@@ -9,7 +9,6 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from dimred_core.analyses.base import Section
 from dimred_core.analyses.cards import Card, Cards, Statistic
-from dimred_core.analyses.correlates.findings import upper_first
 from dimred_core.report.review import statement
 from dimred_core.report.slides.canvas import (
     BODY,
@@ -76,17 +75,17 @@ def _pages(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
 def _summary(canvas: Canvas, report: "Report") -> str | None:
     """The report's first page. Returns the key of the section that needs no other slide."""
     first, *rest = [one.text for one in report.sentences] or [report.title]
-    leading, top = report.leading, PAGE.part(down=(0, 0.87))
-    beside = top.part((0.63, 1)) if leading else top
+    leading, top = report.leading, BODY
+    beside = top.part((0.63, 1), (0, 0.84)) if leading else top
     notes = _notes(leading) if leading else []
     slide = canvas.bullets(first, rest, 18, beside, notes) if rest else canvas.slide(first, notes)
     lines = [Words(f"Bear in mind: {' '.join(report.left_out)}", 13)]
-    _shaded(text_box(slide, PAGE.part(down=(0.885, 1)), lines))
+    _shaded(text_box(slide, FOOT, lines))
     if not (leading and leading.picture):
         return None
-    left = top.part((0, 0.62 if rest else 1))
-    caption = draw(slide, left.part(down=(0, 0.88)), report.shown(leading.picture, leading))
-    text_box(slide, left.part(down=(0.88, 1)), [Words(caption, 11, QUIET)])
+    caption = draw(slide, top.part((0, 0.62)), report.shown(leading.picture, leading))
+    note = text_box(slide, top.part((0.63, 1), (0.84, 1)), [Words(caption, 11, QUIET)])
+    note.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
     return leading.key if statement(leading) == first else None
 
 
@@ -132,7 +131,7 @@ def _overview(canvas: Canvas, cards: Cards) -> None:
         ]
         part = f"{cards.noun.capitalize()}s {page[0].number} to {page[-1].number} at a glance"
         slide = canvas.slide(cards.headline if page[0] is cards.each[0] else part)
-        add_table(slide, BODY, [list(map(upper_first, heads)), *lines, every], at_left=2, size=18)
+        add_table(slide, BODY, [heads, *lines, every], at_left=2)
         meanings = " ".join(f"{word}: {meaning}." for word, meaning in cards.meanings.items())
         text_box(slide, FOOT, [Words(f"{meanings} {cards.caution}", 12, QUIET)])
 

@@ -27,7 +27,7 @@ _SIDES = {
 }
 _LETTER = 0.088  # inches, at the size of a key or a label
 _SMALLEST_TYPE = 7
-_AXIS = 60  # pixels under a figure's plot
+_AXIS, _HALF_A_LINE = 60, 9  # pixels: under a figure's plot, and of its words
 _MOST_KEYS_ABOVE = 60  # letters
 
 
@@ -51,6 +51,10 @@ def add_points(slide: Any, box: Box, plot: Plot) -> Any:
     key_at_right = sum(len(name) + 6 for name in keys) > _MOST_KEYS_ABOVE * box.width / 7
     inner = _inner(box, plot, keys, key_at_right)
     across, up = _ranges(plot, series, inner)
+    # Words were kept apart at the figure's own scale, so they shrink as much as the data does.
+    pixels = plot.pixels - _AXIS * bool(axis_title(plot.x))
+    points_a_pixel = min(1.0, 72 * inner.height / pixels)
+    series = [_off_the_corner(one, _HALF_A_LINE * (up.high - up.low) / pixels) for one in series]
     series += _tick_labels(plot, across, up)
     data = PointData()
     for at, one in enumerate(series, start=1):
@@ -62,8 +66,6 @@ def add_points(slide: Any, box: Box, plot: Plot) -> Any:
     frame = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *box.emu, data)
     chart = frame.chart
     # Words were kept apart at the figure's own scale, so they shrink as much as the data does.
-    pixels = plot.pixels - _AXIS * bool(axis_title(plot.x))
-    points_a_pixel = min(1.0, 72 * inner.height / pixels)
     for drawn, one in zip(chart.plots[0].series, series, strict=True):
         style_line(drawn, one)
         _label(drawn, one, points_a_pixel)
@@ -138,6 +140,14 @@ def _scale(axis: Any, source: Trace, own: _Range, other: _Range) -> None:
         axis.format.line.fill.background()
     place = XL_TICK_LABEL_POSITION.HIGH if other.is_reversed else XL_TICK_LABEL_POSITION.LOW
     axis.tick_label_position = place if _has_numbers(source) else XL_TICK_LABEL_POSITION.NONE
+
+
+def _off_the_corner(series: Series, step: float) -> Series:
+    """A label can be beside its point or above it, but not both, so an unseen point moves."""
+    if series.mode != "text":
+        return series
+    rises = {"top left": 1, "top right": 1, "bottom left": -1, "bottom right": -1}
+    return replace(series, y=series.y + step * np.array([rises.get(x, 0) for x in series.sides]))
 
 
 def _tick_labels(plot: Plot, across: _Range, up: _Range) -> list[Series]:

@@ -46,6 +46,7 @@ def add_table(
     size = max(min(size, _unbroken_size(lines[1:], inches, at_left)), _SMALLEST_TYPE)
     while (heights := _heights(lines, size, inches)).sum() > box.height and size > _SMALLEST_TYPE:
         size -= 1
+    head_size = max(min(size, _unbroken_size(lines[:1], inches, at_left)), _SMALLEST_TYPE)
     spare = max(box.height - heights.sum(), 0) / len(lines)
     heights = np.minimum(heights + spare, np.maximum(heights, _TALLEST_LINE))
     names_at = PP_ALIGN.LEFT if fills is None else PP_ALIGN.RIGHT  # A grid's are next to its cells.
@@ -63,7 +64,9 @@ def add_table(
             paragraph = cell.text_frame.paragraphs[0]
             paragraph.alignment = names_at if across < at_left else PP_ALIGN.CENTER
             (run := paragraph.add_run()).text = " ".join(storable(text).split()) or " "
-            set_font(run.font, size, INK if down else QUIET, is_bold=not down)
+            set_font(
+                run.font, size if down else head_size, INK if down else QUIET, is_bold=not down
+            )
             if color := PALE * (down % 2) if fills is None else fills.get((down, across)):
                 cell.fill.solid()
                 cell.fill.fore_color.rgb = rgb(color)
@@ -71,7 +74,7 @@ def add_table(
 
 
 def _unbroken_size(lines: Sequence[Sequence[str]], widths: np.ndarray, at_left: int) -> float:
-    """The largest type in which no figure is broken over two lines."""
+    """The largest type in which no figure or word is broken over two lines."""
     longest = [[max(map(len, cell.split()), default=1) for cell in line] for line in lines]
     sizes = 72 * (widths - 2 * _SIDE) / (_DIGIT * np.max(longest, axis=0))
     return float(np.floor(sizes[at_left:].min(initial=np.inf)))
