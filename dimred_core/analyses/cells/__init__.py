@@ -1,0 +1,1 @@
+"""What the components of single cells are made of."""
