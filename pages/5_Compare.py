@@ -31,7 +31,7 @@ def preview(so_far: tuple[Picture, ...] | None) -> None:
         plot.frame(comparison_chart(so_far, coloring=colors), "compare")
 
 
-with jobs.previewing(preview):
+with jobs.previewing(preview, delay=1):
     comparison = compare.comparison
 show.finding(compare.findings[0])
 

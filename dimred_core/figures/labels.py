@@ -70,7 +70,7 @@ def _annotation(label: Label) -> dict[str, Any]:
         "font": {"size": label.font_size, "color": "#1B2430"},
         "bgcolor": "rgba(255,255,255,0.86)",
         "bordercolor": mark.color,
-        "borderwidth": 2 if mark.is_firm else 0.7,
+        "borderwidth": 1.4 if mark.is_firm else 0.6,
         "borderpad": 2,
         **place,
         **(leader | {"arrowhead": 0} if label.needs_leader else {}),

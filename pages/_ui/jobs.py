@@ -1,5 +1,6 @@
 """Run slow work in a worker while the page shows its progress."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -46,7 +47,13 @@ class _NotReady(Exception):
     pass
 
 
-_preview: ContextVar[Callable[[Any], None] | None] = ContextVar("preview", default=None)
+@dataclass(frozen=True)
+class _Preview:
+    draw: Callable[[Any], None]
+    delay: float
+
+
+_preview: ContextVar[_Preview | None] = ContextVar("preview", default=None)
 _only_looking = ContextVar("only looking", default=False)
 
 
@@ -79,9 +86,12 @@ def runner() -> Runner:
     return run
 
 
-def previewing(draw: Callable[[Any], None]) -> AbstractContextManager[None]:
-    """Within this, `draw` shows what the work has so far, in the place of the result."""
-    return _setting(_preview, draw)
+def previewing(draw: Callable[[Any], None], delay: float = 0) -> AbstractContextManager[None]:
+    """Within this, `draw` shows what the work has so far, in the place of the result.
+
+    A `delay` in seconds spares quick work a preview that is slow to draw.
+    """
+    return _setting(_preview, _Preview(draw, delay))
 
 
 def is_ready(part: Callable[[], object]) -> bool:
@@ -162,7 +172,7 @@ def _start_or_rejoin(key: str, function: Callable[..., Any], args: tuple[Any, ..
     return current.job
 
 
-def _watch(job: Job, key: str, slot: Any, text: str, preview: Callable[[Any], None] | None) -> None:
+def _watch(job: Job, key: str, slot: Any, text: str, preview: _Preview | None) -> None:
     if job.stop_wanted or job.finished.wait(_SECONDS_BEFORE_PROGRESS_SHOWS):
         return
     with slot.container():
@@ -171,14 +181,14 @@ def _watch(job: Job, key: str, slot: Any, text: str, preview: Callable[[Any], No
             st.button("Stop", key=f"stop-{key[:12]}", on_click=stop, icon=":material/stop:")
         st.html(_BUSY)
         stage = st.empty()
-    shown = None
+    shown, started = None, time.monotonic()
     while not job.finished.is_set():
         doing = "Waiting for a free worker" if job.status == "waiting" else job.text or text
         bar.progress(min(max(job.done, 0.0), 1.0), markdown_safe(doing))
-        if preview and job.preview is not shown:
+        if preview and job.preview is not shown and time.monotonic() - started >= preview.delay:
             shown = job.preview
             with stage.container():
-                preview(shown)
+                preview.draw(shown)
         job.finished.wait(_SECONDS_BETWEEN_FRAMES)
     slot.empty()
 

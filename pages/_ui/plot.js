@@ -91,6 +91,7 @@ function redraw(plot) {
     canvas.style.height = `${figure.layout.height}px`;
     const unwanted = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
     const config = { ...PLOT_CONFIG, scrollZoom: true, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
+    config.plotGlPixelRatio = devicePixelRatio > 1 ? 2 : 1;  // Plotly's 2 is four times the work.
     const isNew = !canvas.on;
     plot.isDrawing = true;
     await Plotly.react(canvas, figure.data, figure.layout, config)
