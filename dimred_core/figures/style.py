@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -41,9 +42,13 @@ class Chart:
     figure: go.Figure
     # The columns whose values it prints, in a key or on an axis. None if that is not known.
     quotes: tuple[str, ...] | None = ()
-    coloring: "Coloring | None" = (
-        None  # of its rows, so that a lasso can skip those that are hidden
-    )
+    # Of its rows, so that a lasso can skip those that are hidden.
+    coloring: "Coloring | None" = None
+
+    @cached_property
+    def json(self) -> str:
+        """Of the figure, which may not be changed afterwards."""
+        return self.figure.to_json()
 
     def standing_alone(self) -> go.Figure:
         """The figure with its title, where no page gives it one."""

@@ -10,10 +10,13 @@ from dimred_core.analyses.maps.figures import Look, named_map, passing_map
 from dimred_core.analyses.maps.findings import map_caption, paths_caption
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.analyses.maps.selection import nearest_within
+from dimred_core.cache import digest
 from dimred_core.figures.coloring import Coloring, column_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
+from dimred_core.figures.style import Chart
+from dimred_core.methods.result import Result
 from pages._map import drill
-from pages._ui import key, plot, selection, show
+from pages._ui import key, plot, selection, show, state
 
 BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
 
@@ -38,18 +41,7 @@ def settling(method: str) -> Callable[[np.ndarray], None]:
 
 
 def main(mapped: Map, rows: MapRows, look: Look, name: str) -> None:
-    prepared, result = rows.prepared, mapped.result
-    if names := point_names(prepared):
-        chart = perceptual_map(
-            prepared, result, names, look.coloring, look.selected, 640, look.hidden, look.paths
-        )
-    else:
-        chart = named_map(rows, result, map_caption(result.method), look)
-    remarks = [chart.caption, drill.sentence()]  # A pin keeps its caption.
-    if look.paths:
-        found = mapped.study.kind.dependence
-        remarks.append(paths_caption(str(found.time), found.unit))
-    chart = replace(chart, caption=" ".join(filter(None, remarks)))
+    prepared, chart = rows.prepared, _remembered(mapped, rows, look)
     if prepared.matrix:
         show.chart(chart, name, fills=True)
     else:
@@ -57,6 +49,31 @@ def main(mapped: Map, rows: MapRows, look: Look, name: str) -> None:
         show.chart(
             chart, name, on_lasso=on_lasso, on_tap=_picking(rows), fills=True, key_beside=True
         )
+
+
+def _remembered(mapped: Map, rows: MapRows, look: Look) -> Chart:
+    """Building the figure would be most of a run, and most runs leave it as it was."""
+    remarks = [drill.sentence()]  # A pin keeps its caption.
+    if look.paths:
+        found = mapped.study.kind.dependence
+        remarks.append(paths_caption(str(found.time), found.unit))
+    colors = look.coloring and (look.coloring.name, look.coloring is rows.by_group)
+    seen = (colors, look.selected, sorted(look.hidden), look.paths, remarks)
+    wanted = digest(rows.prepared, mapped.result.cache_key, rows.groups, rows.marks, seen)
+    held, chart = state.scratch().get("map chart", ("", None))
+    if held != wanted:
+        chart = _chart(rows, mapped.result, look)
+        chart = replace(chart, caption=" ".join(filter(None, [chart.caption, *remarks])))
+        state.scratch()["map chart"] = (wanted, chart)
+    return chart
+
+
+def _chart(rows: MapRows, result: Result, look: Look) -> Chart:
+    if names := point_names(rows.prepared):
+        return perceptual_map(
+            rows.prepared, result, names, look.coloring, look.selected, 640, look.hidden, look.paths
+        )
+    return named_map(rows, result, map_caption(result.method), look)
 
 
 def _picking(rows: MapRows) -> plot.TapHandler:

@@ -51,7 +51,6 @@ def preload() -> None:
 
 def draw(
     chart: Chart,
-    figure: str,
     key: str,
     *,
     pinned: bool | None,
@@ -77,18 +76,18 @@ def draw(
             spot = np.array(event.get("spot", ()), float)
             on_tap(Tap(event.get("group", 0), spot, event.get("reach", 0), hidden_in(event)))
 
-    data = _describe(chart, figure, key, fills) | {"pinned": pinned, "keyBeside": key_beside}
+    data = _describe(chart, key, fills) | {"pinned": pinned, "keyBeside": key_beside}
     data |= {"lasso": on_lasso is not None, "taps": on_tap is not None}
     _mount(widget, data, on_lasso_change=lassoed, on_tap_change=tapped, on_pin_change=on_pin)
 
 
 def frame(chart: Chart, key: str, *, fills: bool = False) -> None:
     """A passing picture of work in progress, in the plot that `key` will use for the result."""
-    data = _describe(chart, chart.figure.to_json(), key, fills)
+    data = _describe(chart, key, fills)
     _mount(None, data | {"passing": uuid4().hex, "keyBeside": True})
 
 
-def _describe(chart: Chart, figure: str, key: str, fills: bool) -> dict[str, Any]:
+def _describe(chart: Chart, key: str, fills: bool) -> dict[str, Any]:
     size = {"height": chart.figure.layout.height or 380, "fills": fills}
     words = {"title": chart.title, "caption": chart.caption}
-    return {"slot": key.partition(":")[0], "figure": figure, **size, **words}
+    return {"slot": key.partition(":")[0], "figure": chart.json, **size, **words}

@@ -79,7 +79,7 @@ def chart(
     that `fills` is as tall as the window allows. With `key_beside` the page has its own key to the
     colours, and the figure's is only for pins and downloads.
     """
-    figure = drawn.figure.to_json()
+    figure = drawn.json
     is_pinned = any(pin.figure == figure for pin in state.project().write_up.pins)
     study = state.study() if state.has_data() else None
 
@@ -90,7 +90,6 @@ def chart(
 
     plot.draw(
         drawn,
-        figure,
         key,
         pinned=is_pinned if can_pin else None,
         on_pin=lambda: state.edit_write_up(toggled),
