@@ -257,6 +257,10 @@ class Visitor:
         with self.acting():
             names.filter(has_text=re.compile(rf"^. (Group )?{number}(\D|$)")).click()
 
+    def enlarge(self, companion):
+        with self.acting() as page:
+            page.locator("button.dimred-companion").filter(has_text=companion).click()
+
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
 

@@ -18,13 +18,13 @@ _MOST_COVERED, _MOST_WHEN_CROWDED = 0.25, 0.36  # of the map, by labels
 _LETTERS_IN_A_LINE = 24
 # The fullest first: the font's size, the most lines of a name, and whether the remark follows.
 _FORMS = ((13, 3, True), (12, 3, True), (12, 3, False), (11, 3, False), (11, 2, False))
-_REACHES = np.array([4, 14, 28, 46, 70, 100, 140, 190])
+_REACHES = np.array([4, 12, 22, 34, 48, 64, 84])
 _ANGLES = np.radians(np.arange(90, 450, 30))
 _HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _ANYWHERE = np.argwhere(np.ones((31, 31))) / 30
-# A label moves this many pixels to avoid hiding the whole of a group.
-_COST_OF_HIDING = 420
-_HIDDEN_BY_A_CELL = 0.004  # at the least, so that labels keep off large groups too
+# A label moves this share of the map's width to avoid hiding the whole of a group, or a clash.
+_COST_OF_HIDING, _COST_OF_A_CLASH = 0.45, 0.18
+_HIDDEN_BY_A_CELL = 0.003  # of another group, however large that is
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,10 @@ def lay_out_labels(
     shares = [_grid(members[mark]) / len(members[mark]) for mark in present]
     anchors = [_densest(members[mark]) for mark in present]
     worth = sum(shares, np.zeros((_CELLS, _CELLS)))
-    hidden = np.pad((worth + _HIDDEN_BY_A_CELL * (worth > 0)).cumsum(0).cumsum(1), (1, 0))
+    costs = (worth + _HIDDEN_BY_A_CELL * (worth > own) for own in shares)
+    hidden = {
+        x: np.pad(cost.cumsum(0).cumsum(1), (1, 0)) for x, cost in zip(present, costs, strict=True)
+    }
     ranges = [(float(start), float(start + span)) for start, span in zip(low, extent, strict=True)]
     layouts = []
     for width in widths:
@@ -141,21 +144,27 @@ Wording = tuple[tuple[str, ...], str]
 class _Placer:
     """Places labels one by one, firm and large groups' first. All in pixels."""
 
-    def __init__(self, room: np.ndarray, hidden: np.ndarray, low: np.ndarray, unit: float) -> None:
+    def __init__(
+        self, room: np.ndarray, hidden: dict[GroupMark, np.ndarray], low: np.ndarray, unit: float
+    ) -> None:
         self.room, self.hidden, self.low, self.unit = room, hidden, low, unit
         self.font = 12
         self.centers, self.halves = np.empty((0, 2)), np.empty((0, 2))
+        self.leaders = np.empty((0, 2))  # points along them
 
     def place(self, marks: Sequence[GroupMark], shares: Sequence[np.ndarray]) -> tuple[Label, ...]:
         anchors, labels = np.reshape(shares, (-1, 2)) * self.room, []
         for at, (mark, wording) in enumerate(zip(marks, self._wordings(marks), strict=True)):
             others = np.delete(anchors, at, axis=0)
-            for lines, remark in (wording, _numbered(mark)):
+            briefer = [(_wrapped(mark, most), "") for most in range(len(wording[0]), 0, -1)]
+            is_named = wording != _numbered(mark)
+            for lines, remark in dict.fromkeys([wording, *briefer * is_named, _numbered(mark)]):
                 half = self._size((lines, remark)) / 2
-                center = self._best_spot(anchors[at], half, others, lines[0].isdecimal())
+                center = self._best_spot(mark, anchors[at], half, others, lines[0].isdecimal())
                 if center is not None:
                     self.centers = np.vstack([self.centers, center])
                     self.halves = np.vstack([self.halves, half])
+                    self.leaders = np.vstack([self.leaders, _along(anchors[at], center)])
                     places = np.array([center, 2 * half, anchors[at]]) * self.unit
                     places[::2] += self.low
                     pairs = [(float(x), float(y)) for x, y in places]
@@ -189,7 +198,12 @@ class _Placer:
         return spots[is_clear.all(axis=1)]
 
     def _best_spot(
-        self, anchor: np.ndarray, half: np.ndarray, others: np.ndarray, is_needed: bool
+        self,
+        mark: GroupMark,
+        anchor: np.ndarray,
+        half: np.ndarray,
+        others: np.ndarray,
+        is_needed: bool,
     ) -> np.ndarray | None:
         """On the group, unless that hides much of it or of others. None if there is no room."""
         if (2 * half > self.room).any():
@@ -204,15 +218,29 @@ class _Placer:
             return None
         left, low = _cells((spots - half) / self.room, _CELLS).T
         right, high = _cells((spots + half) / self.room, _CELLS).T + 1
-        sums = self.hidden
+        sums = self.hidden[mark]
         hides = sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low]
         leader = np.linalg.norm(np.maximum(np.abs(spots - anchor) - half, 0), axis=1)
-        # A label on another group's heart would be read as that group's.
-        misleads = (np.abs(spots[:, None] - others) < half).all(axis=2).sum(axis=1)
-        along = anchor + np.linspace(0.2, 0.8, 4)[:, None, None] * (spots - anchor)
-        crosses = (np.abs(along[:, :, None] - self.centers) < self.halves).all(axis=3)
-        cost = _COST_OF_HIDING * hides + leader + 0.25 * np.linalg.norm(spots - anchor, axis=1)
-        return spots[(cost + 80 * misleads + 50 * crosses.any(axis=(0, 2))).argmin()]
+        # A label on another group's heart would be read as that group's, and no line crosses one.
+        clashes = _inside(np.vstack([others, self.leaders]), spots, half).any(axis=0)
+        lines = _along(anchor, spots)
+        clashes |= _inside(lines, self.centers, self.halves).any(axis=(0, 2))
+        cost = self.room[0] * (_COST_OF_HIDING * hides + _COST_OF_A_CLASH * clashes)
+        cost += leader + 0.25 * np.linalg.norm(spots - anchor, axis=1)
+        if is_needed:
+            return spots[cost.argmin()]
+        return None if clashes.all() else spots[np.where(clashes, np.inf, cost).argmin()]
+
+
+def _along(start: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Points on the way to each end, in a new first axis."""
+    return start + np.multiply.outer(np.linspace(0, 0.9, 10), ends - start)
+
+
+def _inside(points: np.ndarray, centers: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    """Whether each point is in each box, in a new last axis."""
+    across, up = (np.abs(points[..., at, None] - centers[:, at]) < halves[..., at] for at in (0, 1))
+    return across & up
 
 
 def _numbered(mark: GroupMark) -> Wording:
@@ -232,5 +260,5 @@ def _wrapped(mark: GroupMark, most_lines: int) -> tuple[str, ...]:
         lines = next((x for x in (wrap(width=n) for n in narrower) if len(x) == len(lines)), lines)
     lines = [" ".join(line.replace("\t", "").split()) for line in lines]
     if len(lines) > most_lines:
-        lines[most_lines - 1] = lines[most_lines - 1][: _LETTERS_IN_A_LINE - 1] + "…"
+        lines[most_lines - 1] = lines[most_lines - 1][: _LETTERS_IN_A_LINE - 1].rstrip(",…") + "…"
     return tuple(lines[:most_lines])

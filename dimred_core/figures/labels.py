@@ -1,6 +1,7 @@
 """Groups' names, drawn on a map. A host that knows its own size picks among layouts (theme.js)."""
 
 import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ class Naming:
     numbers: np.ndarray  # each row's group
     marks: tuple[GroupMark, ...]
     room: tuple[int, int]  # the plot's width and height in pixels, as far as they are known
+    faint: Collection[int] = ()  # the numbers of groups that have no row in a selection
 
     def layouts(self, points: np.ndarray) -> dict[float, LabelLayout]:
         """By their scale. That at 1 is for the room itself."""
@@ -38,18 +40,18 @@ def add_labels(layout: dict[str, Any], points: np.ndarray, naming: Naming) -> No
     layouts = naming.layouts(points)
     own = layouts[1]
     layout["xaxis"]["range"], layout["yaxis"]["range"] = own.x_range, own.y_range
-    layout["annotations"] += map(_annotation, own.labels)
+    layout["annotations"] += (_annotation(label, naming.faint) for label in own.labels)
     layout["meta"]["labels"] = [
         {
             "scale": one.width / (one.x_range[1] - one.x_range[0]),
             "ranges": [one.x_range, one.y_range],
-            "annotations": list(map(_annotation, one.labels)),
+            "annotations": [_annotation(label, naming.faint) for label in one.labels],
         }
         for one in layouts.values()
     ]
 
 
-def _annotation(label: Label) -> dict[str, Any]:
+def _annotation(label: Label, faint: Collection[int]) -> dict[str, Any]:
     mark, words = label.mark, "<br>".join(map(plain, label.lines))
     text = f'<span style="color:{mark.color}">{mark.sign}</span> '
     text += words if mark.is_firm else f"<i>{words}</i>"
@@ -57,7 +59,7 @@ def _annotation(label: Label) -> dict[str, Any]:
         text += f'<br><span style="font-size:88%">{plain(label.remark)}</span>'
     in_full = "<br>".join(map(plain, textwrap.wrap(f"{mark.title} ({mark.remark})", 32)))
     (x, y), place = label.center, {"showarrow": label.needs_leader}
-    leader = {"ax": x, "ay": y, "axref": "x", "ayref": "y", "arrowcolor": MUTED, "arrowwidth": 1}
+    leader = {"ax": x, "ay": y, "axref": "x", "ayref": "y", "arrowcolor": MUTED, "arrowwidth": 0.7}
     x, y = label.anchor if label.needs_leader else label.center
     return {
         "name": str(mark.number),
@@ -72,6 +74,7 @@ def _annotation(label: Label) -> dict[str, Any]:
         "bordercolor": mark.color,
         "borderwidth": 1.4 if mark.is_firm else 0.6,
         "borderpad": 2,
+        **({"opacity": 0.5} if mark.number in faint else {}),
         **place,
         **(leader | {"arrowhead": 0} if label.needs_leader else {}),
     }

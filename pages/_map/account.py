@@ -20,12 +20,12 @@ def account(
     if group := who.group:
         parts.append(f"<p><b>{group.sign} {group.remark.capitalize()}.</b> {who.verdict}</p>")
     parts += [_card(card, "You clicked row") for card in pointed if card.text or card.cells]
-    profile = f"<p>{html.escape(who.description)}</p>{_bars(who.traits)}" if who.description else ""
+    said, bars = f"<p>{html.escape(who.description)}</p>" * bool(who.description), _bars(who.traits)
     cards = "".join(_card(card, "Row", query) for card in who.cards)
     if 0 < len(who.cards) < who.count:
         cards += f"<p><small>The download has all {who.count:,}.</small></p>"
     shares = _shares(who, has_swatches=who.shares_of is on_the_map)
-    parts += [shares, cards, profile] if who.cards_lead else [profile, shares, cards]
+    parts += [shares, cards, said, bars] if who.cards_lead else [said, shares, bars, cards]
     return f'<div class="dimred-who" tabindex="0">{"".join(parts)}</div>'
 
 

@@ -70,7 +70,8 @@ def scores(mapped: Map) -> None:
 
 def _other_seeds(maps: Sequence[np.ndarray], look: Look) -> str:
     others = maps[1 : 1 + _MOST_SEEDS_SHOWN]
-    return _pictures([small_map(points, look, _SEED_PIXELS) for points in others])
+    pixels = _SEED_PIXELS if len(others) > 1 else _TWIN_PIXELS
+    return _pictures([small_map(points, look, pixels) for points in others])
 
 
 def _pictures(sources: Sequence[str]) -> str:

@@ -45,11 +45,11 @@ def test_an_upload_leads_to_a_scree_plot_loadings_five_seeds_and_a_summary(app, 
     assert {trace["type"] for trace in app.traces("map")} == {"scattergl"}
     for words in ("not measurements", "neighbours kept", "Noise twin"):
         assert words in app.text()
-    app.click("Noise twin")
+    app.enlarge("Noise twin")
     assert sum(len(trace["x"]) for trace in app.traces("twin")) == 2 * 178
-    app.click("Other seeds")
+    app.enlarge("Other seeds")
     assert len({trace["axis"] for trace in app.traces("seeds")}) == 5
-    app.click("Scores")
+    app.enlarge("Scores")
     for words in ("Neighbours kept", "Trustworthiness", "Continuity", "Large distances kept"):
         assert words in app.text()
     for words in ("Agreement between seeds", "Chance: 0.50"):
@@ -68,7 +68,7 @@ def test_an_upload_leads_to_a_scree_plot_loadings_five_seeds_and_a_summary(app, 
         assert drawn(app, "map") not in maps
         maps.append(drawn(app, "map"))
     app.slide("Seeds", -1)
-    app.click("Other seeds")
+    app.enlarge("Other seeds")
     assert len({trace["axis"] for trace in app.traces("seeds")}) == 4
 
 
@@ -132,7 +132,7 @@ def test_a_lasso_selects_rows_on_every_panel_and_a_row_can_be_found(app, wine_fi
     selected = pd.read_csv(BytesIO(app.download("rows")))
     assert abs(len(selected) - (points[:, 0] < cut).sum()) <= 2
     assert f"{len(selected)} rows selected" in app.text()
-    app.click("Other seeds")
+    app.enlarge("Other seeds")
     highlighted = (
         app.chart("seeds")
         .locator(".js-plotly-plot")

@@ -53,7 +53,8 @@ def named_map(
     if is_by_group and look.coloring and look.hidden:
         gone = set(rows.groups[look.coloring.rows_named(look.hidden)].tolist())
         marks = tuple(mark for mark in marks if mark.number not in gone)
-    naming = Naming(rows.groups, marks, room)
+    faint = () if look.selected is None else np.setdiff1d(rows.groups, rows.groups[look.selected])
+    naming = Naming(rows.groups, marks, room, frozenset(faint))
     chart = map_chart(
         [Panel(rows.points, coloring=look.coloring, drawable=rows.fitted)],
         _title(result.method),
