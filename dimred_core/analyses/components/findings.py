@@ -12,6 +12,7 @@ from dimred_core.notes import Finding, counted, listing, percent
 
 _ENOUGH_FOR_A_PICTURE, _TOO_LITTLE_FOR_ONE = 0.5, 0.4
 _ENOUGH_FOR_A_SUMMARY = 0.45
+_MOST_NAMED = 4
 _ENOUGH_SHARED = 0.8
 _TABLE_CAPTIONS = {
     "loadings": "Each column's correlation with each component, from -1 to 1.",
@@ -131,21 +132,19 @@ def meaning_findings(meaning: Meaning, advice: Advice) -> list[Finding]:
     for position, (name, share) in enumerate(zip(meaning.names, meaning.shares, strict=True)):
         subject = f"{name} ({percent(share)})"
         if position < advice.suggested_k:
-            findings.append(
-                Finding("component-meaning", f"{subject} {_direction(meaning, position)}.")
-            )
+            direction = _direction(meaning.top_columns(position, len(meaning.loadings)))
+            findings.append(Finding("component-meaning", f"{subject} {direction}."))
         else:
             text = f"{subject} is beyond the advised count, so read no meaning into it."
             findings.append(Finding("component-beyond-advice", text, tone="nothing"))
     return findings
 
 
-def _direction(meaning: Meaning, position: int) -> str:
-    loadings = meaning.top_columns(position, len(meaning.loadings))
+def _direction(loadings: pd.Series) -> str:
     strong = loadings[loadings.abs() >= 0.5 * loadings.abs().max()]
     sides = {"rises": strong.index[strong > 0], "falls": strong.index[strong < 0]}
     return ", and ".join(
-        f"{verb} with {listing(names, most=4)}" for verb, names in sides.items() if len(names)
+        f"{verb} with {listing(names, _MOST_NAMED)}" for verb, names in sides.items() if len(names)
     )
 
 
@@ -308,4 +307,5 @@ def summary_sentence(advice: Advice, meaning: Meaning) -> str:
     if advice.basis == "given" or not advice.suggested_k:
         return dimensions_sentence(advice)
     which = "It" if advice.suggested_k == 1 else f"The strongest ({percent(meaning.shares[0])})"
-    return f"{dimensions_sentence(advice)} {which} {_direction(meaning, 0)}."
+    direction = _direction(meaning.top_columns(0, _MOST_NAMED))
+    return f"{dimensions_sentence(advice)} {which} {direction}."

@@ -25,6 +25,8 @@ from dimred_core.notes import Finding, Note, listing
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
+_FEW_ITEMS = 4  # An experiment may have this many columns of codes.
+
 
 @stored("factor-choices")
 @dataclass(frozen=True)
@@ -88,8 +90,8 @@ class Factors(MethodAnalysis):
 
     @property
     def _is_of_items(self) -> bool:
-        numbers = self.prepared.preparer.numbers
-        return bool(self.prepared.matrix) or 2 * sum(x.is_item for x in numbers) > len(numbers)
+        is_item = [column.is_item for column in self.prepared.preparer.numbers]
+        return bool(self.prepared.matrix) or sum(is_item) > max(_FEW_ITEMS, len(is_item) / 2)
 
     @property
     def _adds_no_doubt(self) -> bool:
@@ -149,6 +151,7 @@ class Factors(MethodAnalysis):
         chart = partial(loadings_chart, result, names, narrow=True)
         inputs = self.study.prepared().preparer.inputs
         others = [name for name in inputs if name not in result.preparer.inputs]
+        is_wanted = self._is_of_items or self.settings.k is not None
         yield Section(
             self.name,
             self.title,
@@ -157,7 +160,7 @@ class Factors(MethodAnalysis):
             chart,
             tuple(rest),
             sentence=words.factors_sentence(self.solution, names) if is_sound else "",
-            weight=81 if is_sound else 65,
+            weight=81 if is_sound and is_wanted else 65,
             question="dimensions" if is_sound else "",
             picture=None if self.has_none else chart,
             left_out=(f"The factors leave out {listing(others)}.",) if others else (),
