@@ -6,6 +6,7 @@ from typing import Any, cast
 import pandas as pd
 
 from dimred_core.analyses.base import Drawing, Section, once
+from dimred_core.analyses.cells.genes import gene_findings, gene_loadings
 from dimred_core.analyses.components import findings as words
 from dimred_core.analyses.components import tables
 from dimred_core.analyses.components.across import AcrossGroups, across_groups
@@ -75,8 +76,20 @@ class Components(MethodAnalysis):
 
     @property
     @once
+    def genes(self) -> pd.DataFrame | None:
+        """Of single cells: each gene's correlation with each kept component."""
+        if self.prepared.table.expression is None:
+            return None
+        return gene_loadings(self.prepared, self.result.points, self.meaning.names)
+
+    @property
+    @once
     def meanings(self) -> list[Finding]:
         """What each of the first advised components follows."""
+        if (genes := self.genes) is not None:
+            return gene_findings(genes, self.meaning.shares)[
+                : min(self.suggested_k, _MOST_DESCRIBED)
+            ]
         described = 0 if self.advice.basis == "given" else min(self.suggested_k, _MOST_DESCRIBED)
         return words.meaning_findings(self.meaning, self.advice)[:described]
 
@@ -170,6 +183,8 @@ class Components(MethodAnalysis):
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield from self._axis_tables(self.meaning.loadings)
+        if self.genes is not None:
+            yield "Gene loadings", self.genes
         yield "Eigenvalues", tables.eigenvalue_table(self.advice)
 
     def _charts(self) -> Iterator[Drawing]:
