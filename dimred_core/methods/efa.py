@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimred_core.data.input_kinds import BY_TOTALS
+from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.column_arrays import moments
 from dimred_core.data.weights import cases_of
@@ -209,6 +211,14 @@ def _input_notes(prepared: Prepared) -> tuple[Note, ...]:
     )
 
 
+def _as_items(prepared: Prepared) -> tuple[Preparation, tuple[Note, ...]]:
+    if prepared.preparation.scaling != BY_TOTALS:
+        return ratings_only(prepared)
+    # Shares add up to one, so their correlations are singular.
+    text = "Factors take the counts as measurements, so one of them may be the row's total."
+    return replace(prepared.preparation, scaling="standard"), (warning("totals-kept", text),)
+
+
 def examine(prepared: Prepared, fitted: Fit[EfaSettings, EfaModel]) -> Examination:
     return Examination(None, FactorTables(fitted.model, prepared.columns).details())
 
@@ -223,6 +233,6 @@ METHOD = Method(
     takes=frozenset({"rows", "correlation", "similarity"}),
     keeps_gaps=True,
     uses_weights=True,
-    narrowed=ratings_only,
+    narrowed=_as_items,
     examine=examine,
 )
