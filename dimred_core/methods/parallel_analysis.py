@@ -1,13 +1,14 @@
 """Horn's parallel analysis: the eigenvalues that unrelated columns would give by chance."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dimred_core import work
+from dimred_core.data.sampling import sample_rows
 from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.data.weights import Weights
 from dimred_core.stored import stored
@@ -19,6 +20,8 @@ _BATCHES = 2
 _OPERATIONS = 2e10  # the arithmetic that all of the draws may cost
 _SAMPLE_CELLS = 1_000_000
 _FEW_ROWS = 300
+_MINIATURE = 500  # rows or columns, whichever are fewer, that stand in for over twice as many
+_SPIKES, _SPIKE_STEPS = 24, 3
 
 
 @stored("parallel-analysis")
@@ -64,7 +67,10 @@ def shuffled_spectra(
     """
     whole = WeightedRows(values, weights)
     sample = whole.sample(_sample_size(whole.observations, values.shape[1]), seed)
-    return _draw(_Columns.of(sample, whole.size, sources), seed, observed)
+    columns = _Columns.of(sample, whole.size, sources)
+    if min(columns.unit.shape) > 2 * _MINIATURE:
+        return _draw_large(columns, _miniature(sample, whole.size, columns.sources, seed), seed)
+    return _draw(columns, seed, observed)
 
 
 def normal_spectra(rows: int, columns: int, seed: int = 0) -> np.ndarray:
@@ -125,6 +131,31 @@ def _draw(columns: _Columns, seed: int, observed: np.ndarray | None = None) -> n
     return np.concatenate(work.fan_out(_batch, seeds, draws, columns, text="Shuffling the columns"))
 
 
+def _miniature(sample: WeightedRows, size: float, sources: np.ndarray, seed: int) -> _Columns:
+    rows, width = sample.values.shape
+    share = _MINIATURE / min(rows, width)
+    kept, some = (sample_rows(count, round(share * count), seed) for count in (width, rows))
+    small = WeightedRows(sample.values[np.ix_(some, kept)], sample.weights and sample.weights[some])
+    own_sources = np.unique(sources[kept], return_inverse=True)[1]
+    return _Columns.of(small, small.size * size / sample.size, own_sources)
+
+
+def _draw_large(columns: _Columns, miniature: _Columns, seed: int) -> np.ndarray:
+    """The spread of chance eigenvalues depends on a table's proportions, and hardly on its size.
+
+    Only a few, where far-out cells meet in one row, can grow with it. Those are found at full size.
+    """
+    small = _batch((seed, 0), FEWEST_DRAWS, miniature).mean(axis=0)
+    ranks = min(columns.unit.shape)
+    places = (np.arange(ranks) + 0.5) * len(small) / ranks - 0.5
+    bulk = np.interp(places, np.arange(len(small)), small)
+    spectra = np.tile(bulk * len(columns.unit) / bulk.sum(), (FEWEST_DRAWS, 1))
+    seeds, each = [(seed, batch) for batch in range(_BATCHES)], FEWEST_DRAWS // _BATCHES
+    spikes = work.fan_out(_batch, seeds, each, columns, _spikes, text="Shuffling the columns")
+    spectra[:, :_SPIKES] = np.maximum(spectra[:, :_SPIKES], np.concatenate(spikes))
+    return spectra
+
+
 def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
     """Whether some eigenvalues are twice the bar, and the next is below average for chance."""
     found = compare_with_chance(observed, spectra)
@@ -136,12 +167,17 @@ def _is_beyond_doubt(observed: np.ndarray, spectra: np.ndarray) -> bool:
     )
 
 
-def _batch(seed: tuple[int, int], draws: int, columns: _Columns) -> np.ndarray:
+def _batch(
+    seed: tuple[int, int],
+    draws: int,
+    columns: _Columns,
+    measure: Callable[[np.ndarray, float], np.ndarray] | None = None,
+) -> np.ndarray:
     rng, spectra = np.random.default_rng(seed), []
     tables = _shuffled(columns, rng) if columns.roots is None else _tossed(columns, rng)
     for draw in range(draws):
         work.progress(draw / draws, "Shuffling the columns")
-        spectra.append(_spectrum(next(tables), columns.shrinkage))
+        spectra.append((measure or _spectrum)(next(tables), columns.shrinkage))
     return np.array(spectra)
 
 
@@ -176,3 +212,12 @@ def _spectrum(columns: np.ndarray, shrinkage: float) -> np.ndarray:
     correlations = (columns @ columns.T).astype(float) * shrinkage
     np.fill_diagonal(correlations, 1)
     return descending_eigenvalues(correlations)
+
+
+def _spikes(columns: np.ndarray, shrinkage: float) -> np.ndarray:
+    """The first eigenvalues by subspace iteration: right where they stand apart, and else low."""
+    block = columns[:, np.argsort(-np.einsum("ij,ij->j", columns, columns))[:_SPIKES]]
+    for _ in range(_SPIKE_STEPS):
+        images = np.linalg.qr(block).Q.T @ columns
+        block = columns @ images.T
+    return 1 + (descending_eigenvalues(images @ images.T) - 1) * shrinkage

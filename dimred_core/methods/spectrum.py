@@ -27,7 +27,7 @@ def projected(
 ) -> np.ndarray:
     """The centred rows along some axes."""
     if not len(values) or np.all(np.abs(mean) <= deviations):  # There is no offset to lose digits.
-        return values @ axes - mean @ axes
+        return (axes.T @ values.T).T - mean @ axes  # The columns lie in line, so this is quicker.
     return np.concatenate([block @ axes for block in centered_blocks(values, mean)])
 
 
