@@ -23,7 +23,7 @@ def controls_for(factors: Factors) -> None:
             _button(
                 factors,
                 factor,
-                "Turn round",
+                markdown_safe(f"Turn round {solution.names[factor]}"),
                 turned=True,
                 key=f"turn-{factor}",
                 type="tertiary",

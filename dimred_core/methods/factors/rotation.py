@@ -109,11 +109,12 @@ def _search(
     weighted = loadings / np.maximum(lengths, 1e-12) if normalized else loadings
     rng, count = np.random.default_rng(seed), loadings.shape[1]
     others = np.linalg.qr(rng.normal(size=(_PERSISTENCE * starts - 1, count, count))).Q
-    turns = [np.eye(count), *others]
+    turns, size = [np.eye(count), *others], max(1.0, np.sum(weighted**2) / 10)
 
     def descend(turn: np.ndarray, tolerance: float) -> np.ndarray:
-        # Varimax stops on the change in its criterion, the others on the size of the gradient.
-        tolerance = tolerance**2 if name == "varimax" else tolerance
+        # Varimax stops on the change in its criterion, the others on the size of the gradient,
+        # which grows with the loadings.
+        tolerance = tolerance**2 if name == "varimax" else tolerance * size
         return _rotator(weighted @ turn, name, tol=tolerance, max_iter=2_000)
 
     values: list[float] = []
