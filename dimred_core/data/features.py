@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,8 @@ class Features:
     unit: str  # what a row is: "text"
     names_groups: bool = True  # whether the inputs mean nothing, so that these stand in for them
     is_evidence: np.ndarray | None = None  # marks all rows but copies and blanks, if there are any
+    lengths: np.ndarray | None = None  # of texts, in words of any kind
+    weights: np.ndarray | None = None  # of the rows, if they have any
 
     def commonest(self, positions: np.ndarray, most: int) -> pd.DataFrame:
         cells = self.values[positions]
@@ -42,10 +44,12 @@ class Features:
 
 def features_behind(prepared: Prepared) -> Features | None:
     if expression := prepared.table.expression:
-        return _genes_of(prepared, expression)
-    if column := readable_column(prepared):
-        return _words_of(prepared, column)
-    return None
+        features = _genes_of(prepared, expression)
+    elif column := readable_column(prepared):
+        features = _words_of(prepared, column)
+    else:
+        return None
+    return replace(features, weights=prepared.weights.given) if prepared.weights else features
 
 
 def naming_features(prepared: Prepared) -> Features | None:
@@ -87,6 +91,5 @@ def _words_of(prepared: Prepared, column: str) -> Features:
     kept = np.array(sorted((at for at in kept if words[at] not in ignored), key=words.item), int)
     has_word = found.counts[:, kept].sign()[found.positions]
     is_evidence = ~pd.Index(found.positions).duplicated() & (texts != "").to_numpy()
-    return Features(
-        has_word, tuple(words[kept]), "word", "text", is_about_text(prepared), is_evidence
-    )
+    lengths, names = found.counts.sum(axis=1)[found.positions], tuple(words[kept])
+    return Features(has_word, names, "word", "text", is_about_text(prepared), is_evidence, lengths)

@@ -54,7 +54,8 @@ def marker_profile(features: Features, members: np.ndarray) -> MarkerProfile:
 
 def shares(features: Features, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Of the rows in a mask, the share that has each of these features."""
-    return rows @ (features.values[:, columns] > 0).astype(float) / rows.sum()
+    weights = rows if features.weights is None else rows * features.weights
+    return weights @ (features.values[:, columns] > 0).astype(float) / weights.sum()
 
 
 def ranked_markers(features: Features, inside: np.ndarray, most: int = _MOST_MARKERS) -> np.ndarray:

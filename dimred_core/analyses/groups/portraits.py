@@ -77,7 +77,7 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     # The figures of a tiny group would be those of its rows, and this chart is handed over.
     described = numbers[[may_describe(len(rows)) for rows in members]]
     return Portraits(
-        _names(traits),
+        _with_the_rest(_names(traits), labels),
         pd.DataFrame(shifts[:, shown], numbers, columns).loc[described].reindex(numbers),
         typical.loc[described].reindex(numbers),
         tuple(is_flag[shown].tolist()),
@@ -105,8 +105,9 @@ def _by_markers(features: Features, labels: np.ndarray) -> Portraits:
     typical = pd.DataFrame(lines, list(masks), columns, float).reindex(numbers)
     overall = shares(features, np.ones(len(labels), bool), shown)
     each = ([features.names[at] for at in best.get(number, ())] for number in numbers)
+    distinct = (distinct_names(names, features.noun) for names in each)
     return Portraits(
-        tuple(", ".join(distinct_names(names, features.noun)[:_MOST_TRAITS]) for names in each),
+        _with_the_rest(tuple(", ".join(own[:_MOST_TRAITS]) for own in distinct), labels),
         (typical - overall) / np.sqrt(overall * (1 - overall)),
         typical,
         (True,) * len(shown),
@@ -223,3 +224,12 @@ def _names(traits: list[list[str]]) -> tuple[str, ...]:
         name = ", ".join(own[:count])
         names.append(name[:1].upper() + name[1:])
     return tuple(names)
+
+
+def _with_the_rest(names: tuple[str, ...], labels: np.ndarray) -> tuple[str, ...]:
+    """Where one sizeable group has nothing of its own, it is what the others leave."""
+    sizes = np.bincount(labels[labels > 0], minlength=len(names) + 1)[1:]
+    nameless = [at for at, name in enumerate(names) if not name and may_describe(sizes[at])]
+    return tuple(
+        "The rest" if any(names) and nameless == [at] else name for at, name in enumerate(names)
+    )

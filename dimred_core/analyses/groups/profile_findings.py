@@ -11,6 +11,7 @@ from dimred_core.analyses.groups.markers import MarkerProfile, distinct_names
 from dimred_core.analyses.groups.outside import Association
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.analyses.groups.rules import Condition
+from dimred_core.data.reading.naming import is_named_as_year
 from dimred_core.notes import Finding, amount, listing, percent
 
 _NOTABLE = 0.5  # standard deviations
@@ -122,7 +123,7 @@ def widest_contrast(one: Association, names: dict[int, str]) -> str:
         line, subject, show = (
             one.table["Median"],
             f"The median of {one.column}",
-            partial(amount, digits=3),
+            "{:.0f}".format if is_named_as_year(one.column) else partial(amount, digits=3),
         )
     else:
         # Of two categories that tie, the last is usually the event: 1, or "yes".

@@ -6,7 +6,6 @@ are topics, and show some even among words that were dealt out at random.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -44,7 +43,7 @@ def topic_division(hierarchy: Hierarchy, count: int) -> Division:
         labels = np.full(len(members), -1)
         labels[members] = k_means(hierarchy.plain[members], count, seed, tries=2, settle=True)
         if labels.max() + 1 == count:
-            candidates.append(Division(labels, (Family(tuple(range(count))),)))
+            candidates.append(Division(labels, (Family(tuple(range(count)), is_compact=True),)))
     modularity = _modularity(hierarchy)
     return max(candidates, key=lambda division: modularity(division.labels))
 
@@ -57,6 +56,8 @@ def as_topic(group: Group, prepared: Prepared, positions: np.ndarray) -> Group:
     features = features_behind(prepared) if prepared.text and group.verdict in SUPPORTED else None
     if features is None:
         return group
+    if not group.resamples.returns:  # Any cut between heaps has a gap, so that is not enough.
+        return replace(group, verdict="fragile")
     inside = np.isin(np.arange(len(prepared.rows)), positions)
     best = ranked_markers(features, inside, _WORDS_TRIED)
     if len(best) > 1 and _go_together(features, best):
@@ -91,8 +92,9 @@ def _go_together(features: Features, words: np.ndarray) -> bool:
     """Whether the first two, three or more of these words do."""
     from scipy.special import gammaln, xlogy
 
-    texts: Any = features.values[features.is_evidence]
-    chosen, lengths = texts[:, words].toarray().astype(float), np.diff(texts.indptr)
+    assert features.lengths is not None
+    texts, lengths = features.values[features.is_evidence], features.lengths[features.is_evidence]
+    chosen = texts[:, words].toarray().astype(float)
     # Each word's chance of being in each text, if only the text's length mattered.
     chances = _chances(lengths, chosen.sum(axis=0))
     met, expected = (np.triu(x.T @ x, 1).sum(axis=0).cumsum()[1:] for x in (chosen, chances))

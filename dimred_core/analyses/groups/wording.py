@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.groups.markers import distinct_names, marker_profile
+from dimred_core.analyses.groups.markers import distinct_names, marker_profile, ranked_markers
 from dimred_core.analyses.groups.profiles import Profile, profile
 from dimred_core.cache import stage
 from dimred_core.data.features import features_behind, naming_features
@@ -15,7 +15,7 @@ from dimred_core.data.text.columns import readable_column
 from dimred_core.data.text.counting import tidy_texts
 
 TYPICAL = "Most typical text"
-_MARKERS_LISTED, _LETTERS_QUOTED = 6, 300
+_MARKERS_LISTED, _ENOUGH_MARKERS, _LETTERS_QUOTED = 6, 2, 300
 
 
 def described(prepared: Prepared, rows: np.ndarray) -> Profile:
@@ -24,15 +24,21 @@ def described(prepared: Prepared, rows: np.ndarray) -> Profile:
     return profile(prepared, rows) if features is None else marker_profile(features, rows)
 
 
-def typical_texts(prepared: Prepared, rows: np.ndarray, most: int = 5) -> pd.Series:
-    """The different texts nearest to the centre of some rows, by row number. These are raw rows."""
-    if (column := readable_column(prepared)) is None:
+def typical_texts(prepared: Prepared, inside: np.ndarray, most: int = 5) -> pd.Series:
+    """Different texts that use some rows' words and lie near their centre. These are raw rows.
+
+    `inside` is a mask of the prepared rows. The result is by row number.
+    """
+    column, features = readable_column(prepared), features_behind(prepared)
+    if column is None or features is None or not inside.any():
         return pd.Series(dtype="str")
-    positions = np.arange(len(prepared.rows))[rows]
+    positions = np.flatnonzero(inside)
+    markers = features.values[positions][:, ranked_markers(features, inside, _MARKERS_LISTED)]
+    in_its_words = np.minimum(np.diff(markers.indptr), _ENOUGH_MARKERS)
     values = prepared.values[positions]
     values = np.nan_to_num(values) if isinstance(values, np.ndarray) else values
     remoteness = (values * values).sum(axis=1) - 2 * (values @ values.mean(axis=0))
-    nearest = positions[np.argsort(remoteness.round(9), kind="stable")]
+    nearest = positions[np.lexsort((remoteness.round(9), -in_its_words))]
     texts = tidy_texts(prepared.frame[column].iloc[nearest]).set_axis(prepared.rows[nearest])
     texts = texts[(texts != "") & ~texts.str.lower().duplicated()]
     return texts.head(most).rename(column).rename_axis("row")

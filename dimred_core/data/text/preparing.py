@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepared import Prepared
+from dimred_core.data.prepared import Prepared, chosen_weights
 from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.filling import Filling
 from dimred_core.data.steps.rows import RowSelection, cleaned
 from dimred_core.data.steps.scaling import Scaling
 from dimred_core.data.steps.shaping import fit_shaping
+from dimred_core.data.steps.weighting import weight_notes
 from dimred_core.data.table import Table
 from dimred_core.data.text.counting import tidy_texts
 from dimred_core.data.text.encoder import Encoder
@@ -56,6 +57,7 @@ def prepare_text(
         *choices.notes,
         info("text-encoded", f"{how}, in {counted(values.shape[1], 'dimension')}."),
         *selection.notes(),
+        *weight_notes(table, chosen_weights(table, choices, selection.rows), selection),
         *_repeat_notes(repeats),
         *cut_notes(cut, encoder),
         *_unused_notes(preparation),

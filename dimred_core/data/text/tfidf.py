@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +31,7 @@ _LOST = 0.01  # of the texts may be left with no word, so that no rare word need
 @stored("text-vocabulary")
 @dataclass(frozen=True, eq=False)
 class Vocabulary(Encoder):
-    stems: tuple[str, ...]  # in alphabetical order, which says nothing of any text
+    stems: np.ndarray  # as digests in rising order, so that a project lists no word of any text
     idf: np.ndarray
     is_rare: np.ndarray
     ignored: tuple[str, ...]  # function words, from published lists
@@ -68,9 +69,8 @@ class Vocabulary(Encoder):
 
     def without_rows(self) -> Self:
         kept = np.flatnonzero(~self.is_rare)
-        stems = tuple(self.stems[at] for at in kept)
-        parts = {name: getattr(self, name)[kept] for name in ("axes", "idf", "is_rare")}
-        return replace(self, stems=stems, **parts) if len(kept) < len(self.stems) else self
+        parts = {name: getattr(self, name)[kept] for name in ("axes", "stems", "idf", "is_rare")}
+        return replace(self, **parts) if len(kept) < len(self.stems) else self
 
 
 @stage
@@ -80,7 +80,7 @@ def fit_vocabulary(texts: pd.Series) -> Vocabulary:
         found = count_words(texts)
     work.progress(0.6, "Weighting words")
     ignored = function_words(found.words, found.uses)
-    every = sorted({stem(word) for word in found.words if word not in ignored})
+    every = np.unique(_digests(word for word in found.words if word not in ignored))
     counts = _by_stem(found, every, ignored)
     users = users_of(counts)
     kept = _shared_stems(counts, users)
@@ -90,7 +90,7 @@ def fit_vocabulary(texts: pd.Series) -> Vocabulary:
             "model, which compares their meaning."
         )
     idf = _weighting(None).fit(counts[:, kept]).idf_
-    stems, is_rare = tuple(every[at] for at in kept), users[kept] < FEWEST_ROWS
+    stems, is_rare = every[kept], users[kept] < FEWEST_ROWS
     return Vocabulary(_axes(counts[:, kept], idf), stems, idf, is_rare, tuple(sorted(ignored)))
 
 
@@ -113,10 +113,16 @@ def _shared_stems(counts: Any, users: np.ndarray) -> np.ndarray:
     return np.sort(kept[np.argsort(-users[kept], kind="stable")[:_MOST_STEMS]])
 
 
-def _by_stem(found: WordCounts, stems: Iterable[str], ignored: Iterable[str]) -> Any:
-    places, ignored = {one: at for at, one in enumerate(stems)}, set(ignored)
-    columns = [-1 if word in ignored else places.get(stem(word), -1) for word in found.words]
-    return merged(found.counts, columns, len(places))
+def _by_stem(found: WordCounts, stems: np.ndarray, ignored: Iterable[str]) -> Any:
+    places = pd.Index(stems).get_indexer(pd.Index(_digests(found.words)))
+    is_ignored = pd.Index(found.words, dtype="str").isin(ignored)
+    return merged(found.counts, np.where(is_ignored, -1, places), len(stems))
+
+
+def _digests(words: Iterable[str]) -> np.ndarray:
+    """Of their stems."""
+    each = (blake2b(stem(word).encode(), digest_size=8).digest() for word in words)
+    return np.frombuffer(b"".join(each), "<i8")
 
 
 def _weighting(idf: np.ndarray | None) -> Any:
