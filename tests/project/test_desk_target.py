@@ -48,3 +48,9 @@ def test_new_rows_outlast_the_desk_and_go_when_the_data_is_forgotten(desk, tmp_p
     assert Desk(shelf, key, shelf.get(key)).new_rows.content == b"use1\n1\n"
     desk.forget()
     assert desk.new_rows is None and not list(tmp_path.rglob("*.dimred"))
+
+
+def test_a_weight_that_becomes_the_target_weights_nothing(desk):
+    choose(desk, Preparation, weight="use2")
+    choose(desk, Preparation, target="use2")
+    assert desk.project.recipe[Preparation].weight is None
