@@ -14,6 +14,8 @@ from dimred_core.analyses.maps.figures import main_map
 from dimred_core.analyses.maps.findings import map_caption
 from dimred_core.data.dependence import NONE, RowSettings
 from dimred_core.data.preparation import Preparation
+from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.single_cells import GENES
 from dimred_core.figures.coloring import default_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
@@ -130,12 +132,16 @@ def _taken_as(kind: TableKind) -> None:
         "categories": ("Use components instead", Preparation, _AS_COMPONENTS),
         "components": ("Standardise them", Preparation, _STANDARD),
         "embedding": ("Standardise them", Preparation, _STANDARD),
+        "stored-cells": ("Start from the genes", Reading, {"sheet": GENES}),
         "kind-overruled": ("Let Dimred choose", Preparation, {"scaling": "auto"}),
         "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
     }
     for finding in kind.findings:
         if finding.code not in changes:
-            show.caption(finding.text)
+            if finding.code == "cells":  # Its detail has the steps from counts to components.
+                show.finding(finding, lead=False)
+            else:
+                show.caption(finding.text)
             continue
         label, cls, values = changes[finding.code]
         words, action = st.columns([4, 1], vertical_alignment="center")

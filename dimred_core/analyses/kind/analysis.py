@@ -119,10 +119,10 @@ class TableKind(Analysis):
 
     @property
     def _as_analysed(self) -> Prepared:
-        """Correspondence analysis takes a table as counts or categories, or else says why not."""
-        if self.study.map.method == "ca":
+        """These two methods take a table in their own way, or else say why they cannot."""
+        if (method := self.study.map.choices.map_method) in ("ca", "efa"):
             with suppress(DimredError):
-                return self.study.prepared("ca")
+                return self.study.prepared(method)
         return self.prepared
 
     def _findings(self) -> Iterator[Finding]:
