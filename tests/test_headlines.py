@@ -47,3 +47,11 @@ def test_only_rows_that_are_equal_in_every_column_are_offered_for_dropping():
     assert issue.finding.text.startswith("5 rows")
     assert len(study.replace(**issue.changes).prepared().rows) == 307
     assert len(study.replace(drop_repeats=True).prepared().rows) == 300
+
+
+def test_a_level_with_its_dummies_makes_no_groups():
+    rng = np.random.default_rng(0)
+    level = rng.choice([1, 2, 3, 4], 900, p=[0.7, 0.08, 0.1, 0.12])
+    frame = cloud(900, 4).assign(level=level, years=9 + 2 * level + rng.integers(0, 2, 900))
+    frame = frame.join(pd.get_dummies(level, prefix="level", dtype=int))
+    assert not dr.Study(frame).groups.judged.supported

@@ -96,3 +96,19 @@ def test_numbered_rows_are_a_series_if_they_drift_but_not_if_they_are_only_sorte
     assert time_of(measures(150, np.repeat([0, 1, 2], 50), seed)) is None
     related = measures(150, seed=seed).add(3 * measures(150, seed=9)["a"], axis=0)
     assert time_of(related.sort_values("a")) is None
+
+
+def test_uneven_runs_are_units_if_another_column_is_a_trait_of_each():
+    codes = np.repeat(np.arange(40) * 100 + 80, UNEVEN[:40])
+    size = np.repeat(np.random.default_rng(0).integers(10, 40, 40), UNEVEN[:40])
+
+    def role(**beside_it):
+        return dr.load(beside(measures(len(codes)), level=codes, **beside_it)).by_name["level"].role
+
+    assert (role(size=size), role(squared=(codes - 2000) ** 2)) == (Role.LABEL, Role.INPUT)
+
+
+def test_numbered_categories_are_no_measurements():
+    codes = np.random.default_rng(0).integers(1, 7, 100)
+    frame = measures(100).assign(occ10=codes * 510, ind_code=codes, race=codes % 2, rooms=codes)
+    assert dr.Study(frame).prepared().columns == (*"abcd", "race", "rooms")

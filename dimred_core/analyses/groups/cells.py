@@ -5,6 +5,7 @@ import numpy as np
 FEW_LEVELS = 12
 _HEAP = 3  # A value is a heap if it has this many times the rows of the values around it.
 _NEAR_MISSES = 3  # columns in which some other row differs from a repeated one, and in no other
+_FIRST_ROWS = 100  # enough to rule out that most columns follow from another
 _SAME_FACT = 0.999  # the correlation of two discrete columns that say one thing
 # A column's few most extreme cells may lie this share of its range beyond the others. They are
 # too few to make a group by heaping up there.
@@ -59,6 +60,20 @@ def facts_once(
             slope = centered[:, sibling] @ centered[:, fact] / squares[fact]
             mends.append((sibling, fact, float(slope)))
     return np.setdiff1d(np.arange(len(squares)), discrete[repeats]), gains, mends
+
+
+def recodes_joined(levels: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """`sources`, in which the dummies and recodes of a column have that column's number."""
+    joined, counts = sources.copy(), levels.max(axis=0, initial=0)
+    whole = np.flatnonzero(levels.all(axis=0))
+    for parent in whole[(counts[whole] > 2) & (counts[whole] <= FEW_LEVELS)]:
+        _, first, level = np.unique(levels[:, parent], return_index=True, return_inverse=True)
+        follows = whole
+        for rows in (np.arange(len(level))[:_FIRST_ROWS], np.arange(len(level))):
+            expected = levels[np.ix_(first[level[rows]], follows)]
+            follows = follows[(levels[np.ix_(rows, follows)] == expected).all(axis=0)]
+        joined[np.isin(joined, joined[follows])] = joined[parent]
+    return joined
 
 
 def levels_and_rounding(cells: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ from dimred_core.analyses.groups.cells import (
     filled_cells,
     levels_and_rounding,
     not_copies,
+    recodes_joined,
     tame_limits,
 )
 from dimred_core.methods.pca import principal_axes
@@ -135,7 +136,7 @@ def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
         telling=np.sort(np.argsort(-explained)[:_COLUMNS_FOR_TWINS]),
         discrete=np.searchsorted(kept, discrete),
         levels=levels[:, discrete],
-        sources=inputs[discrete],
+        sources=recodes_joined(levels[:, discrete], inputs[discrete]),
     )
 
 

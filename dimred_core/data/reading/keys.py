@@ -25,6 +25,7 @@ _MOSTLY = 0.8
 _FEWEST_EVEN_RUNS = 15
 _BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
 _ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|code)$")
+_ZIGZAG = 0.3  # Unrelated values change direction at two steps in three.
 _LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
 _ALIKE = 0.7  # the rank correlation of each row with the next
 
@@ -38,8 +39,10 @@ def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]
     for at in numbers:
         if _numbers_rows(marked[at].name, typed[at].values):
             marked[at] = replace(marked[at], role=Role.IDENTIFIER, reason="numbers the rows")
-        elif _runs_by_unit(marked[at].name, typed[at].values):
+        elif _runs_by_unit(at, typed):
             marked[at] = replace(marked[at], role=Role.LABEL, reason=UNIT)
+        elif naming.is_named_as_nominal(marked[at].name) and _has_many_values(typed[at].values):
+            marked[at] = replace(marked[at], role=Role.LABEL, reason="codes of categories")
     coded = [at for at in numbers if _is_named_as_key(marked[at].name)]
     if crossing := _crossing_time(marked, typed, coded):
         at, reason = crossing
@@ -67,7 +70,13 @@ def _is_date_part(column: Column, values: np.ndarray) -> bool:
 
 def _is_named_as_key(name: str) -> bool:
     words = naming.name_words(name) or [""]
-    return bool(_ENDS_AS_CODE.search(words[-1])) or naming.is_named_as_unit(name)
+    is_named = naming.is_named_as_unit(name) or naming.is_named_as_nominal(name)
+    return is_named or bool(_ENDS_AS_CODE.search(words[-1]))
+
+
+def _has_many_values(values: np.ndarray) -> bool:
+    """Two codes are as good as a yes and a no. More have an order that means nothing."""
+    return pd.Series(values[:_FIRST_ROWS]).nunique() > 2
 
 
 def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:
@@ -88,8 +97,9 @@ def _numbers_rows(name: str, values: np.ndarray) -> bool:
     return bool(np.mean(steps == 1) >= _MOSTLY or _is_named_as_key(name))
 
 
-def _runs_by_unit(name: str, values: np.ndarray) -> bool:
-    """Each value has one run of rows. A sorted measure has that too, but its runs are uneven."""
+def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
+    """Each value has one run of rows. A sorted measure has that too, so more is asked."""
+    name, values = typed[at].column.name, typed[at].values
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
     if not FEWEST_UNITS <= len(starts) <= len(values) / ROWS_TO_A_UNIT:
         return False
@@ -99,7 +109,18 @@ def _runs_by_unit(name: str, values: np.ndarray) -> bool:
     lengths = np.diff(starts, append=len(values))
     is_even = len(seen) >= _FEWEST_EVEN_RUNS and np.bincount(lengths).max() >= _MOSTLY * len(seen)
     is_counted = seen[0] <= 1 and _BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
-    return bool(is_even or is_counted or _is_named_as_key(name))
+    others = (x.values for x in typed[:_MOST_TRIED] if x.column.kind == "number")
+    is_named = _is_named_as_key(name)
+    return bool(is_even or is_counted or is_named or any(_is_trait(x, starts) for x in others))
+
+
+def _is_trait(values: np.ndarray, starts: np.ndarray) -> bool:
+    """Whether a column is the same within each run, and no smooth function of the run's number."""
+    steps = np.diff(values)
+    changes = np.flatnonzero(steps) + 1
+    if len(changes) < len(starts) / 2 or not np.isin(changes, starts).all():
+        return False
+    return bool(np.mean(np.diff(np.sign(steps[changes - 1])) != 0) > _ZIGZAG)
 
 
 def _crossing_time(

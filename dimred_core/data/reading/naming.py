@@ -17,6 +17,12 @@ _UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "
           "user", "student", "pupil", "child", "employee", "household", "account", "speaker",
           "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
           "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
+# Numbers under these names stand for categories, as do those of the standard classifications.
+_NOMINAL = re.compile(
+    r"region|state|province|county|country|district|precinct|ward|tract|neighbou?rhood|race|ethnic"
+    r"|ethnicity|religion|marital(?: status)?|occupation|industry|sector|brand|chain|clinic"
+    r"|cent(?:er|re)|site|litter|batch|(?:occ|isco|sic|naics|nace|icd) ?\d*|.+ code"
+)
 _DATES = {"date", "datetime", "timestamp", "datum", "fecha"}
 _YEARS = {"year", "yr", "fy", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "år", "rok"}
 _PERIODS = {"month", "week", "day", "quarter", "period", "time", "season", "wave", "cohort",
@@ -47,6 +53,10 @@ def is_named_as_registered(name: str) -> bool:
     words = name_words(re.sub(r"(?i)(?<=\w)(nummer|nr)\b", " nr", name))
     things = words[:-1] if words[1:] and words[-1] in _NUMBERING | {"#", "ref"} else words
     return bool(things) and _REGISTERED.issuperset(things)
+
+
+def is_named_as_nominal(name: str) -> bool:
+    return bool(_NOMINAL.fullmatch(" ".join(name_words(name))))
 
 
 def is_named_as_unit(name: str) -> bool:
