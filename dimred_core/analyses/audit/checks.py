@@ -56,6 +56,8 @@ def audit(prepared: Prepared) -> Audit:
     )
     some = numbers[: redundancy.MOST_COLUMNS, :: -(-rows // _ROWS_TO_CORRELATE)]
     some_names = tuple(np.array(measured, object)[: len(some)][kept := ~np.isnan(some).all(axis=1)])
+    some = some if kept.all() else some[kept]
+    compared = (some, some_names, redundancy.correlations(some))
     inputs = [c for c in prepared.table.columns if prepared.roles[c.name] is Role.INPUT]
     in_force = resolve(prepared.table, preparation).codes
     possible = {c.name: set(c.possible_codes).difference(in_force.get(c.name, ())) for c in inputs}
@@ -70,13 +72,13 @@ def audit(prepared: Prepared) -> Audit:
         constant=prepared.constant,
         repeats=(repeats := _surprising_repeats(columns)),
         copied_rows=repeats and int(copied(prepared.table, prepared.roles, prepared.rows).sum()),
-        sums=redundancy.exact_sums(some[kept], some_names),
+        sums=redundancy.exact_sums(*compared),
     )
     if (kind := kind_of(prepared)) in (InputKind.COUNTS, InputKind.CROSS_TABLE):
         return found  # Raw counts rise and fall together with their row's total.
     return replace(
         found,
-        copies=redundancy.near_copies(some[kept], some_names) if len(some_names) > 1 else (),
+        copies=redundancy.near_copies(*compared) if len(some_names) > 1 else (),
         loudest=_loudest(numbers, measured) if kind is InputKind.MEASUREMENTS else None,
         outliers=find_outliers(numbers, measured, prepared.rows),
     )

@@ -9,6 +9,7 @@ import numpy as np
 from dimred_core.analyses.audit.entry_errors import EntryError, entry_error, wild_cells
 from dimred_core.analyses.audit.symmetry import Symmetry
 from dimred_core.data.sampling import sample_rows
+from dimred_core.data.steps.column_arrays import over_blocks
 from dimred_core.work import progress
 
 _FEWEST_ROWS = 20
@@ -46,11 +47,15 @@ def find_outliers(columns: np.ndarray, names: tuple[str, ...], rows: np.ndarray)
     if count < _FEWEST_ROWS or not width:
         return Outliers()
     some = sample_rows(count, _ROWS_TO_FIT, 0)
-    scales = [Symmetry.of(column[some]) for column in columns]
+
+    def score(block: np.ndarray, into: np.ndarray) -> list[Symmetry]:
+        progress(0, "Looking for outliers")
+        fitted = [Symmetry.of(column[some]) for column in block]
+        into[:] = [scale.scores(column) for scale, column in zip(fitted, block, strict=True)]
+        return fitted
+
     scores = np.empty(columns.shape, np.float32)
-    for at, scale in enumerate(scales):
-        progress(at / width, "Looking for outliers")
-        scores[at] = scale.scores(columns[at])
+    scales = [scale for fitted in over_blocks(score, columns, scores) for scale in fitted]
     squares, leading, surprises = _distances(scores, some)
     errors = [
         entry_error(columns[at], wild, position, scale, names[at], int(rows[position]))
@@ -96,18 +101,20 @@ def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.nda
     width = len(scores)
     if width > _MOST_CORRELATED:
         return np.einsum("ij,ij->j", scores, scores), scores[:0], scores
-    sample = np.clip(scores[:, some], -_CLIP, _CLIP).astype(float)
+    sample = np.clip(scores.take(some, axis=1), -_CLIP, _CLIP)
     ridge, squares = 0.02 + width / len(some), np.sum(sample**2, axis=0)
     core = squares <= np.quantile(squares, 0.75)
     for last in (False, False, True):  # concentration steps, then all rows that are not far out
-        center = sample[:, core].mean(axis=1, keepdims=True)
-        covariance = np.atleast_2d(np.cov(sample[:, core]))
+        kept = sample.compress(core, axis=1)
+        kept -= (center := kept.mean(axis=1, keepdims=True))
+        covariance = (kept @ kept.T).astype(float) / (kept.shape[1] - 1)
         # A column that is mostly one value has little variance, which must not magnify the rest.
         np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 0.7) + ridge)
-        spread, axes = np.linalg.eigh(covariance)
         if not last:
-            squares = np.sum(((axes / np.sqrt(spread)).T @ (sample - center)) ** 2, axis=0)
-            core = ~_beyond(squares, 0.001)
+            centered = sample - center
+            pulls = np.linalg.inv(covariance).astype(np.float32) @ centered
+            core = ~_beyond(np.einsum("ij,ij->j", centered, pulls), 0.001)
+    spread, axes = np.linalg.eigh(covariance)
     whiten = (axes / np.sqrt(spread)).T.astype(np.float32)
     precision = whiten.T @ whiten
     own = np.diag(precision)[:, None]
@@ -116,10 +123,13 @@ def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.nda
     surprises = np.empty_like(scores)
     for start in range(0, len(squares), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        centered = scores[:, part] - center.astype(np.float32)
+        centered = scores[:, part] - center
         tamed = np.clip(centered, -_CLIP, _CLIP)
-        squares[part], leading[:, part] = np.sum((whiten @ centered) ** 2, axis=0), strong @ tamed
-        surprises[:, part] = (precision @ tamed + own * (centered - tamed)) / np.sqrt(own)
+        pulls, excess = precision @ tamed, centered - tamed
+        squares[part] = np.einsum("ij,ij->j", centered + excess, pulls)
+        wild = np.flatnonzero(excess.any(axis=0))
+        squares[start + wild] += np.sum((whiten @ excess[:, wild]) ** 2, axis=0)
+        leading[:, part], surprises[:, part] = strong @ tamed, (pulls + own * excess) / np.sqrt(own)
     return squares, leading, surprises
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core.data.correlation import pearson
+from dimred_core.data.steps.column_arrays import moments
 
 NEAR_COPY = 0.98
 MOST_COLUMNS = 2_000
@@ -33,13 +34,15 @@ def correlations(columns: np.ndarray) -> np.ndarray:
     return np.clip(np.nan_to_num(matrix), -1, 1)
 
 
-def near_copies(columns: np.ndarray, names: tuple[str, ...]) -> tuple[Copy, ...]:
+def near_copies(
+    columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray
+) -> tuple[Copy, ...]:
     """Each column that follows an earlier one, more closely than any pair would by chance."""
     rows = columns.shape[1]
     by_chance = (
         np.sqrt(1 - (100 * len(names) ** 2) ** (-2 / (rows - 2))) if rows >= FEWEST_PAIRS else 2
     )
-    close = np.tril(np.abs(matrix := correlations(columns)) >= max(NEAR_COPY, by_chance), -1)
+    close = np.tril(np.abs(matrix) >= max(NEAR_COPY, by_chance), -1)
     copies = []
     for at in np.flatnonzero(close.any(axis=1)):
         if close[at].any() and _agree_without_extremes(columns[[at, first := close[at].argmax()]]):
@@ -55,29 +58,28 @@ def _agree_without_extremes(pair: np.ndarray) -> bool:
     return bool(abs(correlations(tamed)[0, 1]) > 0.9)
 
 
-def exact_sums(columns: np.ndarray, names: tuple[str, ...]) -> tuple[Sum, ...]:
-    complete = columns[:, ~np.isnan(columns).any(axis=0)]
-    if complete.shape[1] < len(names) + 10 or len(names) < 3:
+def exact_sums(columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray) -> tuple[Sum, ...]:
+    is_complete = ~np.isnan(columns).any(axis=0)
+    if is_complete.sum() < len(names) + 10 or len(names) < 3:
         return ()
-    spread = complete.std(axis=1)
-    matrix = correlations(complete)
+    if not is_complete.all():
+        matrix = correlations(columns := columns[:, is_complete])
+    spread = moments(columns)[1]
     sums: list[Sum] = []
-    left = matrix.copy()  # the covariance that the columns so far leave unexplained
+    root = np.empty_like(matrix)  # Cholesky's, with a line for each free column
     free: list[int] = []
     for at in np.flatnonzero(spread).tolist():
-        if left[at, at] < _ROUNDED and len(sums) < 20:
-            weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
-            members = np.array([*free, at])[
-                used := np.abs(weights) > max(1e-6, left[at, at]) ** 0.5
-            ]
-            found = _as_sum(weights[used] / spread[members], [names[x] for x in members])
-            if len(members) > 2 and (found.form != "combination" or left[at, at] < _EXACT):
-                sums.append(found)
-        if left[at, at] >= _ROUNDED:
+        # The covariances that the columns so far leave unexplained.
+        left = matrix[at] - root[: len(free), at] @ root[: len(free)]
+        if left[at] >= _ROUNDED:
+            root[len(free)] = left / np.sqrt(left[at])
             free.append(at)
-            left[at + 1 :, at + 1 :] -= np.outer(
-                left[at + 1 :, at], left[at, at + 1 :] / left[at, at]
-            )
+        elif len(sums) < 20:
+            weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
+            members = np.array([*free, at])[used := np.abs(weights) > max(1e-6, left[at]) ** 0.5]
+            found = _as_sum(weights[used] / spread[members], [names[x] for x in members])
+            if len(members) > 2 and (found.form != "combination" or left[at] < _EXACT):
+                sums.append(found)
     return tuple(sums)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.data.steps.column_arrays import sorted_quantiles
+
 _RATING_LEVELS = 11
 _NORMAL_REACH = 1.645  # from the median to the 95th percentile
 
@@ -18,7 +20,8 @@ class Symmetry:
     @classmethod
     def of(cls, column: np.ndarray) -> "Symmetry":
         ordered = np.sort(column[~np.isnan(column)])
-        levels, counts = np.unique(ordered, return_counts=True)
+        starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > 0)
+        levels, counts = ordered[starts], np.diff(starts, append=len(ordered))
         is_measure = len(levels) > _RATING_LEVELS
         if len(levels) < 3:
             return cls()
@@ -27,7 +30,7 @@ class Symmetry:
         )
         if is_measure:
             ordered = _without_far_groups(ordered[ordered != spike])
-        low, center, high = np.quantile(ordered, [0.05, 0.5, 0.95])
+        low, center, high = sorted_quantiles(ordered[None], [0.05, 0.5, 0.95])[:, 0]
         left, right = center - low, high - center
         if high == low or (not np.isnan(spike) and len(ordered) < 20):
             return cls()

@@ -1,11 +1,18 @@
 """Preparing works in place on `columns`: the table transposed, so that each is contiguous."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from dimred_core.work import thread_map
+
+T = TypeVar("T")
+
 _CELLS_AT_ONCE = 2**17
+_CELLS_WORTH_THREADS = 2**21
+_ROWS_WORTH_A_BRACKET = 2_000
 
 
 def blocks(columns: np.ndarray) -> Iterator[np.ndarray]:
@@ -13,6 +20,14 @@ def blocks(columns: np.ndarray) -> Iterator[np.ndarray]:
     step = max(1, _CELLS_AT_ONCE // max(1, columns.shape[1]))
     for start in range(0, max(1, len(columns)), step):
         yield columns[start : start + step]
+
+
+def over_blocks(function: Callable[..., T], *arrays: np.ndarray) -> list[T]:
+    """Apply a function to the like blocks of some arrays, on every core if they are large."""
+    together = list(zip(*map(blocks, arrays), strict=True))
+    with thread_map(arrays[0].size > _CELLS_WORTH_THREADS) as spread:
+        found = dict(spread(lambda parts: function(*parts), together))
+    return [found[at] for at in range(len(together))]
 
 
 def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> np.ndarray:
@@ -67,19 +82,32 @@ def sorted_quantiles(ordered: np.ndarray, shares: Sequence[float]) -> np.ndarray
 
 
 def medians(columns: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
-    if cases is not None:
+    if cases is not None or columns.shape[1] < _ROWS_WORTH_A_BRACKET:
         return quantiles(columns, [0.5], cases)[0]
-    found = []
-    for block in blocks(columns):
-        count = block.shape[1]
-        split = np.partition(block, count // 2)
-        # Gaps sort last, so the upper half shows whether there are any.
-        upper = split[:, count // 2 :].min(axis=1)
-        middle = upper if count % 2 else split[:, : count // 2].max(axis=1) / 2 + upper / 2
-        if (gappy := np.isnan(upper)).any():
-            middle[gappy] = quantiles(block[gappy], [0.5])[0]
-        found.append(middle)
-    return np.concatenate(found)
+    return np.concatenate(over_blocks(_bracketed_medians, columns))
+
+
+def _bracketed_medians(block: np.ndarray) -> np.ndarray:
+    """A sample brackets each median, and only the cells between are sorted. Ties cost nothing."""
+    sample = np.sort(block[:, :: int(block.shape[1] ** 0.3) | 1])
+    reach = min(1.6 / np.sqrt(sample.shape[1]), 0.5)  # about three deviations
+    places = np.outer(np.sum(~np.isnan(sample), axis=1) - 1, [0.5 - reach, 0.5 + reach])
+    low, high = np.take_along_axis(sample, places.astype(int), axis=1).T[:, :, None]
+    from_low, inside = block >= low, (block > low) & (block < high)
+    to_high, present = block <= high, ~np.isnan(block)
+    found = np.empty(len(block))
+    for at, column in enumerate(block):
+        count, passed = np.count_nonzero(present[at]), np.count_nonzero(column <= low[at, 0])
+        if 2 * min(np.count_nonzero(from_low[at]), np.count_nonzero(to_high[at])) <= count:
+            found[at] = quantiles(column[None], [0.5])[0, 0]  # The sample misled.
+            continue
+        ordered = np.concatenate([low[at], np.sort(column.compress(inside[at])), high[at]])
+        first, second = (
+            ordered[min(max(int(rank - passed) + 1, 0), len(ordered) - 1)]
+            for rank in ((count - 1) // 2, count // 2)
+        )
+        found[at] = first / 2 + second / 2
+    return found
 
 
 def extremes(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
