@@ -44,7 +44,8 @@ from dimred_core.methods.result import Result, as_drawn
 from dimred_core.notes import amount
 
 _FEWEST_LETTERS = 9
-_VERDICT_COLORS = (ACCENT, "#7DB8E3", "#B9A3D0", MUTED, CONTRAST)
+_VERDICT_COLORS = {"holds": ACCENT, "overlaps": "#7DB8E3", "one-column": "#B9A3D0",
+                   "one-word": "#B9A3D0", "slice": MUTED, "fragile": CONTRAST}  # fmt: skip
 
 
 def groups_chart(prepared: Prepared, result: Result, coloring: Coloring | None) -> Chart:
@@ -108,8 +109,13 @@ def _wrapped(name: str, letters: int) -> str:
 def counts_chart(by_count: pd.DataFrame) -> Chart:
     """`by_count` is from `stability_by_count`."""
     bars = [
-        go.Bar(x=by_count.index, y=by_count[verdict], name=verdict, marker_color=color)
-        for verdict, color in zip(VERDICTS, _VERDICT_COLORS, strict=True)
+        go.Bar(
+            x=by_count.index,
+            y=by_count[verdict],
+            name=verdict,
+            marker_color=_VERDICT_COLORS[verdict],
+        )
+        for verdict in VERDICTS
         if by_count[verdict].any()
     ]
     figure = new_figure(bars, x="Number of groups", y="Groups with each verdict", height=300)
