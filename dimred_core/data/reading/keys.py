@@ -27,7 +27,7 @@ _BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 
 _ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|code)$")
 _ZIGZAG = 0.3  # Unrelated values change direction at two steps in three.
 _LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
-_ALIKE = 0.7  # the rank correlation of each row with the next
+_ALIKE = 0.5  # the rank correlation of each row with the next
 
 
 def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]:
