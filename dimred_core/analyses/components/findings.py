@@ -11,7 +11,7 @@ from dimred_core.analyses.components.reconstruction import Reconstruction
 from dimred_core.notes import Finding, counted, listing, percent
 
 _ENOUGH_FOR_A_PICTURE, _TOO_LITTLE_FOR_ONE = 0.5, 0.4
-_ENOUGH_FOR_A_SUMMARY = 0.45
+_ENOUGH_FOR_A_SUMMARY, _WORTH_A_SUMMARY = 0.45, 0.2
 _MOST_NAMED = 4
 _ENOUGH_SHARED = 0.8
 _TABLE_CAPTIONS = {
@@ -296,7 +296,8 @@ def dimensions_sentence(advice: Advice) -> str:
     if not k:
         return f"There is nothing to reduce: no summary of the {columns} does better than chance."
     held = f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation"
-    if advice.held_by(k) < _ENOUGH_FOR_A_SUMMARY:
+    anyway = k / len(advice.shares)  # what as many unrelated columns would hold
+    if advice.held_by(k) < max(_ENOUGH_FOR_A_SUMMARY, anyway + _WORTH_A_SUMMARY * (1 - anyway)):
         patterns = counted(k, "shared pattern beats", "shared patterns beat")
         return f"The {columns} are loosely related: {patterns} chance, but only {held}."
     return f"The {columns} come down to {counted(k, 'underlying dimension')}, which {held}."
