@@ -10,7 +10,7 @@ import pandas as pd
 
 from dimred_core.data.identity import MOST_CATEGORIES
 from dimred_core.data.reading.naming import name_words
-from dimred_core.data.table import Column, Role
+from dimred_core.data.table import Column, Role, Table
 
 WEIGHT, REPLICATE = "a weight", "a replicate weight"
 
@@ -41,6 +41,7 @@ _WORTH_A_LOOK = re.compile(r"(?i)w|poids|peso|pond|freq|count|cases|anzahl|effec
 # The European Social Survey has four, and these two correct for most.
 _PREFERRED = ("anweight", "pspwght")
 _FEWEST_ROWS = 50  # for a mean of 1 to be no accident
+_ROWS_OF_A_SURVEY = 1_000
 _MOST_LEVELS = 11
 _BODY_WEIGHTS = (20, 400)  # a median in kilograms or pounds
 
@@ -49,9 +50,7 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
     """The columns, with those that hold weights kept out of the inputs. `cells` are by column."""
     inputs = [at for at, x in enumerate(columns) if x.role is Role.INPUT and x.kind == "number"]
     marked = list(columns)
-    if len(inputs) == 1 and _counts_combinations(inputs[0], columns, cells):
-        marked[inputs[0]] = _set_apart(columns[inputs[0]], WEIGHT)
-    if len(inputs) < 2 or len(inputs) == len(cells[0]):  # A square of numbers may be a matrix.
+    if len(columns) < 2 or len(inputs) == len(cells[0]):  # A square of numbers may be a matrix.
         return marked
     are_ratings = sum(columns[at].is_item for at in inputs) >= 2 * len(inputs) / 3
     for at in inputs:
@@ -79,6 +78,17 @@ def usual_weight(columns: Sequence[Column]) -> str | None:
     names = [column.name for column in columns if column.reason == WEIGHT]
     preferred = (name for wanted in _PREFERRED for name in names if name.lower() == wanted)
     return next(preferred, names[0] if names else None)
+
+
+def may_be_weight(column: Column, table: Table) -> bool:
+    """Plainly named, and more uneven than one kind of body is. Parcels and animals can be too."""
+    name = column.name
+    if len(table.frame) < _ROWS_OF_A_SURVEY or column.unit or not _WORTH_A_LOOK.search(name):
+        return False
+    if name not in table.by_name or not _PERHAPS.fullmatch(_spaced(name)):
+        return False
+    low, high = table.frame[name].quantile([0.02, 0.98])
+    return bool(low >= 0 and high > 5 * low)
 
 
 def is_named_as_count(name: str) -> bool:
@@ -118,18 +128,12 @@ def _counts_patterns(
     """A line for each pattern of answers, and how many gave it. Single cases would repeat."""
     counts, others = cells[at], [x for x in inputs if x != at]
     levels = _levels_of_patterns(counts, others, columns, cells)
+    if not others:  # as in R's `as.data.frame(table(...))`
+        return len(levels) >= 2 and levels.max() <= min(MOST_CATEGORIES, len(counts) / 2)
     if len(levels) < 3 or levels.max() > _MOST_LEVELS:
         return False
     pairs = len(counts) * (len(counts) - 1) / 2
     return bool(np.log(pairs / 5) > np.log(np.maximum(levels, 1)).sum())
-
-
-def _counts_combinations(at: int, columns: Sequence[Column], cells: Sequence[Any]) -> bool:
-    """The only number beside some categories, as in R's `as.data.frame(table(...))`."""
-    if not is_named_as_count(columns[at].name):
-        return False
-    levels = _levels_of_patterns(cells[at], [], columns, cells)
-    return len(levels) >= 2 and levels.max() <= min(MOST_CATEGORIES, len(cells[at]) / 2)
 
 
 def _levels_of_patterns(

@@ -69,6 +69,22 @@ def test_a_weight_is_told_from_a_measure(others, name, values, is_weight):
     assert (prepared.weights is not None) == is_weight == (name not in prepared.columns)
 
 
+def test_a_weight_beside_categories_alone_is_recognised():
+    answers = _RATINGS.map("xyzxyzxy".__getitem__)
+    study = dr.Study(answers.assign(survey_weight=_UNEVEN))
+    assert study.prepared().weights.column == "survey_weight"
+    assert study.correspondence.is_usual
+
+
+@pytest.mark.parametrize(("spread", "is_asked"), [(0.8, True), (0.2, False)])
+def test_a_plain_weight_that_could_be_either_is_asked_about(spread, is_asked):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1_200, 3)), columns=list("abc"))
+    study = dr.Study(frame.assign(weight=70 * rng.lognormal(0, spread, 1_200)))
+    assert study.prepared().weights is None
+    assert ("may-be-weight" in {x.code for x in study.kind.findings}) == is_asked
+
+
 def test_of_several_weights_one_is_used_and_none_is_analysed():
     weights = dict.fromkeys(("dweight", "pspwght", "repwt1", "repwt2", "psu"), _UNEVEN)
     prepared = dr.Study(_MEASURES.assign(**weights)).prepared()
