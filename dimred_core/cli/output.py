@@ -58,7 +58,8 @@ def announce(
     findings: Iterable[Finding], notes: Iterable[Note], out: Path, project: Project | None = None
 ) -> None:
     lines = [finding.text for finding in findings]
-    lines += [f"{'Warning' if n.level == 'warning' else 'Note'}: {n.text}" for n in notes]
+    unsaid = [note for note in notes if note.text not in lines]
+    lines += [f"{'Warning' if n.level == 'warning' else 'Note'}: {n.text}" for n in unsaid]
     closing = f"Written to {out}"
     if project and (held := rows_held(project)):
         closing += f". {PROJECT} holds {held}; --without-data gives one that holds no rows."
