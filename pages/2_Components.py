@@ -51,7 +51,10 @@ else:
         on_lasso = selection.by_lasso(prepared, [result.points[:, list(pair)]])
         show.chart(chart, "scores", on_lasso=on_lasso if len(pair) == 2 else None)
     with right:
-        tabs.loading_table(meaning)
+        if components.genes is None:
+            tabs.loading_table(meaning)
+        else:
+            tabs.gene_table(components.genes)
 
 for finding in components.meanings:
     show.finding(finding, lead=False)

@@ -7,7 +7,7 @@ from dimred_core.methods.ca import CaSettings
 from pages._components import sidebar
 from pages._ui import controls, show, state
 
-_MAP_SIZE = (860, 480)
+_MAP_SIZE, _FIRST_MAP_SIZE = (860, 560), (580, 440)
 _PERCENT = st.column_config.NumberColumn(format="percent")
 _POINTS = (
     "A contribution is a point's part in an axis. cos² is how much of the point's own distance "
@@ -59,9 +59,9 @@ def first_pictures(analysis: Correspondence) -> None:
     """For the Overview."""
     left, right = st.columns([2, 1], gap="medium")
     with left:
-        show.chart(analysis.map_chart(size=(580, 380)), "first-picture")
+        show.chart(analysis.map_chart(size=_FIRST_MAP_SIZE), "first-picture")
     with right:
-        show.chart(analysis.inertia_chart().at_height(380), "first-scree")
+        show.chart(analysis.inertia_chart().at_height(_FIRST_MAP_SIZE[1]), "first-scree")
     for finding in analysis.meanings:
         show.finding(finding, lead=False)
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import pandas as pd
 import streamlit as st
 
+from dimred_core.analyses.cells.genes import gene_ends
 from dimred_core.analyses.components import figures, findings, tables
 from dimred_core.analyses.components.across import comparable_columns
 from dimred_core.analyses.components.analysis import Components
@@ -31,10 +33,15 @@ class View:
 def available(components: Components) -> dict[str, Callable[[Components, View], None]]:
     """The tabs that apply to this table and this k."""
     has_rows, k = not components.prepared.matrix, components.model.k
+    # Columns that are components already would each load on one component alone.
+    has_loadings = components.advice.basis != "given"
     tabs = {
         "Why this many": (criteria, True),
-        "Top columns": (top_columns, True),
-        "Biplot and circle" if has_rows else "Correlation circle": (biplot, k >= 2),
+        "Top columns": (top_columns, has_loadings),
+        "Biplot and circle" if has_rows else "Correlation circle": (
+            biplot,
+            has_loadings and k >= 2,
+        ),
         "3D": (three_dimensions, has_rows and k >= 3),
         "Across groups": (across, has_rows),
         "What is lost": (what_is_lost, has_rows),
@@ -60,6 +67,12 @@ def loading_table(meaning: Meaning) -> None:
     options = {"height": height, "row_height": 28, "column_config": two_places}
     show.table(table, kind, styled=figures.shaded_table(table), **options)
     show.caption(findings.table_caption(kind, meaning))
+
+
+def gene_table(loadings: pd.DataFrame) -> None:
+    st.dataframe(gene_ends(loadings), alt="genes", row_height=28)
+    show.caption("The genes whose log expression correlates most with each component.")
+    show.download(loadings, "gene-loadings", "Download all genes' correlations", index=True)
 
 
 def criteria(components: Components, view: View) -> None:

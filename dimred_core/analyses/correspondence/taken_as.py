@@ -35,6 +35,7 @@ def inputs_finding(prepared: Prepared, is_automatic: bool) -> Finding | None:
         axes = "principal components" if kind is InputKind.COMPONENTS else "dimensions"
         text = f"Taken as {counted(len(prepared.rows), 'cell')} on {columns:,} {axes}, {made}."
         detail = " ".join(x.text for x in prepared.table.notes if x.code in _STEPS) or _UNSCALED
+        return Finding("cells" if expression.axes else "stored-cells", text, detail, "nothing")
     elif kind is InputKind.COMPONENTS:
         text, detail = f"Taken as {rows} on {columns:,} principal components.", _UNSCALED
     else:

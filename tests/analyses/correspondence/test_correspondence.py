@@ -60,6 +60,22 @@ def test_categories_give_factominers_multiple_analysis(case):
     assert_same_points(found.solution.rows, wanted["rows"], slice(10))
 
 
+def test_a_line_for_each_cell_gives_the_cross_table(tmp_path):
+    lines = pd.read_csv(TASKS).melt("Task", var_name="Doer", value_name="Freq")
+    lines[lines["Freq"] > 0].to_csv(path := tmp_path / "lines.csv", index=False)
+    found = dr.Study(path).first_look.summary()
+    np.testing.assert_allclose(found["eigenvalues"], R["housetasks"]["eigenvalues"], atol=1e-9)
+
+
+@pytest.mark.parametrize("stated", [None, "counts"])
+def test_a_table_of_frequencies_gives_what_its_cases_give(stated):
+    cases = pd.read_csv(TEA)[["tearoom", "friends", "packing", "shop"]]
+    tally = cases.value_counts().rename("Freq").reset_index()
+    found, wanted = dr.Study(tally, input=stated).first_look, dr.Study(cases).first_look
+    np.testing.assert_allclose(found.model.inertias, wanted.model.inertias)
+    assert found.suggested_k == wanted.suggested_k > 0
+
+
 def test_new_rows_are_placed_as_supplementary_ones(tmp_path):
     tasks, tea = pd.read_csv(TASKS), pd.read_csv(TEA)
     axes = ["dim1", "dim2", "dim3"]
