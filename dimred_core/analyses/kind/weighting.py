@@ -1,5 +1,6 @@
 """How the rows are weighted, as every interface says it."""
 
+from typing import Any
 
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.weighting import weights_sentence
@@ -32,3 +33,12 @@ def possible_weight(prepared: Prepared) -> str | None:
     stated = {entry.rpartition("=")[0] for entry in prepared.preparation.roles}
     inputs = (x for x in prepared.preparer.numbers if x.name not in stated)
     return next((x.name for x in inputs if may_be_weight(x, prepared.table)), None)
+
+
+def weighting_summary(prepared: Prepared) -> dict[str, Any]:
+    weights = prepared.weights
+    return {
+        "weight": weights and weights.column,
+        "weight_kind": weights and ("frequency" if weights.is_frequency else "survey"),
+        "effective_size": weights and weights.size,
+    }
