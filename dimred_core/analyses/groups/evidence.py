@@ -14,8 +14,8 @@ from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.weights import Weights
 from dimred_core.notes import Note
 
-Verdict = Literal["holds", "overlaps", "one-column", "slice", "fragile"]
-VERDICTS: tuple[Verdict, ...] = ("holds", "overlaps", "one-column", "slice", "fragile")
+Verdict = Literal["holds", "overlaps", "one-column", "one-word", "slice", "fragile"]
+VERDICTS: tuple[Verdict, ...] = ("holds", "overlaps", "one-column", "one-word", "slice", "fragile")
 SUPPORTED: tuple[Verdict, ...] = ("holds", "overlaps")
 
 SURE = 0.9
@@ -52,7 +52,7 @@ class Group:
     sure_share: float = 0.0  # of its rows, those that belong with a probability of `SURE`
     name: str = ""  # suggested by what sets it apart
     weighted_share: float | None = None  # of all of the weight, if rows are weighted
-    words: tuple[str, ...] = ()  # for texts that share these words, and no topic behind them
+    words: tuple[str, ...] = ()  # those that a "one-word" group gathers around
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from dimred_core.notes import Finding, Note, counted, info, listing, percent
 VERDICT_MEANINGS: dict[Verdict, str] = {
     "holds": "There is a gap between it and every other group.",
     "overlaps": "It is a separate population that touches another.",
-    "one-column": "It is only the values of discrete columns, and goes when they are left out. "
-    "Among texts, it is only a shared word.",
+    "one-column": "It is only the values of discrete columns, and goes when they are left out.",
+    "one-word": "Its texts share a word or two, but no topic could be shown behind them.",
     "slice": "It comes back, but no border could be shown: it may be a cut through one population.",
     "fragile": "No border could be shown, and it changes with the sample.",
 }
@@ -36,14 +36,12 @@ _WHAT_THEY_DO: dict[Verdict, tuple[str, str]] = {
     "holds": ("holds", "hold"),
     "overlaps": ("overlaps another", "overlap"),
     "one-column": ("is only a value of {}", "are only values of {}"),
+    "one-word": ("only shares a word", "only share a word"),
     "slice": ("is a slice", "are slices"),
     "fragile": ("is fragile", "are fragile"),
 }
-_OF_WORDS: dict[Verdict, tuple[str, str]] = {
-    "one-column": ("only shares a word", "only share a word")
-}
 _WHAT_THAT_MEANS: dict[Verdict, str] = {
-    "holds": "A group that holds has a gap around it in the original columns.",
+    "holds": "A group that holds has a gap around it in {}.",
     "overlaps": "Groups that overlap are separate populations, with some rows between them.",
     "slice": "A slice comes back in other samples, but its border is a choice.",
     "fragile": "A fragile group changes with the sample.",
@@ -93,11 +91,13 @@ def _verdicts_finding(groups: Groups) -> Finding:
             "borders are a choice and not a discovery, and you can choose any other number.",
             "nothing",
         )
-    meanings = [text for verdict, text in _WHAT_THAT_MEANS.items() if groups.having(verdict)]
+    has_columns = groups.portraits is None or groups.portraits.noun == "column"
+    space = "the original columns" if has_columns else "the data, and not only on the map"
+    meanings = [text.format(space) for key, text in _WHAT_THAT_MEANS.items() if groups.having(key)]
     detail = " ".join([*meanings, *_what_is_supported(groups)])
     every = "Both groups" if count == 2 else f"All {count} groups"
     if len(groups.having("holds")) == count:
-        reason = "Each has a gap around it in the original columns."
+        reason = f"Each has a gap around it in {space}."
         return Finding(
             "groups-hold", f"{every} hold.", " ".join([reason, *_what_is_supported(groups)])
         )
@@ -125,6 +125,8 @@ def groups_sentence(groups: Groups, user_names: Sequence[str]) -> str:
             if groups.supported_count:
                 natural = f"the evidence supports {groups.supported_count}"
             return f"The rows are cut into {count} groups, as the analyst asked; {natural}."
+        if groups.having("one-word") and groups.basis == "evidence":
+            return "No topics could be shown: the texts only gather around single words."
         cut = f" For convenience, the rows are cut into {count} segments"
         if len(groups.having("one-column")) == count:
             cut += f", which follow the values of {_defining_columns(groups)}"
@@ -299,10 +301,9 @@ def _what_is_supported(groups: Groups) -> list[str]:
 
 def _tally(groups: Groups) -> str:
     columns = _defining_columns(groups)
-    doing = _WHAT_THEY_DO | (_OF_WORDS if any(one.words for one in groups.groups) else {})
     whole = {len(groups.groups): "both" if len(groups.groups) == 2 else "all"}
     return listing(
-        f"{whole.get(count, count)} {doing[verdict][count > 1].format(columns)}"
+        f"{whole.get(count, count)} {_WHAT_THEY_DO[verdict][count > 1].format(columns)}"
         for verdict in VERDICTS
         if (count := len(groups.having(verdict)))
     )
