@@ -112,7 +112,8 @@ class Labels(Analysis):
             yield Section(self.name, self.title, self.page, first, chart, tuple(rest), weight=60)
         elif classes := self.classes_finding:
             title = "Whether the classes differ"
-            yield Section(self.name, title, self.page, classes, chart, weight=60)
+            question = f"classes of {self.column}"
+            yield Section(self.name, title, self.page, classes, chart, weight=60, question=question)
 
     @property
     def _has_strays(self) -> bool:
