@@ -112,3 +112,18 @@ def test_numbered_categories_are_no_measurements():
     codes = np.random.default_rng(0).integers(1, 7, 100)
     frame = measures(100).assign(occ10=codes * 510, ind_code=codes, race=codes % 2, rooms=codes)
     assert dr.Study(frame).prepared().columns == (*"abcd", "race", "rooms")
+
+
+def test_numbers_that_were_handed_out_are_identifiers_but_ranks_and_amounts_are_not():
+    rng = np.random.default_rng(0)
+    bibs = rng.permutation(np.r_[1:90, 500:620])[:200]
+    frame = beside(measures(200), bib_num=bibs, rank=rng.permutation(200) + 1)
+    frame = frame.assign(cell_number=rng.integers(100, 400, 200))
+    assert dr.Study(frame).prepared().columns == ("rank", *"abcd", "cell_number")
+
+
+def test_planned_times_are_no_input_and_measured_ones_are():
+    planned = np.tile([152, 174, 201, 469, 496], 40)
+    measured = np.random.default_rng(0).poisson(12, 200)
+    assert "time" not in dr.Study(measures(200).assign(time=planned)).prepared().columns
+    assert "time" in dr.Study(measures(200).assign(time=measured)).prepared().columns

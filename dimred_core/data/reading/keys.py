@@ -24,17 +24,14 @@ _MOST_TRIED = 12
 _MOSTLY = 0.8
 _FEWEST_EVEN_RUNS = 15
 _BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
-_ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|code)$")
+_ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|number|code)$")
 _ZIGZAG = 0.3  # Unrelated values change direction at two steps in three.
 _LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
 _ALIKE = 0.5  # the rank correlation of each row with the next
 
 
 def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]:
-    marked = [
-        replace(x, role=Role.DATE, reason=DATE_PART) if _is_date_part(x, item.values) else x
-        for x, item in zip(columns, typed, strict=True)
-    ]
+    marked = [_as_time(x, item.values) for x, item in zip(columns, typed, strict=True)]
     numbers = list(_possible_codes(marked, typed))
     for at in numbers:
         if _numbers_rows(marked[at].name, typed[at].values):
@@ -59,9 +56,26 @@ def _is_number_input(column: Column) -> bool:
     return column.role is Role.INPUT and column.kind == "number"
 
 
+def _as_time(column: Column, values: np.ndarray) -> Column:
+    if not _is_number_input(column):
+        return column
+    if _is_date_part(column, values):
+        return replace(column, role=Role.DATE, reason=DATE_PART)
+    if naming.is_named_as_time(column.name) and _is_schedule(values):
+        return replace(column, role=Role.DATE, reason="the times of a schedule")
+    return column
+
+
+def _is_schedule(values: np.ndarray) -> bool:
+    """Times that were planned recur about equally often. Times that were measured do not."""
+    counts = pd.Series(values).value_counts()
+    is_even = np.mean(counts >= _MOSTLY * counts.max()) >= _MOSTLY
+    return bool(len(counts) > 2 and counts.max() >= FEWEST_UNITS and is_even)
+
+
 def _is_date_part(column: Column, values: np.ndarray) -> bool:
     highest = DATE_PARTS.get(column.name.lower())
-    if highest is None or not _is_number_input(column):
+    if highest is None:
         return False
     known = values[~np.isnan(values)]
     fits = known.min(initial=0) == 0 and 1 < known.max(initial=0) <= highest
@@ -90,11 +104,16 @@ def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterat
 
 
 def _numbers_rows(name: str, values: np.ndarray) -> bool:
-    """A counter with a few rows taken out, or a code that only ever rises."""
-    steps = np.diff(values[~np.isnan(values)])
-    if len(steps) < FEWEST_IN_A_SERIES or (steps <= 0).any():
+    """A counter with a few rows taken out, a code that only rises, or numbers handed out."""
+    known, is_named = values[~np.isnan(values)], _is_named_as_key(name)
+    if len(known) <= FEWEST_IN_A_SERIES:
         return False
-    return bool(np.mean(steps == 1) >= _MOSTLY or _is_named_as_key(name))
+    if ((steps := np.diff(known)) > 0).all():
+        return bool(is_named or np.mean(steps == 1) >= _MOSTLY)
+    # A measure whose values lay so close together would often repeat. Ranks start from 1.
+    gaps = np.diff(np.sort(known))
+    is_handed_out = np.mean(gaps == 0) < 0.05 and np.mean(gaps == 1) > 0.5
+    return bool(is_handed_out and (is_named or known.min() > len(known)))
 
 
 def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
