@@ -181,5 +181,6 @@ def _move_smoothly(columns: Sequence[Column], typed: Sequence[Typed]) -> bool:
     near, far = steps.abs().median(), cells.diff(_LAG).abs().median()
     is_sorted = (steps.min() >= 0) | (steps.max() <= 0)
     ranks = cells.rank()
-    drifting = (near > 0) & (far >= _DRIFT * near) & (ranks.corrwith(ranks.shift()) >= _ALIKE)
+    is_alike = ranks.corrwith(ranks.shift()) >= _ALIKE + 1.5 / np.sqrt(len(cells))
+    drifting = (near > 0) & (far >= _DRIFT * near) & is_alike
     return bool(drifting.mean() >= 0.5 and (drifting & ~is_sorted).sum() >= 2)
