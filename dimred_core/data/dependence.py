@@ -78,8 +78,10 @@ def find_dependence(prepared: Prepared, settings: RowSettings) -> Dependence:
     unit, time = settings.named_in(prepared.table)
     if settings.group_column is None:
         by_unit = (_by_unit(prepared, name) for name in _possible_units(prepared) if name != time)
+        # A donor marks a few of the cells' components, however little that is of them all.
+        notable = by_unit if prepared.table.expression else filter(_is_notable, by_unit)
         # Of nested units, such as pupils in schools, the larger keeps both together.
-        found = sorted(filter(_is_notable, by_unit), key=lambda one: one.unit_count)
+        found = sorted(notable, key=lambda one: one.unit_count)
         unit = found[0].unit if found else None
     if unit:
         found_unit = _by_unit(prepared, unit)

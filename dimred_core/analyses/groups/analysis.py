@@ -1,6 +1,7 @@
 """Groups and their verdicts, as an analysis."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -231,6 +232,8 @@ class Grouping(Analysis):
     def _thinned(self) -> Prepared:
         if not (found := self.study.kind.dependence):
             return self.prepared
+        if self.prepared.table.expression:  # See `donors`.
+            return replace(self.prepared, unit=found.unit)
         question = (self.prepared, found.unit, found.time)
         return self.run(thinned, *question, text="Looking at the rows", is_light=True)
 

@@ -53,6 +53,7 @@ class Group:
     name: str = ""  # suggested by what sets it apart
     weighted_share: float | None = None  # of all of the weight, if rows are weighted
     words: tuple[str, ...] = ()  # those that a "one-word" group gathers around
+    is_one_unit: bool = False  # for cells that stand apart, and nearly all have one donor
 
 
 @dataclass(frozen=True, eq=False)

@@ -185,6 +185,9 @@ def group_finding(group: Group, names: dict[int, str]) -> Finding:
             "A search would find much the same texts.",
             "nothing",
         )
+    if group.is_one_unit:
+        text = f"{title} stands apart, but nearly all of its cells have one {group.columns[0]}."
+        return Finding("group-one-unit", text, "It may be a batch effect.", "nothing")
     if group.verdict == "one-column":
         them = "that column" if len(group.columns) == 1 else "those columns"
         return Finding(

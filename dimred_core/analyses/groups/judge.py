@@ -12,6 +12,7 @@ from dimred_core.analyses.groups.division import (
     division_into,
     resample_overlaps,
 )
+from dimred_core.analyses.groups.donors import as_one_donor
 from dimred_core.analyses.groups.editing import Draft, edited
 from dimred_core.analyses.groups.edits import Edit
 from dimred_core.analyses.groups.evidence import (
@@ -134,7 +135,11 @@ def _judged(
         return replace(nothing, basis=basis, supported_count=supported_count)
     sizes = np.bincount(labels[labels >= 0], minlength=len(draft.model.numbers))
     found = _with_verdicts(prepared, hierarchy, draft.division.compacted(), sizes[used], basis)
-    if prepared.text and basis == "evidence" and not any(x.verdict in SUPPORTED for x in found):
+    if (
+        basis == "evidence"
+        and (prepared.text or prepared.unit)
+        and not any(x.verdict in SUPPORTED for x in found)
+    ):
         supported_count = 0
     order = sorted(found, key=lambda group: (VERDICTS.index(group.verdict), -group.size))
     numbers = np.full(len(sizes), -1)
@@ -179,7 +184,8 @@ def _with_verdicts(
         names = tuple(dict.fromkeys(prepared.preparer.sources[at] for at in columns))
         size = int(sizes[label])
         group = Group(label, size, verdict, resamples, border.rival, border.gap, names, copies)
-        groups.append(as_topic(group, prepared, judged_rows(prepared)[members]))
+        rows = judged_rows(prepared)[members]
+        groups.append(as_one_donor(as_topic(group, prepared, rows), prepared, rows))
     return groups
 
 
