@@ -93,6 +93,7 @@ class Method:
     # Given the table as prepared, a preparation of fewer columns, with a note if it differs.
     narrowed: Callable[[Prepared], tuple[Preparation, tuple[Note, ...]]] | None = None
     varies_by_seed: bool = False  # another seed gives a really different picture
+    revision: int = 1  # raised when the same rows and settings come to give another result
     # Evidence that needs the data, or costs too much to compute with every fit.
     examine: Callable[[Prepared, Fit], Examination] | None = None
 

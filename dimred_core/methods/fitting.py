@@ -73,6 +73,7 @@ def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
         data_digest=prepared.table.digest,
         versions=library_versions(),
         cache_key=digest(prepared, declared.name, settings),
+        revision=declared.revision,
     )
 
 

@@ -35,6 +35,7 @@ class Result:
     data_digest: str
     versions: Mapping[str, str]
     cache_key: str
+    revision: int = 1  # of the method
 
     def __post_init__(self) -> None:
         # Stages know a result by its key, so a model from a file must not be changed either.
