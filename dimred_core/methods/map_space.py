@@ -1,6 +1,7 @@
 """The space in which maps measure distance, and the one neighbour search that they share."""
 
 import threading
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -14,13 +15,12 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.large_tables import row_blocks
 from dimred_core.methods.neighbors import QUICK_NEIGHBORS, Neighbors, Rescaling, directions, nearest
-from dimred_core.methods.svd import truncated_svd
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.stored import stored
 from dimred_core.work import progress, thread_map
 
-WIDEST = 128  # more columns than this are reduced first
 COMPONENTS = 100
+WIDEST = 2 * COMPONENTS  # more columns than this are reduced first
 QUICK_ABOVE = 10_000  # distinct rows; past this an exact search would take longer than the layout
 
 _AXIS_ROWS = 10_000  # rows from which the components are found
@@ -135,7 +135,7 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
     cosine, (count, width) = metric == "cosine", values.shape
     mean, axes, notes = None, None, []
     if not isinstance(values, np.ndarray):
-        axes = truncated_svd(_turn(values, cosine, None, None), COMPONENTS).weights
+        axes, _ = _leading_axes(_turn(values, cosine, None, None), min(COMPONENTS, count))
         notes.append(
             f"The {width:,} sparse columns were reduced to {axes.shape[1]} by truncated SVD "
             "before distances were measured."
@@ -143,7 +143,7 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
     elif _is_reduced(values, metric):
         sample = _turn(_some_rows(values, _AXIS_ROWS), cosine, None, None)
         mean = sample.mean(axis=0)
-        axes, share = _leading_axes(sample - mean)
+        axes, share = _leading_axes(sample - mean, max(1, min(COMPONENTS, len(sample) - 1)))
         source = f", found from {len(sample):,} rows," if len(sample) < count else ""
         notes.append(
             f"The {width:,} columns were reduced by PCA before distances were measured: "
@@ -161,26 +161,38 @@ def _some_rows(values: Any, most: int) -> Any:
     return values[sample_rows(values.shape[0], most, 0)]
 
 
-def _leading_axes(centered: np.ndarray) -> tuple[np.ndarray, float]:
-    """The leading components and their share of variance, by subspace iteration."""
-    rows = (centered / (np.abs(centered).max() or 1)).astype(np.float32)
-    width = min(COMPONENTS + 20, *rows.shape)
+def _leading_axes(values: Any, count: int) -> tuple[np.ndarray, float]:
+    """The leading singular vectors and their share of the squares, by subspace iteration."""
+    from scipy.linalg import lu, qr
+
+    rows = (values / (max(values.max(), -values.min()) or 1)).astype(np.float32)
+    to_scores, to_columns = _multiplier(rows), _multiplier(rows.T)
+    width = min(count + 20, *rows.shape)
     basis = np.random.default_rng(0).standard_normal((rows.shape[1], width), np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(_product(rows.T, _product(rows, basis)))[0]
-    scores = _product(rows, basis).astype(float)
-    variances, turn = np.linalg.eigh(scores.T @ scores)
-    kept = slice(-1, -1 - max(1, min(COMPONENTS, len(rows) - 1)), -1)
-    total = np.einsum("ij,ij", rows, rows, dtype=float) or 1
-    return basis @ turn[:, kept], float(variances[kept].sum() / total)
+    for _ in range(2):  # LU keeps the directions apart as QR would, in a third of the time.
+        basis = lu(to_columns(to_scores(basis)), permute_l=True)[0]
+    basis = qr(to_columns(to_scores(basis)), mode="economic")[0]
+    scores = to_scores(basis).astype(float)
+    squares, turn = np.linalg.eigh(scores.T @ scores)
+    kept = slice(-1, -1 - count, -1)
+    cells = rows.ravel("K") if isinstance(rows, np.ndarray) else rows.data
+    total = np.einsum("i,i", cells, cells, dtype=float) or 1
+    return basis @ turn[:, kept], float(squares[kept].sum() / total)
 
 
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _multiplier(left: Any) -> Callable[[np.ndarray], np.ndarray]:
     """On several threads, but in fixed runs of rows, so that their number changes no digit."""
-    runs = [left[start : start + _PRODUCT_ROWS] for start in range(0, len(left), _PRODUCT_ROWS)]
-    with thread_map(len(runs) > 1) as spread:
-        products = dict(spread(lambda run: run @ right, runs))
-    return np.vstack([products[at] for at in range(len(runs))])
+    left = left if isinstance(left, np.ndarray) else left.tocsr()
+    runs = [left[start : start + _PRODUCT_ROWS] for start in range(0, left.shape[0], _PRODUCT_ROWS)]
+
+    def times(right: np.ndarray) -> np.ndarray:
+        progress(0, "Finding the leading components")
+        right = np.ascontiguousarray(right)
+        with thread_map(len(runs) > 1) as spread:
+            products = dict(spread(lambda run: run @ right, runs))
+        return np.vstack([products[at] for at in range(len(runs))])
+
+    return times
 
 
 def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
 import dimred_core as dr
+from benchmarks.map_tables import word_counts
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import prepare
 from dimred_core.methods import map_space
@@ -36,6 +37,14 @@ def test_the_reduction_holds_nearly_as_much_as_exact_pca():
     best = (np.linalg.svd(values - values.mean(axis=0))[1][:COMPONENTS] ** 2).sum() / 600
     space = space_of(values, "euclidean")
     assert space.values.var(axis=0).sum() * space.projection.rescaling.scale**2 > 0.99 * best
+
+
+def test_a_sparse_reduction_holds_nearly_as_much_as_the_exact_svd():
+    values = word_counts(600, 800)
+    best = (np.linalg.svd(values.toarray(), compute_uv=False)[:COMPONENTS] ** 2).sum()
+    axes = space_of(values, "euclidean").projection.axes
+    np.testing.assert_allclose(axes.T @ axes, np.eye(COMPONENTS), atol=1e-5)
+    assert ((values @ axes) ** 2).sum() > 0.98 * best
 
 
 def test_the_reduction_is_the_same_on_any_number_of_threads():

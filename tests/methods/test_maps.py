@@ -1,9 +1,13 @@
 """What holds for both t-SNE and UMAP."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial import procrustes
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import KNeighborsClassifier
@@ -24,6 +28,11 @@ DIGITS, DIGIT_LABELS = load_digits(return_X_y=True)
 
 def noise(rows, columns=10):
     return np.random.default_rng(rows).normal(size=(rows, columns))
+
+
+def groups_on_a_grid(rows):
+    centers = np.pad(12.0 * np.array([*np.ndindex(4, 3)]), ((0, 0), (0, 8)))
+    return make_blobs(rows, centers=centers, random_state=0)[0]
 
 
 def lay_out(method, values, **settings):
@@ -63,9 +72,26 @@ def test_noise_is_drawn_as_one_round_cloud(method):
     assert np.ptp(points, axis=0).max() < 8 * points.std(axis=0).max()
 
 
-def test_seeds_really_differ(method):
-    first, second = (lay_out(method, noise(300), seed=seed) for seed in (0, 1))
-    assert procrustes(first, second)[2] > 0.3
+def in_common(method, values):
+    """The mean share of their arrangement that two of four seeds have in common."""
+    drawn = fan_out(lambda seed: lay_out(method, values, seed=seed), range(4), text="")
+    return np.mean([1 - procrustes(*pair)[2] for pair in combinations(drawn, 2)])
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(300, 10), (1_500, 24)])
+def test_seeds_disagree_on_noise(method, rows, columns):
+    assert in_common(method, noise(rows, columns)) < 0.5  # From a PCA start it is over 0.9.
+
+
+def test_seeds_agree_where_the_table_has_an_arrangement(method):
+    assert in_common(method, groups_on_a_grid(600)) > 0.8
+
+
+@pytest.mark.parametrize("rows", [600, 2_400])
+def test_groups_that_share_no_neighbours_keep_their_arrangement(method, rows):
+    values = groups_on_a_grid(rows)
+    some = slice(300)
+    assert spearmanr(pdist(values[some]), pdist(lay_out(method, values)[some]))[0] > 0.9
 
 
 @pytest.mark.parametrize("rows", [200, 2_100])

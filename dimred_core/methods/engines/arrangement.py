@@ -17,7 +17,7 @@ from dimred_core.work import thread_map
 _MOST_CELLS, _FEWEST_CELLS = 128, 10
 _ROWS_IN_A_CELL = 6
 # From more of the rows, all seeds would find the same chance shape in a small table of noise.
-_SAMPLE_SHARE, _MOST_SAMPLED = 0.25, 3_000
+_SAMPLE_SHARE, _MOST_SAMPLED = 0.15, 3_000
 _ROOM = 8  # dimensions in which cells can pass each other; on a plane, most starts stay tangled
 _STEPS = 30
 # A small graph is soon smoothed into one shape, whatever the seed.

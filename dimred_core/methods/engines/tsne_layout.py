@@ -23,7 +23,7 @@ EXACT_POINTS = 1_200  # Up to here, visiting every pair is as quick as the mesh.
 
 _EARLY_STEPS, _EASING_STEPS = 10, 25
 _EARLY_RATE = 1.5
-_HOLD = 0.03  # More keeps more of the large distances, but tears groups that are joined.
+_HOLD = 0.05  # More keeps more of the large distances, but tears groups that are joined.
 _FREE_STEPS = 30  # the last ones, which follow t-SNE's own gradient alone
 _FINE_STEPS = 15
 # Steps are cheap on a small map, and a large one has far to spread. Other sizes are interpolated.
@@ -34,7 +34,7 @@ _LATE_RATES = (2, 2, 2, 3, 3, 3)
 _MOST_GROWTH = (0.005, 0.005, 0.007, 0.01, 0.017, 0.025)  # in a step
 _ATTRACTING = (1.2, 1.2, 1.2, 1.2, 1, 1)  # neighbours, as a multiple of the perplexity
 
-_ROUGH_STEPS, _ROUGH_HOLD, _ROUGH_EXAGGERATION = 30, 0.08, 2
+_ROUGH_STEPS, _ROUGH_HOLD, _ROUGH_EXAGGERATION = 40, 0.15, 2
 
 _THREADED_POINTS = 1_700
 _PAIRS_IN_A_TASK = 2_000_000

@@ -19,11 +19,11 @@ from dimred_core.methods.maps import Watcher
 from dimred_core.methods.neighbors import Neighbors
 from dimred_core.work import threads
 
-_START_SPREAD = 5
 _START_SHARE = 0.15  # of the progress
 # Sizes between these take values in between.
-_SIZES = (200, 1_000, 5_000, 10_000, 20_000)
-_EPOCHS = (500, 250, 120, 70, 55)
+_SIZES = (200, 1_000, 2_000, 5_000, 10_000, 20_000, 200_000)
+_EPOCHS = (500, 250, 200, 120, 70, 55, 55)
+_START_SPREADS = (4, 4, 4, 5, 6, 7, 7)  # Wider keeps more neighbours, and less of the arrangement.
 _AVERAGED_EPOCHS = 15
 _THREADED_POINTS = 2_000
 
@@ -108,7 +108,7 @@ def _untangle(points: np.ndarray, graph: sparse.csr_array, watch: Watcher) -> No
     """
     flat = rough_layout(graph * np.float32(len(points) / graph.sum()), points[:, :2], watch)
     points[:, :2] = flat * (points[:, :2].std() / (flat.std() or 1))
-    points *= _START_SPREAD / points[:, :2].std()
+    points *= np.interp(len(points), _SIZES, _START_SPREADS) / points[:, :2].std()
 
 
 @contextmanager
