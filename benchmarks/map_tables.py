@@ -1,38 +1,53 @@
-"""Tables for the map benchmarks, and the score by which every map is judged."""
+"""Tables for the map benchmarks, and the scores by which every map is judged."""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import spearmanr
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
 NEIGHBORS = 15
-TOLERANCE = 0.01  # Equal quality is keeping no more than this share fewer neighbours than the peer.
+# Equal quality is falling short of the peer by no more than this.
+TOLERANCES = {"neighbours kept": 0.01, "large distances kept": 0.02}
 
-_SCORED_ROWS = 5_000
+_SCORED_ROWS = 3_000
+_SCORED_PAIRS = 50_000
 
 
 class Judge:
-    """The share of 15 nearest neighbours kept, by scikit-learn's exact search of all columns."""
+    """Scores maps against all columns of a table, with none of Dimred's code."""
 
     def __init__(self, values: Any) -> None:
-        self._rows = np.random.default_rng(0).permutation(values.shape[0])[:_SCORED_ROWS]
-        self._true = self._neighbors(values)
+        random = np.random.default_rng(0)
+        self._rows = random.permutation(values.shape[0])[:_SCORED_ROWS]
+        self._pairs = random.integers(len(self._rows), size=(2, _SCORED_PAIRS))
+        self._true, self._lengths = self._neighbors(values), self._distances(values)
 
     def _neighbors(self, values: Any) -> np.ndarray:
         search = NearestNeighbors(n_neighbors=NEIGHBORS + 1).fit(values)
         return search.kneighbors(values[self._rows], return_distance=False)[:, 1:]
 
-    def kept(self, *maps: np.ndarray) -> float:
-        seen = np.array([self._neighbors(np.asarray(points)) for points in maps])
-        return float((seen[..., None] == self._true[:, None]).any(axis=-1).mean())
+    def _distances(self, values: Any) -> np.ndarray:
+        return euclidean_distances(values[self._rows])[*self._pairs]
+
+    def scores(self, points: np.ndarray) -> tuple[float, float]:
+        """The share of 15 nearest neighbours kept, and the rank correlation of distances."""
+        kept = (self._neighbors(points)[..., None] == self._true[:, None]).any(axis=-1).mean()
+        return float(kept), float(spearmanr(self._lengths, self._distances(points))[0])
 
     def compare(self, ours: list[np.ndarray], theirs: list[np.ndarray]) -> dict[str, Any]:
         """A `Measurement`'s two fields on quality."""
-        mine, peers = self.kept(*ours), self.kept(*theirs)
+        means = (np.mean([self.scores(one) for one in maps], axis=0) for maps in (ours, theirs))
+        measures = list(zip(TOLERANCES, *means, strict=True))
         return {
-            "quality": f"neighbours kept {mine:.3f} against {peers:.3f}",
-            "quality_holds": mine >= peers - TOLERANCE,
+            "quality": "; ".join(
+                f"{name} {mine:.3f} against {peers:.3f}" for name, mine, peers in measures
+            ),
+            "quality_holds": all(
+                mine >= peers - TOLERANCES[name] for name, mine, peers in measures
+            ),
         }
 
 

@@ -20,11 +20,12 @@ def through_the_command(rows: int, method: str) -> Measurement:
         pd.DataFrame(curved(rows)).add_prefix("x").to_parquet(file)
         arguments = ["run", str(file), "--method", method, "--out", str(out)]
         timing = timed_command([sys.executable, "-m", "dimred_core.cli", *arguments])
-        kept = json.loads((out / "result.json").read_text())["neighbors_kept"]
+        found = json.loads((out / "result.json").read_text())
     return Measurement(
         f"`dimred run --method {method}`, {rows:,} x 50",
         timing,
-        quality=f"neighbours kept {kept:.3f}; the limit is 4 GB",
+        quality=f"neighbours kept {found['neighbors_kept']:.3f}; large distances kept "
+        f"{found['distances_kept']:.3f}; the limit is 4 GB",
         quality_holds=(timing.peak_mb or 0) < LIMIT_MB,
     )
 

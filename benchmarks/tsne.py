@@ -71,7 +71,7 @@ def race(
             timings[name] = timed(partial(PEERS[name], rows), 1, partial(PEERS[name], few))
         except Missing as reason:
             yield Measurement(work, peer=name, skipped=str(reason))
-    repeats = 3 if len(rows) <= 5_000 else 1
+    repeats = 3 if len(rows) <= 20_000 else 1
     ours = timed(lambda: dr.fit(values, "tsne", scaling="none").points, repeats, warm_up)
     if not timings:
         yield Measurement(work, ours)
@@ -98,4 +98,5 @@ def measure(quick: bool) -> Iterator[Measurement]:
     for rows in (2_000, 5_000) if quick else (2_000, 5_000, 20_000):
         values, _ = fashion_mnist(rows, 50)
         work = f"t-SNE, Fashion-MNIST, {rows:,} x 50"
-        yield from race(work, values, QUICK_PEERS if quick else FAST_PEERS, 3)
+        target = 10 if rows >= 10_000 else 5
+        yield from race(work, values, QUICK_PEERS if quick else FAST_PEERS, target)

@@ -10,4 +10,6 @@ PEERS = ("tsne-h2pack (exact search)", "tsne-h2pack (pynndescent)", "manifolds-r
 
 def measure(quick: bool) -> Iterator[Measurement]:
     if not quick:
-        yield from race("t-SNE, Fashion-MNIST, 70,000 x 50", fashion_mnist(70_000, 50)[0], PEERS, 2)
+        yield from race(
+            "t-SNE, Fashion-MNIST, 70,000 x 50", fashion_mnist(70_000, 50)[0], PEERS, 10
+        )
