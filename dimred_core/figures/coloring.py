@@ -11,6 +11,7 @@ import pandas as pd
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
+from dimred_core.figures.raster import Layer
 from dimred_core.figures.style import ACCENT, MUTED, PALETTE, SEQUENTIAL, category_marker, plain
 
 _MOST_CATEGORIES = 12  # all of which are named, however rare
@@ -98,9 +99,7 @@ def colored_series(coloring: Coloring | None, rows: np.ndarray, has_scale: bool)
     return series
 
 
-def flat_colors(
-    coloring: Coloring | None, count: int, hidden: Collection[str] = ()
-) -> list[tuple[np.ndarray, str]]:
+def flat_colors(coloring: Coloring | None, count: int, hidden: Collection[str] = ()) -> list[Layer]:
     """Rows with one colour for each part, to be drawn as pixels. A scale is cut into steps."""
     if coloring is None:
         return [(np.arange(count), ACCENT)]
@@ -113,6 +112,14 @@ def flat_colors(
         elif trace["name"] not in hidden:
             parts.append((rows, marker["color"]))
     return parts
+
+
+def only_selected(layers: list[Layer], selected: np.ndarray | None) -> list[Layer]:
+    """The other rows become a faint grey."""
+    if selected is None:
+        return layers
+    kept = [(rows[np.isin(rows, selected)], color) for rows, color in layers]
+    return [*((rows, f"{MUTED}20") for rows, _ in layers), *kept]
 
 
 def _is_continuous(values: pd.Series) -> bool:

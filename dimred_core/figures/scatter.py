@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
 from dimred_core.figures.anonymous import OF_A_ROW
-from dimred_core.figures.coloring import Coloring, colored_series, flat_colors
+from dimred_core.figures.coloring import Coloring, colored_series, flat_colors, only_selected
 from dimred_core.figures.hover import row_details
 from dimred_core.figures.labels import Naming, add_labels
 from dimred_core.figures.panels import (
@@ -108,9 +108,10 @@ def map_chart(
                 trace |= _highlight(np.isin(part, selected), len(selected), trace["marker"])
             traces.append(trace | hover)
         if len(rows) < len(points):
-            image = density_image(points, flat_colors(panel.coloring, len(points), hidden))
+            layers = flat_colors(panel.coloring, len(points), hidden)
+            image = density_image(points, only_selected(layers, selected if is_own else None))
             image |= {"xref": on_panel(at)["xaxis"], "yref": on_panel(at)["yaxis"]}
-            layout["images"].append(image | {"opacity": 1 if selected is None else 0.35})
+            layout["images"].append(image | {"opacity": 1 if selected is None else 0.6})
             if at == 0:
                 caption += f" {len(rows):,} rows are dots; the shading beneath is all {count:,}."
         layout |= _panel_axes(at, arrangements[0]["cells"][at], axes, framed=len(panels) > 1)

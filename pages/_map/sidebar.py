@@ -59,7 +59,8 @@ def draw(mapped: Map) -> Chosen:
 
 def first_look_notice(mapped: Map) -> None:
     if mapped.leaves_rows_out and not state.presenting():
-        show.caption(first_look_sentence(mapped.prepared, mapped.every_prepared))
+        sampled = first_look_sentence(mapped.prepared, mapped.every_prepared)
+        show.caption(f"{sampled} The others are placed among them.")
         st.button("Map all rows", on_click=lambda: state.choose(MapChoices, all_rows=True))
 
 

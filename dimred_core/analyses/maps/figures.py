@@ -10,7 +10,7 @@ from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.analyses.maps.seeds import SeedRuns
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
-from dimred_core.figures.coloring import Coloring, flat_colors
+from dimred_core.figures.coloring import Coloring, flat_colors, only_selected
 from dimred_core.figures.labels import Naming
 from dimred_core.figures.raster import thumbnail
 from dimred_core.figures.scatter import Panel, axis_titles, map_chart
@@ -103,10 +103,7 @@ def seed_panels(
 def small_map(points: np.ndarray, look: Look, pixels: int) -> str:
     """A thumbnail, as an address that holds it. Only the selected rows keep their colours."""
     layers = flat_colors(look.coloring, len(points), look.hidden)
-    if look.selected is not None:
-        kept = [(np.intersect1d(rows, look.selected, True), color) for rows, color in layers]
-        layers = [*((rows, f"{MUTED}20") for rows, _ in layers), *kept]
-    return thumbnail(as_drawn(points), layers, pixels)
+    return thumbnail(as_drawn(points), only_selected(layers, look.selected), pixels)
 
 
 def small_twin(points: np.ndarray, pixels: int) -> str:
