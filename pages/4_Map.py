@@ -4,15 +4,17 @@ import streamlit as st
 
 from dimred_core.analyses.maps.figures import Look
 from pages._map import beside, companions, drill, pictures, sidebar, tabs
-from pages._ui import jobs, key, show
+from pages._ui import jobs, key, show, state
 
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="center", key="map-notices"):
     drill.way_back()  # before any work, since the chosen rows may be refused
     study = drill.study()
+    state.narrow_to(study)
     mapped, groups = study.map, study.groups
     prepared, is_judged = mapped.prepared, not groups.obstacle
     sidebar.first_look_notice(mapped)
+    sidebar.cross_table_notice(study)
 with top:
     show.heading("What does the data look like?", prepared)
 with st.sidebar:

@@ -26,10 +26,6 @@ def study() -> Study:
     return whole.map.drill(taken[-1][1]) if taken else whole
 
 
-def sentence() -> str:
-    return drill_sentence([title for title, _ in steps()]) if steps() else ""
-
-
 def into(title: str, rows: np.ndarray) -> None:
     _go((*steps(), (title, as_runs(rows))))
 
@@ -45,7 +41,7 @@ def way_back() -> None:
         if len(taken) > 1:
             st.button("Back one step", on_click=_go, args=(taken[:-1],), icon=back)
         st.button("Back to all rows", on_click=leave, icon=None if len(taken) > 1 else back)
-        show.caption(sentence())
+        show.caption(drill_sentence([title for title, _ in taken]))
 
 
 def _go(taken: Sequence[Step]) -> None:

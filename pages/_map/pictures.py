@@ -7,7 +7,7 @@ import numpy as np
 
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import Look, named_map, passing_map
-from dimred_core.analyses.maps.findings import map_caption, paths_caption
+from dimred_core.analyses.maps.findings import DRILLED_CAPTION, map_caption, paths_caption
 from dimred_core.analyses.maps.rows import MapRows
 from dimred_core.analyses.maps.selection import nearest_within
 from dimred_core.cache import digest
@@ -53,7 +53,7 @@ def main(mapped: Map, rows: MapRows, look: Look, name: str) -> None:
 
 def _remembered(mapped: Map, rows: MapRows, look: Look) -> Chart:
     """Building the figure would be most of a run, and most runs leave it as it was."""
-    remarks = [drill.sentence()]  # A pin keeps its caption.
+    remarks = [DRILLED_CAPTION] if drill.steps() else []  # A pin keeps its caption.
     if look.paths:
         found = mapped.study.kind.dependence
         remarks.append(paths_caption(str(found.time), found.unit))
@@ -63,7 +63,7 @@ def _remembered(mapped: Map, rows: MapRows, look: Look) -> Chart:
     held, chart = state.scratch().get("map chart", ("", None))
     if held != wanted:
         chart = _chart(rows, mapped.result, look)
-        chart = replace(chart, caption=" ".join(filter(None, [chart.caption, *remarks])))
+        chart = replace(chart, caption=" ".join([chart.caption, *remarks]))
         state.scratch()["map chart"] = (wanted, chart)
     return chart
 

@@ -11,6 +11,7 @@ from dimred_core.analyses.maps.guide import guide_for
 from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import find_method, methods_taking
+from dimred_core.study import Study
 from pages._map.pictures import BY_FIDELITY, BY_GROUP
 from pages._ui import controls, jobs, show, state
 
@@ -62,6 +63,12 @@ def first_look_notice(mapped: Map) -> None:
         sampled = first_look_sentence(mapped.prepared, mapped.every_prepared)
         show.caption(f"{sampled} The others are placed among them.")
         st.button("Map all rows", on_click=lambda: state.choose(MapChoices, all_rows=True))
+
+
+def cross_table_notice(study: Study) -> None:
+    counts = study.correspondence
+    if counts.is_usual and counts.is_crossed and not state.presenting():
+        show.link("Components", "This is a cross-table: see its rows and columns on one map")
 
 
 def _guide(kind: str) -> None:

@@ -81,7 +81,7 @@ def chart(
     """
     figure = drawn.json
     is_pinned = any(pin.figure == figure for pin in state.project().write_up.pins)
-    study = state.study() if state.has_data() else None
+    study = state.charted_study()
 
     def toggled(write_up: WriteUp) -> WriteUp:
         new = new_pin(drawn, figure, study)

@@ -49,7 +49,7 @@ def begin_run() -> None:
 
 def _take_latest() -> None:
     """A whole page is drawn from one state, whatever another tab does meanwhile."""
-    st.session_state.update(held=is_open() and desk().held, study=None)
+    st.session_state.update(held=is_open() and desk().held, study=None, narrowed=None)
 
 
 def _restore() -> None:
@@ -98,6 +98,15 @@ def study() -> Study:
             raise DimredError("This project was saved without its data. Add it on the Overview.")
         st.session_state["study"] = Study.resumed(cells, held.recipe, held.source, jobs.runner())
     return st.session_state["study"]
+
+
+def narrow_to(part: Study) -> None:
+    """For the rest of this run, the page's charts are of this study."""
+    st.session_state["narrowed"] = part
+
+
+def charted_study() -> Study | None:
+    return st.session_state["narrowed"] or (study() if has_data() else None)
 
 
 def try_to_open(new: Project) -> None:

@@ -15,6 +15,8 @@ from dimred_core.notes import Finding, Note, info, percent
 if TYPE_CHECKING:
     from dimred_core.figures.label_layout import GroupMark
 
+DRILLED_CAPTION = "It is of some chosen rows only."
+
 
 @dataclass(frozen=True)
 class Score:
