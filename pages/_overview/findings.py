@@ -9,6 +9,7 @@ from dimred_core.analyses.components.findings import how_many_finding, picture_c
 from dimred_core.analyses.correspondence.analysis import Correspondence
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.kind.analysis import TableKind
+from dimred_core.analyses.kind.weighting import possible_weight
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import main_map
 from dimred_core.analyses.maps.findings import map_caption
@@ -125,6 +126,7 @@ def _taken_as(kind: TableKind) -> None:
         "rows-of-units": ("Treat rows as independent", RowSettings, _INDEPENDENT),
         "rows-in-time": ("Treat rows as independent", RowSettings, _INDEPENDENT),
         "weighted": ("Do not weight", Preparation, {"weight": NONE}),
+        "may-be-weight": ("Weight by it", Preparation, {"weight": possible_weight(kind.prepared)}),
         "weights-off": ("Use the weights", Preparation, {"weight": None}),
         "cross-table": ("Treat as measurements", Preparation, _STANDARD),
         "counts": ("Treat as measurements", Preparation, _STANDARD),
