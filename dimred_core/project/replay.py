@@ -21,6 +21,7 @@ class Replayed:
     differing: tuple[str, ...]  # "coordinates", and keys of result.json
     largest_move: float | None  # as a share of the saved map's reach; None if the shapes differ
     new_versions: Mapping[str, tuple[str, str]]
+    is_revised: bool  # The method itself has changed since.
 
 
 def compare(saved: Fitted, now: Result, summary: Mapping[str, Any]) -> Replayed:
@@ -39,7 +40,8 @@ def compare(saved: Fitted, now: Result, summary: Mapping[str, Any]) -> Replayed:
         if version != now.versions.get(name)
     }
     same_data = then.data_digest == now.data_digest
-    return Replayed(then.method, same_data, tuple(differing), move, versions)
+    is_revised = then.revision != now.revision
+    return Replayed(then.method, same_data, tuple(differing), move, versions, is_revised)
 
 
 def _differing_keys(then: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
@@ -71,6 +73,13 @@ def replay_findings(comparisons: list[Replayed]) -> list[Finding]:
         if "coordinates" in found.differing and found.largest_move is not None:
             text += f" The largest move is {100 * found.largest_move:.2g}% of the map's reach."
         findings.append(Finding("replay-differs", text, tone="caution"))
+        if found.is_revised:
+            text = (
+                f"Dimred's {found.method} method has changed since this project was saved, so a "
+                "refit gives another result even from the same data and seed. The saved result "
+                "is intact: it opens, and places new rows, as it did."
+            )
+            findings.append(Finding("method-revised", text))
     if first.new_versions:
         changes = (f"{name} {old} is now {new}" for name, (old, new) in first.new_versions.items())
         findings.append(
