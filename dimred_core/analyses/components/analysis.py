@@ -26,6 +26,7 @@ from dimred_core.notes import Finding, counted, percent
 
 _MOST_DESCRIBED = 5
 _PICTURE_AXES = 2
+_MOST_TOLD = 3  # components on a report's first page
 
 
 class Components(MethodAnalysis):
@@ -140,6 +141,7 @@ class Components(MethodAnalysis):
         from dimred_core.analyses.components.figures import top_columns_chart
 
         first, *rest = self.findings
+        told = min(self.suggested_k, _MOST_TOLD)
         has_meaning = self.suggested_k and self.advice.basis != "given"
         yield Section(
             self.name,
@@ -151,7 +153,7 @@ class Components(MethodAnalysis):
             sentence=words.summary_sentence(self.advice, self.meaning),
             weight=80,
             question="dimensions",
-            picture=(lambda: top_columns_chart(self.meaning)) if has_meaning else None,
+            picture=(lambda: top_columns_chart(self.meaning, most=told)) if has_meaning else None,
         )
 
     def limits(self) -> Iterator[str]:

@@ -27,8 +27,10 @@ def shaded_table(table: pd.DataFrame) -> Any:
     return table.style.apply(lambda _: shades, axis=None).format(precision=2)
 
 
-def top_columns_chart(meaning: Meaning, intervals: LoadingIntervals | None = None) -> Chart:
-    count, bars = min(len(meaning.names), _MOST_PANELS), min(len(meaning.loadings), _BARS)
+def top_columns_chart(
+    meaning: Meaning, intervals: LoadingIntervals | None = None, most: int = _MOST_PANELS
+) -> Chart:
+    count, bars = min(len(meaning.names), most), min(len(meaning.loadings), _BARS)
     across = min(count, _ACROSS)
     lines, line_height = -(-count // across), 22 * bars + 62
     reach = max(1.0, meaning.loadings.abs().max(axis=None)) * 1.05
@@ -59,7 +61,7 @@ def top_columns_chart(meaning: Meaning, intervals: LoadingIntervals | None = Non
     if intervals is not None:
         caption += " Whiskers are 95% bootstrap intervals."
     if count < len(meaning.names):
-        caption += f" The first {count} components are shown."
+        caption += f" The first {count} components are shown." if count > 1 else ""
     figure = new_figure(
         traces, height=lines * line_height, annotations=headings, showlegend=False, **layout
     )
