@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred_core import work
-from dimred_core.data.steps.column_arrays import blocks, moments
+from dimred_core.data.steps.column_arrays import moments, over_blocks
 from dimred_core.methods.spectrum import projected
 
 FEWEST_LINES = 1_000  # With fewer rows or columns, the whole spectrum costs little more.
@@ -58,11 +58,14 @@ def leading_axes(values: np.ndarray, k: int, cases: np.ndarray | None) -> Leadin
 
 def _centered(values: np.ndarray, cases: np.ndarray | None) -> tuple[np.ndarray, ...]:
     """Means, deviations and a centred copy, a few columns at a time while they are in cache."""
-    centered, parts = np.empty(values.T.shape, np.float32), []
-    for block, copy in zip(blocks(values.T), blocks(centered), strict=True):
-        parts.append(moments(block, cases))
-        np.subtract(block, parts[-1][0][:, None], out=copy, casting="unsafe")
-    return *np.hstack(parts), centered.T
+
+    def center(block: np.ndarray, copy: np.ndarray) -> np.ndarray:
+        mean, deviations = moments(block, cases)
+        np.subtract(block, mean[:, None], out=copy, casting="unsafe")
+        return np.array([mean, deviations])
+
+    centered = np.empty(values.T.shape, np.float32)
+    return *np.hstack(over_blocks(center, values.T, centered)), centered.T
 
 
 def _search(
