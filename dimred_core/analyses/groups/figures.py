@@ -16,7 +16,7 @@ from dimred_core.analyses.groups.portraits import Portraits
 from dimred_core.analyses.groups.profile_findings import notable_effects
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.data.prepare import Prepared
-from dimred_core.figures.axes import named_axis
+from dimred_core.figures.axes import named_axis, shortened
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.named import (
     MOST_BARS,
@@ -182,6 +182,7 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
     )
     if not found.is_measure:
         figure = shaded_grid(table, "%{z:.0%}", colorscale=SHARES, zmin=0, zmax=1)
+        figure.update_yaxes(ticktext=_whole(table.index))
         return Chart(
             title, "The share of each group's rows in each category.", figure, (found.column,)
         )
@@ -189,7 +190,7 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
     spread = {"array": high - middle, "arrayminus": middle - low}
     points = go.Scatter(x=middle, error_x=spread, mode="markers", marker_size=10, hoverinfo="x")
     figure = new_figure([points], x=found.column, height=grid_height(table))
-    figure.update_yaxes(named_axis(table.index, NAME_LETTERS, downwards=True))
+    figure.update_yaxes(named_axis(table.index, downwards=True), ticktext=_whole(table.index))
     return Chart(
         title, "Each group's median, and the range of its middle half.", figure, (found.column,)
     )
@@ -198,11 +199,17 @@ def association_chart(found: Association, names: dict[int, str]) -> Chart:
 def scores_chart(means: pd.DataFrame, names: dict[int, str], noun: str) -> Chart:
     table = means.head(MOST_LINES).rename(index=_numbered(names))
     figure = shaded_grid(table, "%{z:+.1f}", colorscale=SIGNED, zmin=-2.5, zmax=2.5)
+    figure.update_yaxes(ticktext=_whole(table.index))
     caption = (
         "Each group's mean score, in standard deviations from the average. The scores come from "
         "the same columns as the groups, so they describe the groups and do not confirm them."
     )
     return Chart(f"Groups on the {noun}", caption, figure)
+
+
+def _whole(names: pd.Index) -> list[str]:
+    """Unlike what columns' names share, what groups' names share is part of who they are."""
+    return [plain(shortened(name, 44)) for name in names]
 
 
 def drivers_chart(drivers: pd.Series) -> Chart:

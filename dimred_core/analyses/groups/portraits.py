@@ -1,6 +1,7 @@
 """Who the groups are: the columns that define them, and a name for each in the table's words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.short_names import short_names
+from dimred_core.notes import amount
 
 _ROWS_A_GROUP = 500
 _MOST_COLUMNS, _MOST_MARKERS = 10, 20
@@ -76,12 +78,25 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     typical = medians.mask(np.tile(is_flag[shown], (len(medians), 1)), means)
     # The figures of a tiny group would be those of its rows, and this chart is handed over.
     described = numbers[[may_describe(len(rows)) for rows in members]]
+    typical = typical.loc[described].reindex(numbers)
+    names = tuple(_told_apart(_names(traits), typical.loc[:, ~is_flag[shown]]))
     return Portraits(
-        _with_the_rest(_names(traits), labels),
+        _with_the_rest(names, labels),
         pd.DataFrame(shifts[:, shown], numbers, columns).loc[described].reindex(numbers),
-        typical.loc[described].reindex(numbers),
+        typical,
         tuple(is_flag[shown].tolist()),
     )
+
+
+def _told_apart(names: tuple[str, ...], medians: pd.DataFrame) -> Iterator[str]:
+    """Steps of one scale have the same traits, so each is called by a median too."""
+    for number, name in enumerate(names, start=1):
+        alike = medians[[other == name for other in names]].dropna(axis=1)
+        spelled = alike.map(lambda median: amount(median, 2))
+        telling = [column for column in spelled if spelled[column].is_unique]
+        if name and len(alike) > 1 and telling:
+            name += f", {_words(telling[0])} near {spelled.loc[number, telling[0]]}"
+        yield name
 
 
 def _room(rest: float) -> float:
