@@ -7,6 +7,7 @@ from itertools import takewhile
 
 _LONG = 22  # letters; a name within this is left alone
 _SHARED_START = 15  # letters that make headers one family, such as the rows of one question
+_SHARED_END = 30  # and those that do at the end, where chance is likelier
 _PIECES = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|.", re.DOTALL)
 _EDGE = " \t\n[](){}:;,.?!-–—_/|\"'"
 
@@ -18,8 +19,11 @@ def short_names(names: Iterable[object]) -> list[str]:
     for name in dict.fromkeys(whole):
         if len(name) > _LONG:
             families.setdefault(re.sub(r"\d+", "0", name)[:_SHARED_START], []).append(name)
+    by_end: dict[str, list[str]] = {}
+    for name in (family[0] for family in families.values() if len(family) == 1):
+        by_end.setdefault(name[-_SHARED_END:], []).append(name)
     short = {name: name for name in whole}
-    for family in families.values():
+    for family in (*families.values(), *by_end.values()):
         if len(family) > 1:
             short |= zip(family, _differing(family), strict=True)
     uses = Counter(short.values())

@@ -21,7 +21,6 @@ from dimred_core.methods.fitting import input_kind
 from pages._groups import markers
 from pages._ui import controls, show
 
-_MOST_CHARTS = 6
 _MOST_SUSPECTS_SHOWN = 1_000
 _SUSPECT_HEADERS: dict[str, Any] = {
     "row": "Row",
@@ -61,10 +60,14 @@ def _outside(groups: Grouping) -> None:
         show.caption("No label, outcome or date has categories or amounts to compare by.")
         return
     show.finding(associations_finding(found, groups.titles), lead=False)
-    sides = st.columns(min(2, len(found)), gap="medium")
-    for at, one in enumerate(found[:_MOST_CHARTS]):
-        with sides[at % 2]:
-            show.chart(association_chart(one, groups.titles), f"group-outside-{at}")
+    by_column, targets = {one.column: one for one in found}, groups.prepared.named(Role.TARGET)
+    column = next(iter(by_column))
+    if len(by_column) > 1:
+        usual = next(iter(targets), column)
+        column = controls.pick(
+            "groups", "outside", "Compare by", [*by_column], default=usual, width=320
+        )
+    show.chart(association_chart(by_column[column], groups.titles), "group-outside")
 
 
 def _counts(groups: Grouping) -> None:
@@ -122,5 +125,7 @@ def _label_check(groups: Grouping) -> None:
 
 
 def _meanings(groups: Grouping) -> None:
-    st.markdown("\n".join(f"- **{verdict}**: {text}" for verdict, text in VERDICT_MEANINGS.items()))
+    absent = "one-column" if groups.prepared.text else "one-word"
+    lines = (f"- **{name}**: {text}" for name, text in VERDICT_MEANINGS.items() if name != absent)
+    st.markdown("\n".join(lines))
     st.markdown(HOW_IT_IS_TESTED)

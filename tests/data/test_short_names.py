@@ -29,3 +29,9 @@ def test_short_or_unrelated_names_are_left_alone():
 def test_names_that_differ_keep_differing(parts):
     names = ["".join(pair) for pair in parts]
     assert len(set(short_names(names))) == len(set(names))
+
+
+def test_headers_that_differ_early_are_a_family_by_their_end():
+    acids = ["oleic", "stearic", "linoleic", "linolenic"]
+    names = [f"Share of {acid} acid in the fatty acids of the pressed oil (%)" for acid in acids]
+    assert short_names(names) == acids
