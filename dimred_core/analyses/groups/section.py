@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dimred_core.analyses.groups.analysis import Grouping
 
 _MOST_PROFILED = 12
+_WORTH_SAYING = 0.15  # In a long table, a far weaker association is still beyond chance.
 _MAP_WIDTH = 710  # pixels
 
 
@@ -102,6 +103,7 @@ def _outside_section(groups: "Grouping", outside: Sequence[Association]) -> Sect
     from dimred_core.analyses.groups.figures import association_chart
 
     strongest, titles = outside[0], groups.titles
+    weight = 82 if groups.study.prediction.obstacle else 71  # A target's outcomes say more.
     return Section(
         "outside",
         "What else the groups differ in",
@@ -109,5 +111,5 @@ def _outside_section(groups: "Grouping", outside: Sequence[Association]) -> Sect
         profile_findings.associations_finding(outside, titles),
         partial(association_chart, strongest, titles),
         sentence=profile_findings.association_sentence(strongest, titles),
-        weight=82 if groups.study.prediction.obstacle else 71,  # A target's outcomes say more.
+        weight=weight * (strongest.strength >= _WORTH_SAYING),
     )
