@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from dimred_core.data.features import is_about_text
 from dimred_core.data.identity import identifying_columns
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -100,7 +101,8 @@ class Discretion:
             quotes = tuple(x.name for x in columns if x.role is not Role.IDENTIFIER)
         return anonymous_figure(
             json.loads(figure_json),
-            names_rows=self._names_rows,
+            # Pointing at a text shows all of it, and that is a raw row.
+            names_rows=self._names_rows and (self._cells or not is_about_text(self._prepared)),
             names_categories=self.allows(quotes),
             exact=self._cells,
         )
