@@ -49,7 +49,7 @@ def draw(predicting: Predicting) -> None:
     show.notes(predicting.notes)
 
     offered = {
-        "Weights": scores.coefficients,
+        "Weights": scores.coefficients and not predicting.prepared.text,
         "What goes with it": not predicting.study.correlates.obstacle,
         "Discarded signal": scores.discarded,
         "Proxies": True,

@@ -123,7 +123,7 @@ class Predicting(Analysis):
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "Prediction", words.score_table(self.scores)
-        if weights := self.scores.coefficients:
+        if (weights := self.scores.coefficients) and not self.prepared.text:
             yield "Model weights", weights.table
 
     def _charts(self) -> Iterator[Drawing]:
