@@ -52,6 +52,7 @@ class Cards:
     headline: str
     each: tuple[Card, ...]
     overall: tuple[Statistic, ...]  # the same figures for all rows
+    others: int  # rows on no card
     meanings: Mapping[str, str]  # of each firmness that occurs
     caption: str  # how to read their marks
     caution: str = ""  # on their statistics

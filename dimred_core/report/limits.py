@@ -23,9 +23,8 @@ def limits_of_the_data(study: "Study") -> Iterator[str]:
         )
         return
     yield (
-        f"Causes. These are patterns among {counted(columns, 'column')} in "
-        f"{counted(rows, 'row')}. They do not show what would happen if something were changed, "
-        "or that they hold for other cases or periods."
+        f"Causes. These are patterns in {counted(rows, 'row')}. They do not show what would happen "
+        "if something were changed, or that they hold for other cases or periods."
     )
     if aside := len(study.own_table.frame) - rows:
         yield f"Anything about the {counted(aside, 'row')} set aside, which may be different."

@@ -78,7 +78,8 @@ class Review(Checks):
         opening = [self.headline] if self.headline else []
         # Under the headline, the verdicts behind it would say the same again.
         repeats = [x.findings[0] for x in self.analyses if opening and x.finds_structure is False]
-        said = [x for x in sections if x.weight and (x.cards or x.finding not in repeats)]
+        asked = [x for x in sections if x.cards and x.finding.code != "only-segments"]
+        said = [x for x in sections if x.weight and (x in asked or x.finding not in repeats)]
         answers: dict[str, Section] = {}
         for one in sorted(said, key=lambda one: -_standing(one)):
             answers.setdefault(one.question or one.key, one)

@@ -12,7 +12,7 @@ from pages._ui.text import markdown_safe
 def preview(report: Report) -> None:
     front = {section.key: section for section in report.front}
     for at, section in enumerate(front.values()):
-        if at:
+        if at or (section.cards and report.review.headline):
             show.finding(section.finding, lead=False)
         if section.picture:
             show.chart(section.picture(), f"report-front-{at}", can_pin=False)

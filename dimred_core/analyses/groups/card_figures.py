@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dimred_core.analyses.groups.outcome import GroupOutcomes
 
 _MOST_POINTS, _MOST_CLASSES, _LONGEST_NAME = 1_200, 10, 56
+_FEWEST_SEEN = 30  # of a group's rows, which a sample of the map could miss
 
 
 def group_color(number: int) -> str:
@@ -33,7 +34,9 @@ def group_bars(names: Collection[str], bars: list[go.Bar], x: str) -> go.Figure:
 
 def place_chart(points: np.ndarray, labels: np.ndarray, number: int) -> Chart:
     """One group on a light copy of the map."""
-    rows = sample_rows(len(points), _MOST_POINTS, 0)
+    members = np.flatnonzero(labels == number)
+    some = members[sample_rows(len(members), _FEWEST_SEEN, 0)]
+    rows = np.union1d(sample_rows(len(points), _MOST_POINTS, 0), some)
     inside = pd.Categorical.from_codes(np.where(labels[rows] == number, 0, -1), ["This group"])
     panel = Panel(points[rows], coloring=Coloring("Group", inside, absent="Other rows"))
     chart = map_chart([panel], "Where it lies on the map")

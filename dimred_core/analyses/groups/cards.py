@@ -66,7 +66,8 @@ def group_cards(
         f"“{largest.name}”, with {largest.statistics[0].text} of {_the_rows(groups)}."
     )
     overall = tuple(line(None) for line in lines)
-    return Cards("group", headline, each, overall, meanings, caption, caution)
+    others = every - sum(card.rows for card in each)
+    return Cards("group", headline, each, overall, others, meanings, caption, caution)
 
 
 def is_described(labels: np.ndarray, number: int) -> bool:

@@ -112,4 +112,5 @@ def _outside_section(groups: "Grouping", outside: Sequence[Association]) -> Sect
         partial(association_chart, strongest, titles),
         sentence=profile_findings.association_sentence(strongest, titles),
         weight=weight * (strongest.strength >= _WORTH_SAYING),
+        question=f"classes of {strongest.column}",
     )

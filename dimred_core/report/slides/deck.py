@@ -1,5 +1,6 @@
 """Which slides there are, and what is on each. Every word and chart comes from the report."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,6 +10,8 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
 from dimred_core.analyses.base import Section
 from dimred_core.analyses.cards import Card, Cards, Statistic
+from dimred_core.figures.axes import shortened
+from dimred_core.notes import counted
 from dimred_core.report.review import statement
 from dimred_core.report.slides.canvas import (
     BODY,
@@ -30,7 +33,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_LONGEST_TITLE, _LONGEST_FOOT = 170, 420  # letters
+_LONGEST_TITLE, _LONGEST_FOOT, _LONGEST_NOTE = 170, 420, 32  # letters
+_CAPTION, _CAVEATS = Box(0.6, 6.25, 12.13, 0.45), Box(0.6, 6.72, 11.5, 0.6)
 _CARDS_A_TABLE, _LINES_A_TABLE, _LIMITS_A_SLIDE, _NOTES_A_SLIDE = 10, 20, 7, 8
 
 
@@ -75,17 +79,16 @@ def _pages(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
 def _summary(canvas: Canvas, report: "Report") -> str | None:
     """The report's first page. Returns the key of the section that needs no other slide."""
     first, *rest = [one.text for one in report.sentences] or [report.title]
-    leading, top = report.leading, BODY
-    beside = top.part((0.63, 1), (0, 0.84)) if leading else top
+    leading, top = report.leading, BODY.part(down=(0, 0.96))
+    beside = top.part((0.61, 1)) if leading else top
     notes = _notes(leading) if leading else []
     slide = canvas.bullets(first, rest, 18, beside, notes) if rest else canvas.slide(first, notes)
     lines = [Words(f"Bear in mind: {' '.join(report.left_out)}", 13)]
-    _shaded(text_box(slide, FOOT, lines))
+    _shaded(text_box(slide, _CAVEATS, lines))
     if not (leading and leading.picture):
         return None
-    caption = draw(slide, top.part((0, 0.62)), report.shown(leading.picture, leading))
-    note = text_box(slide, top.part((0.63, 1), (0.84, 1)), [Words(caption, 11, QUIET)])
-    note.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
+    caption = draw(slide, top.part((0, 0.6 if rest else 1)), report.shown(leading.picture, leading))
+    text_box(slide, _CAPTION, [Words(caption, 11, QUIET)])
     return leading.key if statement(leading) == first else None
 
 
@@ -97,7 +100,7 @@ def _section(canvas: Canvas, report: "Report", section: Section) -> None:
     finding, summary = section.finding, [one.text for one in report.sentences]
     title, drawing = statement(section), section.picture or section.chart
     if len(title) > _LONGEST_TITLE or title in summary[:1]:
-        title = finding.text
+        title = finding.text if len(finding.text) <= _LONGEST_TITLE else section.title
     if drawing is None and section.table is None:
         supporting = list(map(str, section.supporting))
         is_news = finding.tone != "nothing" and statement(section) not in summary
@@ -107,7 +110,8 @@ def _section(canvas: Canvas, report: "Report", section: Section) -> None:
     slide = canvas.slide(title or section.title, _notes(section))
     # A detail explains its own chart, and a plainer picture has only its caption.
     is_explained = section.chart in (None, drawing) or section.cards
-    foot = [finding.detail.replace(title, "") if is_explained else ""]
+    more = re.split(r"(?<=\.) ", finding.detail if title != section.title else str(finding))
+    foot = [" ".join(x for x in more if is_explained and x.lower() not in title.lower())]
     if drawing:
         foot.append(draw(slide, BODY, report.shown(drawing, section)))
     elif section.table is not None:
@@ -123,7 +127,10 @@ def _lines(table: pd.DataFrame) -> list[list[str]]:
 
 def _overview(canvas: Canvas, cards: Cards) -> None:
     heads = [cards.noun, "firmness", *(one.label for one in cards.overall)]
-    every = ["All rows", "", *map(_with_note, cards.overall)]
+    ending = [["All rows", "", *map(_with_note, cards.overall)]]
+    if cards.others:
+        blanks = [""] * (len(cards.overall) - 1)
+        ending.insert(0, [f"In no {cards.noun}", "", counted(cards.others, "row"), *blanks])
     for page in _pages(cards.each, _CARDS_A_TABLE):
         lines = [
             [f"{card.number}. {card.name}", card.firmness, *map(_with_note, card.statistics)]
@@ -131,13 +138,13 @@ def _overview(canvas: Canvas, cards: Cards) -> None:
         ]
         part = f"{cards.noun.capitalize()}s {page[0].number} to {page[-1].number} at a glance"
         slide = canvas.slide(cards.headline if page[0] is cards.each[0] else part)
-        add_table(slide, BODY, [heads, *lines, every], at_left=2)
+        add_table(slide, BODY, [heads, *lines, *ending * (page[-1] is cards.each[-1])], at_left=2)
         meanings = " ".join(f"{word}: {meaning}." for word, meaning in cards.meanings.items())
         text_box(slide, FOOT, [Words(f"{meanings} {cards.caution}", 12, QUIET)])
 
 
 def _with_note(one: Statistic) -> str:
-    return f"{one.text} ({one.note})" if one.note else one.text or "–"
+    return f"{one.text} ({shortened(one.note, _LONGEST_NOTE)})" if one.note else one.text or "–"
 
 
 def _cards(canvas: Canvas, report: "Report", section: Section) -> None:
@@ -164,7 +171,8 @@ def _tiles(slide: Any, box: Box, card: Card) -> None:
     for at, one in enumerate(card.statistics):
         own = box.part((at / count + 0.01 * bool(at), (at + 1) / count - 0.01 * (at + 1 < count)))
         lines = [Words(one.label, 13, QUIET), Words(one.text or "–", 28, is_bold=True)]
-        _shaded(text_box(slide, own, [*lines, Words(one.note or " ", 13, QUIET)], PP_ALIGN.CENTER))
+        note = Words(shortened(one.note, _LONGEST_NOTE) or " ", 13, QUIET)
+        _shaded(text_box(slide, own, [*lines, note], PP_ALIGN.CENTER))
 
 
 def _shaded(shape: Any) -> None:

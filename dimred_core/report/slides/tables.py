@@ -23,7 +23,8 @@ from dimred_core.report.slides.figure import Plot, literal, shades, tick_names
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _DIGIT = 0.67  # ems, allowing for a per cent sign
 _SIDE, _ABOVE = 0.04, 0.025  # a cell's margins
-_TALLEST_LINE, _SMALLEST_TYPE = 0.75, 7
+_TALLEST_LINE = 0.75
+_SMALLEST_TYPE, _READABLE = 7, 10
 _LINES_A_BLOCK, _MOST_BLOCKS, _MOST_ACROSS = 16, 3, 33
 
 
@@ -44,9 +45,15 @@ def add_table(
         widths = np.max([longest[1:].max(axis=0), longest[0] / 1.6, words], axis=0).clip(5, 60) + 2
     inches = box.width * np.array(widths) / np.sum(widths)
     size = max(min(size, _unbroken_size(lines[1:], inches, at_left)), _SMALLEST_TYPE)
-    while (heights := _heights(lines, size, inches)).sum() > box.height and size > _SMALLEST_TYPE:
+    # A long word is sooner broken than set too small to read.
+    size = min(size, max(_unbroken_size(lines[1:], inches, 0), _READABLE))
+    for_heads = max(_unbroken_size(lines[:1], inches, at_left), _READABLE)
+    while True:
+        head_size = min(size, for_heads)
+        heights = _heights(lines, head_size, size, inches)
+        if heights.sum() <= box.height or size <= _SMALLEST_TYPE:
+            break
         size -= 1
-    head_size = max(min(size, _unbroken_size(lines[:1], inches, at_left)), _SMALLEST_TYPE)
     spare = max(box.height - heights.sum(), 0) / len(lines)
     heights = np.minimum(heights + spare, np.maximum(heights, _TALLEST_LINE))
     names_at = PP_ALIGN.LEFT if fills is None else PP_ALIGN.RIGHT  # A grid's are next to its cells.
@@ -80,12 +87,16 @@ def _unbroken_size(lines: Sequence[Sequence[str]], widths: np.ndarray, at_left: 
     return float(np.floor(sizes[at_left:].min(initial=np.inf)))
 
 
-def _heights(lines: Sequence[Sequence[str]], size: float, widths: np.ndarray) -> np.ndarray:
+def _heights(
+    lines: Sequence[Sequence[str]], head_size: float, size: float, widths: np.ndarray
+) -> np.ndarray:
     return np.array(
         [
             2 * _ABOVE
             + max(
-                height_of(" ".join(cell.split()), size * (1 if down else 1.1), width - 2 * _SIDE)
+                height_of(
+                    " ".join(cell.split()), size if down else 1.1 * head_size, width - 2 * _SIDE
+                )
                 for cell, width in zip(line, widths, strict=True)
             )
             for down, line in enumerate(lines)
