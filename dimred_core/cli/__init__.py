@@ -1,6 +1,8 @@
 """The `dimred` command. A subcommand's module is imported only when it is the one asked for."""
 
 import argparse
+import atexit
+import gc
 import signal
 import sys
 import threading
@@ -19,6 +21,7 @@ COMMANDS = {
     "replay": "refit a saved recipe, and say whether it matches",
     "fetch": "download a sentence model",
 }
+_OBJECTS_A_COLLECTION = 30_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
     arguments = parser.parse_args(argv)
     try:
-        with _tidy_ending(arguments.command):
+        with _tidy_ending(arguments.command), _collecting_seldom(arguments.command):
             return module.run(arguments) or 0
     except DimredError as error:
         message = str(error)
@@ -46,6 +49,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     print(f"dimred: {message}", file=sys.stderr)
     return 2
+
+
+@contextmanager
+def _collecting_seldom(command: str) -> Iterator[None]:
+    """Looking for garbage among the libraries' own objects is a seventh of a short command."""
+    usual = gc.get_threshold()
+    if command != "app":
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

@@ -60,8 +60,10 @@ class GroupOutcomes:
         if not (self.differ and own.text):
             return ""
         if len(target.classes) > 2:
-            return f"; the share with {target.name} = {own.note} is {own.text}"
+            return f"; {own.text} of them have {target.name} = {own.note}"
         overall = self.statistic(None).text
+        if target.classes:
+            return f"; {own.text} of them have {own.label}, against {overall} overall"
         return f"; {target.subject(self.widest[0])} is {own.text}, against {overall} overall"
 
     def chart(self) -> "Chart":
