@@ -72,7 +72,7 @@ def crossed() -> None:
     print(*sorted(found.items()), sep="\n")
 
 
-def chance(repeats: int = 200) -> None:
+def chance(repeats: int = 100) -> None:
     def counts(rng, **options):
         return rows_of_counts(rng, **options)[0]
 
