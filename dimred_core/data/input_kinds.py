@@ -93,7 +93,8 @@ def kind_of(prepared: "Prepared") -> InputKind:
         is_all = not numbers and len(preparer.categories) >= _FEWEST_CATEGORIES
         return InputKind.CATEGORIES if is_all else InputKind.MEASUREMENTS
     if scaling == BY_TOTALS:
-        is_crossed = counts.fits_one_map(len(prepared.table.frame), numbers)
+        table = prepared.table
+        is_crossed = counts.fits_one_map(len(table.frame), numbers, table.stated == "counts")
         return InputKind.CROSS_TABLE if is_crossed and not preparer.is_sparse else InputKind.COUNTS
     if scaling == "none" and (guess := guess_for(prepared)).kind in _AXES and not guess.others:
         return guess.kind

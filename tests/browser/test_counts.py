@@ -1,3 +1,5 @@
+import numpy as np
+
 from benchmarks.cell_tables import annotated, planted_counts
 from tests.support import REFERENCE_DATA
 
@@ -19,6 +21,12 @@ def test_a_cross_table_is_mapped_and_one_click_changes_that(app):
 
 
 def test_single_cells_open_from_an_upload(app, tmp_path):
-    annotated(*planted_counts(300, 400, types=3, depth=1_500)).write_h5ad(tmp_path / "cells.h5ad")
+    data = annotated(*planted_counts(300, 400, types=3, depth=1_500))
+    data.obsm["X_pca"] = np.random.default_rng(0).normal(size=(300, 5))
+    data.write_h5ad(tmp_path / "cells.h5ad")
     app.upload(tmp_path / "cells.h5ad")
-    assert "Taken as 300 cells" in app.text() and "Brought each cell" in app.text()
+    assert "300 cells on 5 principal components, stored" in app.text()
+    app.click("Start from the genes")
+    assert "300 cells on 50" in app.text() and "Brought each cell" in app.text()
+    app.go("Components")
+    assert "with G" in app.text()

@@ -35,6 +35,13 @@ def test_a_rows_total_is_no_component_and_makes_no_group():
     assert as_measured.kind.findings[0].code == "kind-overruled"
 
 
+def test_factors_take_counts_as_measurements_and_say_so():
+    frame, _ = rows_of_counts(np.random.default_rng(0), columns=10, types=2)
+    result = dr.fit(frame, "efa", k=1)
+    np.testing.assert_allclose(result.points, dr.fit(frame, "efa", k=1, scaling="standard").points)
+    assert "totals-kept" in [note.code for note in result.notes]
+
+
 def test_totals_alone_are_no_structure():
     frame, _ = rows_of_counts(np.random.default_rng(1), types=1)
     assert dr.Study(frame, seeds=2).review.headline.code == "no-structure"

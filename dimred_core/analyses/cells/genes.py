@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dimred_core.data.features import features_behind
 from dimred_core.data.prepared import Prepared
 from dimred_core.notes import Finding, listing, percent
 
@@ -15,13 +14,12 @@ _CLEAR = 0.5  # of a component's strongest correlation
 
 def gene_loadings(prepared: Prepared, scores: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """The correlation of each gene's log expression with each component."""
-    genes = features_behind(prepared)
-    assert genes is not None
+    genes = prepared.table.expression.take(prepared.rows)
     logs, centered = genes.values.astype(float), scores - scores.mean(axis=0)
     squares = logs.power(2).sum(axis=0) - logs.sum(axis=0) ** 2 / len(scores)
     lengths = np.outer(np.sqrt(np.maximum(squares, 0)), np.linalg.norm(centered, axis=0))
     found = logs.T @ centered / np.where(lengths > 1e-6, lengths, np.inf)
-    return pd.DataFrame(found, pd.Index(genes.names, name="gene"), list(names))
+    return pd.DataFrame(found, pd.Index(genes.genes, name="gene"), list(names))
 
 
 def gene_ends(loadings: pd.DataFrame) -> pd.DataFrame:

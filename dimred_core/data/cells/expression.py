@@ -12,6 +12,7 @@ from dimred_core.notes import counted, listing
 from dimred_core.stored import stored
 
 _MOST_ABSENT = 0.2  # of the model's genes
+_MOST_CELLS = 2 / 3
 _VALUES_AT_ONCE = 2**22
 
 
@@ -54,6 +55,16 @@ class Expression:
 
     def take(self, positions: np.ndarray) -> "Expression":
         return replace(self, values=self.values[positions])
+
+    def as_markers(self) -> "Expression":
+        """That a cell has a gene which most have says little, so what is above its mean counts."""
+        values, (rows, width) = self.values.copy(), self.values.shape
+        is_common = np.bincount(values.indices, minlength=width) > _MOST_CELLS * rows
+        floors = np.where(is_common, values.sum(axis=0) / rows, 0).astype(values.dtype)
+        values.data = np.maximum(values.data - floors[values.indices], 0)
+        values.eliminate_zeros()
+        pairs = zip(self.genes, is_common, strict=True)
+        return Expression(values, tuple(f"high {x}" if common else x for x, common in pairs))
 
 
 def capped(values: Any, ceilings: np.ndarray) -> Any:

@@ -38,6 +38,7 @@ def prepare_counts(
     _refuse_other_inputs(choices, columns[:, selection.kept])
     are_zeros = blanks_mean_none(columns) and not (choices.blanks or choices.codes)
     selection.keep(np.nansum(columns, axis=0) > 0, NOTHING_COUNTED)
+    selection.keep(~_margin_row(columns), "with the sums of the other rows")
     if preparation.missing == "drop" and not are_zeros:
         selection.keep(~np.isnan(columns).any(axis=0), "with a missing cell")
     if preparation.drop_repeats:
@@ -111,6 +112,14 @@ def _refuse_other_inputs(choices: Choices, columns: np.ndarray) -> None:
         raise DimredError("Counts need at least 2 columns, since a row's total is divided out.")
     for at in np.flatnonzero((columns < 0).any(axis=1))[:1]:
         refuse_negative(columns[at], choices.numbers[at])
+
+
+def _margin_row(columns: np.ndarray) -> np.ndarray:
+    """Marks a last row of totals, whatever it is called."""
+    is_margin = np.zeros(columns.shape[1], bool)
+    others, last = np.nansum(columns[:, :-1], axis=1), np.nan_to_num(columns[:, -1])
+    is_margin[-1] = len(is_margin) > 2 and np.allclose(others, last)
+    return is_margin
 
 
 def _usual_shares(columns: np.ndarray) -> np.ndarray:

@@ -57,9 +57,10 @@ def blanks_mean_none(cells: np.ndarray) -> bool:
     return not (cells == 0).any()
 
 
-def fits_one_map(rows: int, names: Sequence[str]) -> bool:
+def fits_one_map(rows: int, names: Sequence[str], either_way: bool = False) -> bool:
     """Whether counts of this shape are a cross-table, rather than a line for each case."""
-    is_small = rows <= MOST_CROSSED_ROWS and len(names) <= MOST_CROSSED_COLUMNS
+    down, across = sorted((rows, len(names)), reverse=True) if either_way else (rows, len(names))
+    is_small = down <= MOST_CROSSED_ROWS and across <= MOST_CROSSED_COLUMNS
     return is_small and not _are_numbered(names)
 
 

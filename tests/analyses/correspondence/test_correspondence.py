@@ -67,6 +67,20 @@ def test_a_line_for_each_cell_gives_the_cross_table(tmp_path):
     np.testing.assert_allclose(found["eigenvalues"], R["housetasks"]["eigenvalues"], atol=1e-9)
 
 
+def test_margins_are_no_row_and_no_column():
+    lines = pd.read_csv(TASKS).melt("Task")
+    table = lines.pivot_table("value", "Task", "variable", "sum", margins=True)
+    found = dr.Study(table).first_look.summary()
+    assert (found["df"], round(found["chi_square"])) == (36, 1944)
+
+
+def test_a_wide_table_is_crossed_if_it_is_said_to_be_counts():
+    cells = np.random.default_rng(0).poisson(3, (5, 40))
+    names = [f"{a}{b}land" for a in "abcde" for b in "abcdefgh"]
+    found = dr.Study(pd.DataFrame(cells, columns=names), input="counts").first_look
+    assert found.summary()["p_value"] == pytest.approx(chi2_contingency(cells).pvalue)
+
+
 @pytest.mark.parametrize("stated", [None, "counts"])
 def test_a_table_of_frequencies_gives_what_its_cases_give(stated):
     cases = pd.read_csv(TEA)[["tearoom", "friends", "packing", "shop"]]
