@@ -4,6 +4,7 @@ import streamlit as st
 
 from dimred_core.analyses.compare.figures import comparison_chart
 from dimred_core.analyses.compare.pictures import Picture
+from dimred_core.notes import counted
 from pages._compare import choices, tabs
 from pages._map.pictures import BY_GROUP, coloring
 from pages._ui import controls, jobs, key, plot, selection, show, state
@@ -40,6 +41,9 @@ starred = best.outcome if best else None
 chart = comparison_chart(pictures, prepared, colors, selected, starred, key.hidden(colors))
 on_lasso = selection.by_lasso(prepared, [picture.points for picture in pictures])
 show.chart(chart, "compare", on_lasso=on_lasso, key_beside=True)
+if selected is not None:
+    label = f"Clear the {counted(len(selected), 'selected row')}"
+    st.button(label, on_click=selection.clear, type="tertiary", icon=":material/close:")
 choices.adopt(compare)
 key.draw(prepared, colors, "compare", marks=rows.marks if color == BY_GROUP else (), in_a_line=True)
 

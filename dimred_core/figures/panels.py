@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core.figures.label_layout import text_width
 from dimred_core.figures.style import plain
 
-_NARROWEST_PANEL = 150  # pixels
+_NARROWEST_OF_TWO, _NARROWEST_OF_MORE = 150, 200  # pixels; two fit on a phone
 _HEADING_LETTERS, _HEADING_FONT, _HEADING_LINE = 22, 13, 18
 _GAP_ACROSS = 0.012  # of the figure
 
@@ -57,12 +57,15 @@ def panel_arrangements(titles: Sequence[str], across: int, height: int) -> list[
     `cells` has each panel's extent across and up. A host picks the first that fits (theme.js).
     """
     longest = max((text_width(line) for title in titles for line in _lines(title)), default=0)
-    narrowest = max(_NARROWEST_PANEL, longest * _HEADING_FONT * 0.95)
     arrangements = []
     for columns in range(across, 0, -1):
         lines = -(-len(titles) // columns)
+        if columns < across and (columns - 1) * lines >= len(titles):
+            continue  # Fewer columns fill as many lines more evenly.
+        least = _NARROWEST_OF_MORE if columns > 2 else _NARROWEST_OF_TWO
+        narrowest = max(least, longest * _HEADING_FONT * 0.95)
         # Wrapped panels are narrow, and need no more height than they have width.
-        tall = height if columns == across else min(height, 330 if columns == 1 else 230)
+        tall = height if columns == across else min(height, 330 if columns == 1 else 250)
         gap = heading_room(titles) / (tall * lines)
         cells = [_cell(at, columns, lines, gap) for at in range(len(titles))]
         arrangements.append({"width": columns * narrowest, "height": tall * lines, "cells": cells})

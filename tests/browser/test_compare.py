@@ -17,6 +17,7 @@ def test_a_lasso_in_one_panel_selects_in_all_and_a_swept_setting_is_adopted(app)
     )
     assert marked[0] == marked[1]
     assert abs(marked[0] - np.sum(x > 0)) <= 2  # The mouse moves by whole pixels.
+    app.click(f"Clear the {marked[0]} selected rows")
 
     with app.acting() as page:
         page.get_by_test_id("stRadio").get_by_text("Setting", exact=True).click()

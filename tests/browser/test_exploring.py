@@ -47,7 +47,9 @@ def test_a_click_a_search_and_a_lasso_say_who_the_rows_are_beside_the_map(app, s
     who = app.page.locator(".st-key-selection")
 
     app.page.mouse.move(*place_of(app, 200))
-    expect(app.chart("map").locator(".hoverlayer")).to_contain_text("<b>Never</b> again, zebra.")
+    lines = app.chart("map").locator(".hoverlayer .line")
+    expect(lines.first).to_have_text("Row 200")
+    assert COMPLAINT in " ".join(lines.all_text_contents())
     with app.acting() as page:
         page.mouse.click(*place_of(app, 200))
     expect(who).to_contain_text("80 rows selected")

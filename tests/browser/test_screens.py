@@ -88,7 +88,7 @@ def test_panels_wrap_and_their_titles_stay_apart(app):
     app.go("Compare")
     with app.acting() as page:
         page.get_by_test_id("stRadio").get_by_text("Preparation", exact=True).click()
-    for size, lines in (((1440, 900), 1), ((900, 768), 2), ((390, 844), 2)):
+    for size, lines in (((1440, 900), 1), ((1024, 768), 2), ((390, 844), 2)):
         resize(app, *size)
         panels = app.chart("compare").locator(".nsewdrag").evaluate_all(_BOXES)
         assert len({round(top) for _, top, _, _ in panels}) == lines

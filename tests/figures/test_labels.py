@@ -50,7 +50,7 @@ def test_the_map_names_its_groups_as_text_with_their_firmness_and_can_be_made_an
     texts = [one["text"] for one in figure["layout"]["annotations"]]
     assert "1. &lt;b&gt;&#36;A&#36;&lt;/b&gt;" in texts[0]
     assert all(g.verdict in text for g, text in zip(study.groups.judged.groups, texts, strict=True))
-    colors = [label.mark.color for label in study.map.labels().labels]
+    colors = [one["bordercolor"] for one in figure["layout"]["annotations"]]
     assert colors == [trace["marker"]["color"] for trace in figure["data"]][-3:]
     bare = anonymous_figure(figure, names_rows=False, names_categories=False, exact=False)
     assert "&lt;b" not in json.dumps(bare)

@@ -25,7 +25,7 @@ def comparison_chart(
     return map_chart(
         panels,
         "The same rows, side by side",
-        "Lasso rows in any panel to find them in the others, and double-click to clear. Gaps and "
+        "Lasso rows in any panel to find them in the others. Gaps and "
         "sizes cannot be compared between panels.",
         prepared=prepared,
         selected=selected,

@@ -31,7 +31,6 @@ from dimred_core.parameters import Settings
 if TYPE_CHECKING:
     from dimred_core.analyses.maps.rows import MapRows
     from dimred_core.figures.coloring import Coloring
-    from dimred_core.figures.label_layout import LabelLayout
     from dimred_core.figures.style import Chart
     from dimred_core.study import Study
 
@@ -225,13 +224,6 @@ class Map(MethodAnalysis):
         if not key:
             chart.figure.layout.showlegend = False
         return chart
-
-    def labels(self, width: int = 700, height: int = 460) -> "LabelLayout":
-        """Where `labeled_chart` puts each name, for a host that draws its own."""
-        from dimred_core.figures.labels import Naming
-
-        rows = self.rows
-        return Naming(rows.groups, rows.marks, (width, height)).layouts(rows.points)[1]
 
     def sections(self) -> Iterator[Section]:
         """Where groups are judged, the map is in their section."""
