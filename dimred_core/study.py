@@ -124,7 +124,7 @@ class Study(Analyses):
     @property
     def first_look(self) -> MethodAnalysis:
         """The quickest picture that needs no choice: components, or a linear map."""
-        if self.correspondence.is_usual:
+        if self.correspondence.is_offered:
             return self.correspondence
         if not self.components.obstacle:
             return self.components

@@ -74,7 +74,7 @@ def _prepare_rows(
     columns, levels = input_columns(table, choices)
     gaps = np.isnan(columns)
     gappy = [(names, columns, gaps)] if gaps.any() else []
-    gap_notes = set_aside_gaps(gappy, selection, preparation.missing)
+    gap_notes = set_aside_gaps(gappy, selection, preparation.missing, choices.categories)
     if preparation.drop_repeats:
         selection.drop_repeats(lambda rows: repeated(columns.take(rows, axis=1)))
     selection.narrow(preparation.sample, within)
@@ -181,6 +181,7 @@ def set_aside_gaps(
     blocks: Iterable[tuple[Sequence[str], np.ndarray, np.ndarray]],
     selection: RowSelection,
     missing: str | None,
+    categories: Sequence[str] = (),
 ) -> list[Note]:
     """Each block is some of the inputs: their names, their columns, and where those have gaps."""
     kept, counts = selection.kept, dict[str, int]()
@@ -192,7 +193,9 @@ def set_aside_gaps(
         lacking += gaps[varies].sum(axis=0)
         missed = np.count_nonzero(gaps & kept, axis=1)
         counts |= {names[at]: int(missed[at]) for at in varies.tolist()}
-    return decisions.set_aside_for_gaps(selection, counts, lacking, missing) if counts else []
+    if not counts:
+        return []
+    return decisions.set_aside_for_gaps(selection, counts, lacking, missing, categories)
 
 
 def _only(columns: np.ndarray, kept: np.ndarray) -> np.ndarray:

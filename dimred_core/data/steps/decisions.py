@@ -53,6 +53,7 @@ def set_aside_for_gaps(
     gaps: Mapping[str, int],
     lacking: np.ndarray,
     missing: str | None,
+    categories: Sequence[str],
 ) -> list[Note]:
     """`gaps` counts each input's missing cells, and `lacking` each row's."""
     some, every = lacking > 0, lacking == len(gaps)
@@ -63,6 +64,7 @@ def set_aside_for_gaps(
         int(np.count_nonzero(some & selection.kept)),
         int(np.count_nonzero(selection.kept)),
         missing,
+        categories,
     )
     if missing == "drop":
         selection.keep(~some, INCOMPLETE_ROWS)
@@ -110,14 +112,22 @@ def _column_notes(choices: Choices, constant: Sequence[str], preparer: Preparer)
 
 
 def _gap_notes(
-    gaps: Mapping[str, int], gappy_rows: int, rows: int, missing: str | None
+    gaps: Mapping[str, int],
+    gappy_rows: int,
+    rows: int,
+    missing: str | None,
+    categories: Sequence[str],
 ) -> list[Note]:
     if not gappy_rows:
         return []
     names = [name for name, count in gaps.items() if count]
+    treatment = _TREATMENTS[missing or "median"]
+    if missing != "drop" and (levelled := set(names) & set(categories)):
+        for_numbers = f" For numbers: {treatment.lower()}" * (len(levelled) < len(names))
+        treatment = f"A missing level counts as its category's average.{for_numbers}"
     text = (
         f"{counted(int(sum(gaps.values())), 'missing cell')} in {counted(gappy_rows, 'row')} "
-        f"({listing(names, most=8)}). {_TREATMENTS[missing or 'median']}"
+        f"({listing(names, most=8)}). {treatment}"
     )
     if missing == "knn" and rows > MOST_DONORS:
         text += f" The neighbours come from a sample of {MOST_DONORS:,} rows."
