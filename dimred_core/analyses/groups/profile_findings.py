@@ -110,9 +110,10 @@ def associations_finding(found: Sequence[Association], names: dict[int, str]) ->
             tone="nothing",
         )
     rest = f" They differ no more than by chance in {unrelated}." if unrelated else ""
+    columns = listing(one.column for one in real)
     return Finding(
         "association",
-        f"The groups differ in {listing(one.column for one in real)}, which the analysis did not use.",
+        f"The groups differ in {columns}, which the analysis did not use.",
         widest_contrast(real[0], names) + rest,
     )
 
@@ -169,5 +170,7 @@ def _condition(condition: Condition, line: Any) -> str:
 
 def association_sentence(strongest: Association, names: dict[int, str]) -> str:
     if not strongest.is_measure and strongest.strength >= _COINCIDING:
-        return f"The groups largely coincide with {strongest.column}, which the analysis did not use."
+        return (
+            f"The groups largely coincide with {strongest.column}, which the analysis did not use."
+        )
     return widest_contrast(strongest, names)

@@ -4,7 +4,7 @@ Texts heap up around every common word and phrase, so gaps alone show many more 
 are topics, and show some even among words that were dealt out at random.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,36 +16,35 @@ from dimred_core.analyses.groups.k_means import k_means
 from dimred_core.analyses.groups.markers import distinct_names, ranked_markers
 from dimred_core.data.features import Features, features_behind
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.privacy import FEWEST_ROWS
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.neighbors import nearest
 
 # Times the root of the number of texts. With fewer neighbours, each phrase stays a group.
 _NEIGHBORS = 1.7
-_TRIES = 12  # of k-means
+_ROWS_SCORED = 2_000
+_TRIES, _TRIES_AT_EACH_COUNT = 12, 4  # of k-means
+_MOST_TOPICS, _PATIENCE = 30, 5  # The search ends so many counts after the best.
 _WORDS_TRIED, _WORDS_NAMED = 80, 2
 _BEYOND_CHANCE = 3.0  # log likelihood ratio, on top of the log of the ways to choose the words
-_ROOM_TO_MEET, _NEARLY_ALL = 2.5, 0.8  # common words in a text; a share of a group
 
 
 def topic_count(hierarchy: Hierarchy) -> int:
-    """Into how many the supported groups are best joined."""
-    modularity = _modularity(hierarchy)
-    counts = range(2, int(hierarchy.finest.max()) + 2)
-    return max(counts, key=lambda count: modularity(division_into(hierarchy, count).labels))
+    """The number of groups at which near texts most often share one, beyond chance."""
+    modularity, scores = _modularity(hierarchy), dict[int, float]()
+    most = min(_MOST_TOPICS, int(hierarchy.space.counted.sum()) // (2 * FEWEST_ROWS))
+    for count in range(2, max(2, most) + 1):
+        tried = _divisions(hierarchy, count, _TRIES_AT_EACH_COUNT)
+        scores[count] = max((modularity(one.labels) for one in tried), default=-1)
+        if count >= max(scores, key=scores.__getitem__) + _PATIENCE:
+            break
+    return max(scores, key=scores.__getitem__)
 
 
 def topic_division(hierarchy: Hierarchy, count: int) -> Division:
-    """A phrase's heap may hold texts of several topics, so k-means competes with joining heaps."""
-    joined = division_into(hierarchy, count)
-    if count > hierarchy.finest.max():
-        return joined
-    members, candidates = hierarchy.finest >= 0, [joined]
-    for seed in range(_TRIES):
-        labels = np.full(len(members), -1)
-        labels[members] = k_means(hierarchy.plain[members], count, seed, tries=2, settle=True)
-        if labels.max() + 1 == count:
-            candidates.append(Division(labels, (Family(tuple(range(count)), is_compact=True),)))
-    modularity = _modularity(hierarchy)
-    return max(candidates, key=lambda division: modularity(division.labels))
+    modularity, tried = _modularity(hierarchy), _divisions(hierarchy, count, _TRIES)
+    best = max(tried, key=lambda division: modularity(division.labels), default=None)
+    return best or division_into(hierarchy, count)
 
 
 def as_topic(group: Group, prepared: Prepared, positions: np.ndarray) -> Group:
@@ -62,28 +61,36 @@ def as_topic(group: Group, prepared: Prepared, positions: np.ndarray) -> Group:
     best = ranked_markers(features, inside, _WORDS_TRIED)
     if len(best) > 1 and _go_together(features, best):
         return group
-    ours = features.values[inside]
-    # A model joins short texts that say the same in other words, which then have no room to meet.
-    is_short = prepared.preparation.text_model and ours.nnz < _ROOM_TO_MEET * ours.shape[0]
-    if is_short and len(best) > 1 and ours[:, best[:1]].nnz < _NEARLY_ALL * ours.shape[0]:
-        return group
     if not len(best):  # the texts that are left when those with some common words are taken away
         return replace(group, verdict="slice" if group.resamples.steady else "fragile")
     words = distinct_names([features.names[at] for at in best], features.noun)[:_WORDS_NAMED]
-    return replace(group, verdict="one-column", columns=(str(prepared.text),), words=tuple(words))
+    return replace(group, verdict="one-word", columns=(), words=tuple(words))
+
+
+def _divisions(hierarchy: Hierarchy, count: int, tries: int) -> Iterator[Division]:
+    """A phrase's heap may hold texts of several topics, so k-means competes with joining heaps."""
+    if count <= hierarchy.finest.max() + 1:
+        yield division_into(hierarchy, count)
+    members = hierarchy.finest >= 0
+    for seed in range(tries):
+        labels = np.full(len(members), -1)
+        labels[members] = k_means(hierarchy.plain[members], count, seed, tries=2, settle=True)
+        if labels.max() + 1 == count:
+            # With spare groups, a topic that another sample cuts in two has still come back.
+            yield Division(labels, (Family(tuple(range(count)), count, is_compact=True),))
 
 
 def _modularity(hierarchy: Hierarchy) -> Callable[[np.ndarray], float]:
     """Scores labels by how far near texts share one, beyond chance."""
     rows = np.flatnonzero((hierarchy.finest >= 0) & hierarchy.space.counted)
     count = int(np.clip(_NEIGHBORS * np.sqrt(len(rows)), 1, max(1, len(rows) // 8)))
-    neighbors = nearest(hierarchy.plain[rows], count).indices
+    asked = sample_rows(len(rows), _ROWS_SCORED, 0)
+    starts, ends = rows[asked], rows[nearest(hierarchy.plain[rows], count).indices[asked]]
+    reached = np.bincount(ends.ravel(), minlength=len(hierarchy.plain))[rows] / ends.size
 
     def score(labels: np.ndarray) -> float:
-        own, width = labels[rows], labels.max() + 1
-        reached = own[neighbors]
-        starting, ending = (np.bincount(x.ravel(), minlength=width) for x in (own, reached))
-        return np.mean(reached == own[:, None]) - starting @ ending / own.size / reached.size
+        by_chance = np.bincount(labels[rows], reached)[labels[starts]].mean()
+        return np.mean(labels[ends] == labels[starts, None]) - by_chance
 
     return score
 
