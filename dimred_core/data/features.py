@@ -76,9 +76,9 @@ def _are_vectors(prepared: Prepared) -> bool:
 
 @stage
 def _genes_of(prepared: Prepared, expression: Expression) -> Features:
-    logs = expression.values[prepared.rows]
-    kept = np.flatnonzero(users_of(logs) >= FEWEST_ROWS)
-    return Features(logs[:, kept], tuple(expression.genes[at] for at in kept), "gene", "cell")
+    found = expression.take(prepared.rows).as_markers()
+    kept = np.flatnonzero(users_of(found.values) >= FEWEST_ROWS)
+    return Features(found.values[:, kept], tuple(found.genes[at] for at in kept), "gene", "cell")
 
 
 @stage
