@@ -108,8 +108,11 @@ class ModelTest(Analysis):
             table, self.study.settings(Preparation), self.items, settings.keep_gaps
         )
         prepared = prepare(table, replace(preparation, label=settings.group))
+        rows = self.study.factors.prepared
         return (
-            replace(prepared, unit=unit) if (unit := self.study.factors.prepared.unit) else prepared
+            replace(prepared, unit=rows.unit, time=rows.time)
+            if rows.unit or rows.time
+            else prepared
         )
 
     @property
@@ -235,7 +238,7 @@ class ModelTest(Analysis):
         return tuple(x for x in self.prepared.notes if not (is_left and x.code == "missing-cells"))
 
     def _notes(self) -> Iterator[Note]:
-        if not self.prepared.unit:
+        if not (self.prepared.unit or self.prepared.time):
             yield from self.study.kind.not_allowed_for("The confirmatory model")
         yield from self.preparation_notes
         yield from (*self.chosen.notes, *self.tested.notes)

@@ -26,6 +26,8 @@ class Design:
     is_frequency: bool = False
     unit: str | None = None
     units: np.ndarray | None = None  # a number for each row
+    is_series: bool = False  # Then `unit` is its time, and the units are stretches of it.
+    of_changes: bool = False  # from one row of the series to the next
 
     @classmethod
     def of(cls, prepared: Prepared, unit: str | None) -> "Design":
@@ -62,6 +64,10 @@ class Design:
     @property
     def unit_count(self) -> int:
         return 0 if self.units is None else int(self.units.max()) + 1
+
+    @property
+    def unit_noun(self) -> str:
+        return f"{'stretches' if self.is_series else 'values'} of {self.unit}"
 
     @property
     def pulls(self) -> np.ndarray:
@@ -102,9 +108,9 @@ def unit_numbers(cells: pd.Series) -> np.ndarray:
 
 
 def for_design(settings: CfaSettings, prepared: Prepared) -> CfaSettings:
-    """Plain ML has no valid test under survey weights or units, so as in lavaan MLR is used."""
+    """Plain ML has no valid test under survey weights, units or time, so MLR is used."""
     is_surveyed = prepared.weights is not None and not prepared.weights.is_frequency
-    needs_robust = settings.estimator == "ml" and (is_surveyed or prepared.unit)
+    needs_robust = settings.estimator == "ml" and (is_surveyed or prepared.unit or prepared.time)
     return replace(settings, estimator="mlr") if needs_robust else settings
 
 
@@ -124,10 +130,15 @@ def design_notes(designs: Iterable[Design]) -> Iterator[Note]:
         f"Errors and tests allow for rows that share a {first.unit} (cluster-robust), so ML runs "
         f"as MLR. The factors blend differences between and within them.{within}"
     )
+    if first.is_series:
+        text = (
+            f"Errors and tests allow for rows that are near in time, by {sum(counts)} "
+            f"{first.unit_noun} (cluster-robust), so ML runs as MLR.{within}"
+        )
     yield info("cluster-robust", text, str(first.unit))
     if min(counts) < FEW_UNITS:
         text = (
-            f"Cluster-robust tests want about {FEW_UNITS} values of {first.unit}, and have "
+            f"Cluster-robust tests want about {FEW_UNITS} {first.unit_noun}, and have "
             f"{min(counts)}. They may reject a sound model."
         )
         yield warning("few-units", text, str(first.unit))

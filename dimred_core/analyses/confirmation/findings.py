@@ -59,7 +59,9 @@ def shortfall(fit: FitIndices, robust: bool = False) -> str:
 
 def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Finding:
     fit, detail = tested.fit, _fit_sentence(tested)
-    noun = "cases" if tested.answers and tested.answers.design.is_frequency else "rows"
+    design = tested.answers and tested.answers.design
+    noun = "cases" if design and design.is_frequency else "rows"
+    noun = "changes over time" if design and design.of_changes else noun
     rows = f"{tested.rows:,} {'held-out ' * (origin == 'other rows')}{noun}"
     if not fit.items_related:
         text = "There is nothing to confirm: the items are no more related than chance allows."
@@ -88,9 +90,8 @@ def confirmation_finding(tested: Confirmation, origin: Origin = "theory") -> Fin
         return Finding(
             "untestable-model", text, "Add an item to test it. The estimates still hold.", "caution"
         )
-    design = tested.answers and tested.answers.design
     if fit.falls_short and design and 0 < design.unit_count < FEW_UNITS:
-        units = f"{design.unit_count} values of {design.unit}"
+        units = f"{design.unit_count} {design.unit_noun}"
         text = f"The fit cannot be judged: {shortfall(fit)}, but with only {units}, a sound model "
         return Finding("too-few-units", f"{text}often does as badly.", detail, "caution")
     if fit.falls_short:

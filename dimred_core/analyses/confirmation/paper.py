@@ -82,9 +82,12 @@ def _design(design: Design) -> Iterator[str]:
     if design.weight:
         kind = "frequency" if design.is_frequency else "sampling"
         yield f"Cases were weighted by their {kind} weights ({design.weight})."
+    if design.of_changes:
+        yield f"The items were first differences, in the order of {design.unit}."
     if design.unit_count:
+        clusters = design.unit_noun if design.is_series else design.unit
         yield (
-            f"Standard errors and tests were robust to clustering by {design.unit} "
+            f"Standard errors and tests were robust to clustering by {clusters} "
             f"({design.unit_count:,} clusters)."
         )
 

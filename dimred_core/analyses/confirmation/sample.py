@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from dimred_core.analyses.confirmation import series
 from dimred_core.analyses.confirmation.design import Design, design_notes
 from dimred_core.cache import stage
 from dimred_core.data.names import Names
@@ -159,17 +160,35 @@ def _usable_rows(
     if chosen.constant:
         raise DimredError(f"Every row has the same {listing(chosen.constant)}. Leave it out.")
     values = chosen.values[:, [chosen.columns.index(name) for name in preparation.columns]]
-    gaps = np.isnan(values)
-    usable = ~(gaps.all(axis=1) if keep_gaps else gaps.any(axis=1))
-    notes: tuple[Note, ...] = ()
-    if dropped := len(rows) - int(usable.sum()):
+    design, gaps, notes = Design.of(chosen, prepared.unit), np.isnan(values), tuple[Note, ...]()
+    if prepared.time and not prepared.unit:
+        values, design, notes = _in_time(chosen, prepared.time, values, design, bool(group))
+    rules_out = np.all if keep_gaps else np.any
+    usable = ~rules_out(np.isnan(values), axis=1)
+    if dropped := len(rows) - np.count_nonzero(~rules_out(gaps, axis=1)):
         counts = f"{dropped:,} of {len(rows):,}"
         text = f"The model uses complete rows, so {counts} with a gap are left out."
         if keep_gaps:
             text = f"Rows that answer none of the items are left out: {counts}."
-        notes = ((warning if dropped > len(rows) / 2 else info)("incomplete-rows", text),)
+        notes += ((warning if dropped > len(rows) / 2 else info)("incomplete-rows", text),)
     labels = chosen.frame[group][usable] if group else pd.Series()
     was_filled = not gaps.any() and chosen.frame[list(preparation.columns)].isna().any(axis=None)
     filling = preparation.missing if was_filled else None
-    designs = {"": Design.of(chosen, prepared.unit)[usable]}
+    designs = {"": design[usable]}
     return Answers(items, {"": values[usable]}, designs, len(rows), filling, notes), labels
+
+
+def _in_time(
+    chosen: Prepared, time: str, values: np.ndarray, design: Design, is_grouped: bool
+) -> tuple[np.ndarray, Design, tuple[Note, ...]]:
+    """Changes would lose groups' means and the steps of ratings, so those keep their levels."""
+    order = series.in_order(chosen, time)
+    design = replace(design, unit=time, units=series.stretches(order), is_series=True)
+    if not series.drifts_apart(values[order]):
+        return values, design, ()
+    why = "The items drift so slowly that they correlate by accident"
+    if is_grouped or any(column.is_item for column in chosen.preparer.numbers):
+        return values, design, (warning("slow-series", f"{why}, so a sound model may fail."),)
+    text = f"{why}, so the model is of their changes from one {time} to the next."
+    note = info("model-of-changes", f"{text} For their levels, set factor_rows to independent.")
+    return series.changes(chosen, values, order), replace(design, of_changes=True), (note,)

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from dimred_core.analyses.confirmation.design import unit_numbers
+from dimred_core.analyses.confirmation.series import in_order
 from dimred_core.analyses.confirmation.syntax import write_model
 from dimred_core.cache import stage
 from dimred_core.data.correlation import pearson
@@ -69,7 +70,11 @@ def halves(prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:
         units = unit_numbers(prepared.frame[prepared.unit])
         is_first = rng.permutation(units.max() + 1)[units] % 2 == 0
         return prepared.rows[is_first], prepared.rows[~is_first]
-    first, second = np.array_split(rng.permutation(prepared.rows), 2)
+    # So would a row's neighbours in time.
+    order = (
+        in_order(prepared, prepared.time) if prepared.time else rng.permutation(len(prepared.rows))
+    )
+    first, second = np.array_split(prepared.rows[order], 2)
     return np.sort(first), np.sort(second)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import dimred_core as dr
 from tests.support import REFERENCE_DATA
@@ -86,4 +87,24 @@ def test_a_model_is_tested_on_other_units_and_with_their_likeness_allowed_for():
     naive = study.cfa(model, factor_rows="independent")
     assert naive.tested.fit.p < 1e-6 and "dependence-ignored" in codes(naive)
     assert dr.Study(visits(1, 1.2)).cfa(model).findings[0].code == "too-few-units"
-    assert "dependence-ignored" in codes(dr.Study(walks(0, 1)).cfa(model))
+
+
+def test_a_model_of_drifting_series_is_of_their_changes():
+    model = "a =~ q0 + q1 + q2 + q3 + q4; b =~ q5 + q6 + q7 + q8 + q9"
+    study = dr.Study((frame := walks(0, 1)).sample(frac=1, random_state=0))
+    found, steps = study.cfa(model), dr.Study(frame.drop(columns="date").diff()[1:]).cfa(model)
+    assert "model-of-changes" in codes(found) and found.findings[0].tone == "found"
+    pd.testing.assert_frame_equal(found.tested.loadings, steps.tested.loadings, atol=1e-4)
+    wrong = "a =~ q0 + q1 + q2 + q8 + q9; b =~ q5 + q6 + q7 + q3 + q4"
+    assert study.cfa(wrong).tested.fit.falls_short
+    assert study.cfa(model, factor_rows="independent").findings[0].tone != "found"
+
+
+def test_slow_factors_alone_leave_a_series_its_levels():
+    rng, frame = np.random.default_rng(0), walks(0, 1)
+    slow = lfilter([0.4], [1, -0.9], rng.normal(size=(300, 2)), axis=0).repeat(5, 1)
+    frame.iloc[:, :10] = slow + rng.normal(0, 0.5, slow.shape)
+    explored = dr.Study(frame).cfa()
+    assert "cluster-robust" in codes(explored) and "model-of-changes" not in codes(explored)
+    assert list(explored.chosen.within) == list(range(150, 300))
+    assert explored.findings[0].tone == "found"
