@@ -241,7 +241,7 @@ def counts_finding(by_count: pd.DataFrame, supported_count: int) -> Finding:
     """`by_count` is from `stability_by_count`."""
     steady = by_count.index[by_count["steady"] == by_count.index]
     supports = (
-        f"The evidence supports {supported_count} groups."
+        f"The evidence supports {counted(supported_count, 'group')}."
         if supported_count
         else "No number of groups is supported by the evidence."
     )
@@ -298,7 +298,7 @@ def _what_is_supported(groups: Groups) -> list[str]:
     if groups.basis == "evidence" or len(groups.supported) == groups.supported_count > 0:
         return []
     if groups.supported_count:
-        return [f"Left to choose, Dimred finds {groups.supported_count} groups."]
+        return [f"Left to choose, Dimred finds {counted(groups.supported_count, 'group')}."]
     return ["Left to choose, Dimred can show no separate groups."]
 
 

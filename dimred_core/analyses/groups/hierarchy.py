@@ -27,6 +27,7 @@ from dimred_core.analyses.maps.settings import FIRST_LOOK_ROWS
 from dimred_core.analyses.maps.stand_ins import stand_in
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
+from dimred_core.data.features import is_about_text
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
@@ -96,7 +97,7 @@ def table_hierarchy(prepared: Prepared) -> Hierarchy:
         picture = _picture(prepared, judged, space)
     # The matrices are small: more threads would only wait for each other, and round differently.
     with work.portion(0.4, 1), blas_limit(1):
-        return build_hierarchy(space, picture)
+        return build_hierarchy(space, picture, is_about_text(prepared))
 
 
 def _picture(prepared: Prepared, judged: np.ndarray, space: Space) -> np.ndarray:
@@ -114,14 +115,16 @@ def _picture(prepared: Prepared, judged: np.ndarray, space: Space) -> np.ndarray
         return space.features[:, :2]
 
 
-def build_hierarchy(space: Space, picture: np.ndarray) -> Hierarchy:
+def build_hierarchy(space: Space, picture: np.ndarray, of_texts: bool = False) -> Hierarchy:
+    """Texts lie in heaps, which can pass for a curve. Their topics are sought apart from this, so
+    it only has to show whether they are more than one population."""
     terrain = find_terrain(picture)
     with work.portion(0, 0.4):
         separated = separate(space, terrain.hills)
     is_parted = separated.labels.max() > 0 and gaps_convince(space, separated)
     parts = separated.labels if is_parted else np.zeros(len(picture), int)
     masks = [parts == part for part in range(parts.max() + 1)]
-    threads = tuple(thread_pieces(space, members) for members in masks)
+    threads = tuple(None if of_texts else thread_pieces(space, members) for members in masks)
     hierarchy = Hierarchy(
         space,
         space.values @ space.axes,
@@ -135,19 +138,21 @@ def build_hierarchy(space: Space, picture: np.ndarray) -> Hierarchy:
     )
     for part, members in enumerate(masks):
         work.progress(0.4 + 0.6 * part / len(masks), "Looking for groups that touch")
-        labels, count = _finest_supported(hierarchy, part)
+        enough = (1 if is_parted else 2) if of_texts else _MOST_RUNGS
+        labels, count = _finest_supported(hierarchy, part, enough)
         hierarchy.searched.append(count)
         hierarchy.finest[members] = np.where(labels == 0, part, hierarchy.finest.max() + labels)
     return hierarchy
 
 
-def _finest_supported(hierarchy: Hierarchy, part: int) -> tuple[np.ndarray, int]:
+def _finest_supported(hierarchy: Hierarchy, part: int, enough: int) -> tuple[np.ndarray, int]:
     """Climb the part's ladder, and join the groups of each rung until every border is supported."""
     members, is_one_of_many = hierarchy.parts == part, hierarchy.parts.max() >= _MANY_PARTS
     best, source, graded = np.zeros(members.sum(), int), 1, dict[bytes, Border]()
     for count in range(2, min(_MOST_RUNGS, len(best) // FEWEST_ROWS) + 1):
         shown = best.max() + 1
-        if count > (shown + 1 if is_one_of_many else max(_FIRST_RUNGS, shown + _RUNGS_BEYOND)):
+        last = shown + 1 if is_one_of_many else max(_FIRST_RUNGS, shown + _RUNGS_BEYOND)
+        if count > last or shown >= enough:
             break
         rung = hierarchy.ladder(members).rung(count)
         if rung.beyond_chance:

@@ -11,6 +11,7 @@ from dimred_core.analyses.groups.division import (
     convenient_divisions,
     division_into,
     resample_overlaps,
+    supported_division,
 )
 from dimred_core.analyses.groups.donors import as_one_donor
 from dimred_core.analyses.groups.editing import Draft, edited
@@ -57,6 +58,9 @@ def _named_groups(prepared: Prepared, choices: GroupChoices) -> Groups:
         division, groups = _unedited(prepared, hierarchy, choices.groups)
         if edits:
             groups = _judged(prepared, hierarchy, division, "edits", edits)
+    if groups.supported_count and is_about_text(prepared):  # Not every heap of texts is a topic.
+        usual = groups if groups.basis == "evidence" else find_groups(prepared, GroupChoices())
+        groups = replace(groups, supported_count=len(usual.supported))
     if not groups.groups:
         return groups
     portraits = portray(prepared, groups.labels)
@@ -81,7 +85,12 @@ def _unedited(
         return division, _judged(prepared, hierarchy, division, "number")
     if hierarchy.finest.max() > 0:
         division = divide(hierarchy, chosen_count(prepared, hierarchy))
-        return division, _judged(prepared, hierarchy, division, "evidence")
+        groups = _judged(prepared, hierarchy, division, "evidence")
+        # Topics that cut most of the supported groups into slices are no gain on those.
+        if division.count > hierarchy.finest.max() + 1 >= 2 * len(groups.supported):
+            division = supported_division(hierarchy)
+            groups = _judged(prepared, hierarchy, division, "evidence")
+        return division, groups
     for division in convenient_divisions(hierarchy) if most_groups(hierarchy) > 1 else ():
         groups = _judged(prepared, hierarchy, division, "convenience")
         if not groups.having("fragile"):
@@ -90,9 +99,9 @@ def _unedited(
 
 
 def chosen_count(prepared: Prepared, hierarchy: Hierarchy) -> int:
-    """The finest division that the evidence supports or, among texts, that joined into topics."""
+    """The finest division that the evidence supports or, among texts, that into topics."""
     finest = int(hierarchy.finest.max()) + 1
-    return topic_count(hierarchy) if finest > 2 and is_about_text(prepared) else finest
+    return topic_count(hierarchy) if finest > 1 and is_about_text(prepared) else finest
 
 
 def most_groups(hierarchy: Hierarchy) -> int:
@@ -129,17 +138,13 @@ def _judged(
     labels, sureness = draft.model.labels_of(prepared.values, draft.picked)
     labels = _with_every_group(labels, judged, draft.division.labels)
     used = np.unique(draft.division.labels[draft.division.labels >= 0])
-    supported_count = chosen_count(prepared, hierarchy) if hierarchy.finest.max() else 0
+    supported_count = int(hierarchy.finest.max()) + 1 if hierarchy.finest.max() else 0
     if len(used) < 2:
         nothing = _no_groups(prepared, tuple(notes))
         return replace(nothing, basis=basis, supported_count=supported_count)
     sizes = np.bincount(labels[labels >= 0], minlength=len(draft.model.numbers))
     found = _with_verdicts(prepared, hierarchy, draft.division.compacted(), sizes[used], basis)
-    if (
-        basis == "evidence"
-        and (prepared.text or prepared.unit)
-        and not any(x.verdict in SUPPORTED for x in found)
-    ):
+    if basis == "evidence" and prepared.unit and not any(x.verdict in SUPPORTED for x in found):
         supported_count = 0
     order = sorted(found, key=lambda group: (VERDICTS.index(group.verdict), -group.size))
     numbers = np.full(len(sizes), -1)
