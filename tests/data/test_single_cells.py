@@ -1,5 +1,6 @@
 """AnnData: planted cell types, the usual steps written out densely, and files that are refused."""
 
+import re
 import sys
 
 import anndata
@@ -35,6 +36,10 @@ def scores(table):
     return table.frame.filter(regex=r"^PC\d").to_numpy()
 
 
+def types_marked(text):
+    return {int(number) // MARKERS_A_TYPE for number in re.findall(r"G(\d+)", text)}
+
+
 def test_counts_go_through_the_usual_steps_each_with_its_note(tmp_path):
     path = saved(cells(), tmp_path / "cells.h5ad")
     table = load_upload(path.read_bytes(), path.name, Reading())
@@ -61,24 +66,43 @@ def test_types_are_found_named_by_markers_and_exported_by_cell(tmp_path):
     assert adjusted_rand_score(TYPES, members["group"]) > 0.95
     assert list(members.index) == list(cells().obs_names)
     for name, of_group in pd.Series(TYPES).groupby(members["group_name"].to_numpy()):
-        assert {int(gene[1:]) // MARKERS_A_TYPE for gene in name.split(", ")} == {
-            of_group.mode()[0]
-        }
+        assert types_marked(name) == {of_group.mode()[0]}
     main(["run", str(path), "--method", "tsne", "--seeds", "2", "--out", str(tmp_path / "out")])
     for name in ("coordinates.csv", "groups.csv"):
         assert list(pd.read_csv(tmp_path / "out" / name)["cell"]) == list(members.index)
 
 
+def test_types_run_across_donors_and_one_donors_cells_are_no_type():
+    rng, data = np.random.default_rng(0), cells()
+    donors = np.where(np.arange(360) < 50, 0, rng.integers(1, 9, 360))
+    places = rng.normal(size=(360, 12)) + 0.7 * rng.normal(size=(9, 12))[donors]
+    places[:, :4] += 12 * np.eye(4)[kinds := np.where(donors == 0, 3, TYPES)]
+    data.obsm["X_pca"], data.obs["donor_id"] = places, pd.Categorical(donors)
+    study = dr.Study(data, seeds=2)
+    members = study.groups.membership
+    assert study.kind.dependence.unit == "donor_id"
+    assert adjusted_rand_score(kinds, members["group"]) > 0.95
+    assert list(members["verdict"]) == list(np.where(donors == 0, "one-column", "holds"))
+
+
+def test_components_are_described_by_their_genes():
+    found = dr.Study(cells()).components
+    totals = np.asarray(COUNTS.sum(axis=1))
+    logged = pd.DataFrame(np.log1p(1e4 * COUNTS.toarray() / totals)).add_prefix("G")
+    wanted = logged[found.genes.index].corrwith(pd.Series(found.result.points[:, 0]))
+    np.testing.assert_allclose(found.tables["Gene loadings"].iloc[:, 0], wanted, atol=1e-4)
+    assert max(types_marked(found.meanings[0].text)) <= 2
+
+
+def test_a_gene_that_every_cell_has_is_a_marker_where_it_is_high():
+    counts, types = planted_counts(150, 200, types=3, depth=50_000)
+    found = dr.Study(annotated(counts, types)).groups.profile(types == 1).effects.index
+    assert found[0].startswith("high G") and types_marked(" ".join(found[:10])) == {1}
+
+
 def test_stored_components_are_used_unscaled_and_obs_is_no_input():
     data = cells()
-    data.obsm["X_pca"] = stored = np.random.default_rng(0).normal(size=(360, 6)) * [
-        6,
-        5,
-        4,
-        3,
-        2,
-        1,
-    ]
+    data.obsm["X_pca"] = stored = np.random.default_rng(0).normal(0, range(6, 0, -1), (360, 6))
     data.obs["n_counts"] = np.ravel(COUNTS.sum(axis=1))
     study = dr.Study(data)
     np.testing.assert_allclose(study.prepared().values, stored)

@@ -25,7 +25,8 @@ def gene_loadings(prepared: Prepared, scores: np.ndarray, names: Sequence[str]) 
 def gene_ends(loadings: pd.DataFrame) -> pd.DataFrame:
     """For each component, the genes that rise and fall with it most."""
     lines = [[", ".join(genes) for genes in _ends(line)] for _, line in loadings.items()]
-    return pd.DataFrame(lines, loadings.columns.rename("Component"), ["Rises with", "Falls with"])
+    numbers = pd.RangeIndex(1, len(lines) + 1, name="No.")
+    return pd.DataFrame(lines, numbers, ["Rises with", "Falls with"])
 
 
 def gene_findings(loadings: pd.DataFrame, shares: np.ndarray) -> list[Finding]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from dimred_core.blas import blas_limit
 from dimred_core.data.cells.expression import GeneAxes, capped, spans
 from dimred_core.errors import DimredError
 from dimred_core.work import progress
@@ -73,7 +74,8 @@ def fit_axes(logged: Any, genes: tuple[str, ...]) -> GeneAxes:
         block = scaled[start : start + _CELLS_AT_ONCE].toarray()
         block -= center.astype(block.dtype)
         products += block.T @ block
-    axes = eigh(products, subset_by_index=(width - count, width - 1))[1][:, ::-1]
+    with blas_limit(1):  # Its steps are small, so more threads would mostly wait.
+        axes = eigh(products, subset_by_index=(width - count, width - 1))[1][:, ::-1]
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
     return GeneAxes(genes, ceilings, axes / deviations[:, None], center @ axes)
 
