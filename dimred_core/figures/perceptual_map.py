@@ -24,6 +24,8 @@ _MOST_LABELS, _LONGEST_NAME = 200, 32
 _HEIGHT = 440
 _NARROW_WIDTHS, _AXIS_WIDTH = (450, 325), 60
 _DOT = 6  # a marker's radius with some air
+# Where Plotly puts the middle of a text, in halves of its size: a little higher than is asked.
+_SHIFT, _LIFT = np.array([1, 0.77]), np.array([0, 0.15])
 _REACHES = (7, 16, 28, 42, 60, 80, 105, 135)
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 65, 115, 295, 245])
 
@@ -173,7 +175,7 @@ def place_labels(
     placed = {}
     for at in np.argsort(-np.exp(-gaps / 30).sum(axis=1), kind="stable").tolist():
         anchors, half = points[at] + headings * reaches[:, None], sizes[at] / 2
-        boxes = anchors + sides * half
+        boxes = anchors + (sides * _SHIFT + _LIFT) * half
         clearance = (np.abs(boxes[:, None] - centers) - half - halves).max(axis=2)
         clearance[:, at] = np.inf
         free = (clearance.min(axis=1) > 0) & (np.abs(boxes) + half <= room / 2).all(axis=1)
