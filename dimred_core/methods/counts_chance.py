@@ -29,12 +29,13 @@ _MOST_CELLS, _OPERATIONS = 2_000_000, 1e10
 def chance_for_counts(prepared: Prepared, by_total: bool) -> ParallelAnalysis | None:
     """None for a cross-table of something other than whole counts, such as percentages.
 
-    Rows weigh `by_total` in correspondence analysis, and alike in PCA.
+    Rows weigh `by_total` in correspondence analysis, and by their weights alone in PCA.
     """
     if kind_of(prepared) is InputKind.CROSS_TABLE and prepared.preparation.transform == "none":
         model = correspondence_axes(prepared)
         return _by_drawing_tables(prepared, model) if model.counted else None
-    sizes = row_sizes(prepared) if by_total else np.ones(len(prepared.rows))
+    cases = prepared.weights.cases if prepared.weights else np.ones(len(prepared.rows))
+    sizes = row_sizes(prepared) if by_total else cases
     return _by_tossing_signs(prepared, sizes)
 
 
