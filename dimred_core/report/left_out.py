@@ -25,7 +25,7 @@ def left_out_of_the_table(study: "Study", discretion: Discretion) -> Iterator[st
         yield f"The analysis is under {shortened(named, _LONGEST_FILTER)}."
     if reasons := [f"{counted(x, 'row')} {reason}" for reason, x in prepared.set_aside.items()]:
         yield f"Set aside: {listing(reasons)}."
-    used = {*prepared.preparer.inputs, *prepared.named(Role.TARGET, Role.IDENTIFIER)}
+    used: set[object] = {*prepared.preparer.inputs, *prepared.named(Role.TARGET, Role.IDENTIFIER)}
     used |= {dependence.unit, dependence.time, prepared.weights and prepared.weights.column}
     if kind_of(prepared) is InputKind.CROSS_TABLE:  # Its labels are the names of its rows.
         used |= set(prepared.named(Role.LABEL))
