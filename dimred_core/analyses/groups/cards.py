@@ -32,6 +32,7 @@ _FIRMNESS: dict[Verdict, tuple[str, str]] = {
     "holds": ("Holds", "clearly apart from the rest"),
     "overlaps": ("Overlaps", "real, but touches another"),
     "one-column": ("One column", "just values of {}"),
+    "one-word": ("One word", "shares a word, not a topic"),
     "slice": ("Slice", "its border is a choice"),
     "fragile": ("Fragile", "changes with the sample"),
 }
@@ -52,7 +53,7 @@ def group_cards(
         with suppress(DimredError):  # Its own section is skipped, with the reason.
             lines.append(partial(_total, groups.study.totals.sums))
     each = tuple(_card(groups, group, lines, outcomes) for group in groups.judged.groups)
-    found = map(_firmness, groups.judged.groups)
+    found = (_FIRMNESS[group.verdict] for group in groups.judged.groups)
     meanings = {word: meaning.format("a column or two") for word, meaning in found}
     caption = "What marks a group out is given as medians, or as shares of the rows."
     if features := naming_features(groups.prepared):
@@ -87,7 +88,7 @@ def _card(
     if is_described(labels, number):
         marks = tuple(_marks(groups.profile(labels == number)))
         remark = "No single column sets it apart."
-    firmness, meaning = _firmness(group)
+    firmness, meaning = _FIRMNESS[group.verdict]
     statistics = tuple(line(number) for line in lines)
     clause = outcomes.clause(number) if outcomes else ""
     return Card(
@@ -103,10 +104,6 @@ def _card(
         f"“{name}” is {statistics[0].text} of {_the_rows(groups)}{clause}.",
         lambda: place_chart(groups.study.map.result.points, labels, number),
     )
-
-
-def _firmness(group: Group) -> tuple[str, str]:
-    return ("One word", "shares a word, not a topic") if group.words else _FIRMNESS[group.verdict]
 
 
 def _marks(profile: Profile) -> Iterator[Mark]:
