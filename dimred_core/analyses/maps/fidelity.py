@@ -12,7 +12,7 @@ from dimred_core.methods.map_space import map_space, space_neighbors
 from dimred_core.methods.neighbors import METRICS, nearest
 from dimred_core.methods.proximity.distances import Ruler, fit_ruler
 from dimred_core.methods.result import Result
-from dimred_core.work import progress
+from dimred_core.work import progress, thread_map
 
 NEIGHBORS = 15
 MOST_ROWS_SCORED = 250_000  # past this, no row-by-row score is made
@@ -20,7 +20,7 @@ MOST_ROWS_SCORED = 250_000  # past this, no row-by-row score is made
 _RANKED_PAIRS = 3_000_000  # ranking one row's distances to all others is the costly part
 _FEWEST_RANKED_ROWS = 200
 _DISTANCE_PAIRS = 20_000
-_CELLS_AT_ONCE = 10_000_000
+_CELLS_AT_ONCE = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +88,8 @@ def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
     kept, trustworthiness, continuity, distances = _rank_scores(ruler, original, points, sample, k)
     by_row = kept if len(sample) == count else None
     if by_row is None and own_metric == metric and count <= MOST_ROWS_SCORED:
-        by_row = shared_share(
-            space_neighbors(prepared, metric, k).indices, nearest(points, k).indices
-        )
+        on_map = nearest(points, k, quick=space.is_searched_quickly(k))
+        by_row = shared_share(space_neighbors(prepared, metric, k).indices, on_map.indices)
         kept = by_row if is_searched else kept
     return Fidelity(
         k=k,
@@ -124,27 +123,39 @@ def _rank_scores(
     """Each sampled row's neighbours kept; Venna and Kaski's two scores; distances kept."""
     from scipy.spatial.distance import cdist
 
-    count, rng = len(points), np.random.default_rng(0)
-    kept: list[float] = []
-    pairs, intruding, missing = [], 0, 0
-    for rows in np.array_split(sample, 1 + len(sample) * count // _CELLS_AT_ONCE):
-        progress(len(kept) / len(sample), "Checking the picture")
+    count = len(points)
+    shape = (len(sample), _DISTANCE_PAIRS // len(sample) + 1)
+    partners = (sample[:, None] + np.random.default_rng(0).integers(1, count, shape)) % count
+    lengths = np.empty((2, *shape))
+    ranks_of_seen, ranks_of_true = np.empty((2, len(sample), k), int)
+
+    def rank(run: np.ndarray) -> None:
+        rows = sample[run]
         queries = original[rows].astype(float)
         blocks = [ruler.between(queries, original[at].astype(float)) for at in row_blocks(original)]
-        for row, in_table, on_map in zip(
-            rows, np.hstack(blocks), cdist(points[rows], points), strict=True
+        for at, in_table, on_map in zip(
+            run, np.hstack(blocks), cdist(points[rows], points), strict=True
         ):
-            others = (row + rng.integers(1, count, _DISTANCE_PAIRS // len(sample) + 1)) % count
-            pairs.append((in_table[others], on_map[others]))
-            in_table[row] = on_map[row] = np.inf
-            sorted_table, sorted_map = np.sort(in_table), np.sort(on_map)
+            lengths[:, at] = in_table[partners[at]], on_map[partners[at]]
+            in_table[sample[at]] = on_map[sample[at]] = np.inf
+            seen = np.flatnonzero(on_map <= np.partition(on_map, k - 1)[k - 1])[:k]
+            sorted_table = _sorted_as_far_as(in_table, seen)
             true = np.flatnonzero(in_table <= sorted_table[k - 1])[:k]
-            seen = np.flatnonzero(on_map <= sorted_map[k - 1])[:k]
-            ranks_of_seen = sorted_table.searchsorted(in_table[seen]) + 1
-            kept.append(np.count_nonzero(ranks_of_seen <= k) / k)
-            intruding += np.maximum(ranks_of_seen - k, 0).sum()
-            missing += np.maximum(sorted_map.searchsorted(on_map[true]) + 1 - k, 0).sum()
+            ranks_of_seen[at] = sorted_table.searchsorted(in_table[seen]) + 1
+            ranks_of_true[at] = _sorted_as_far_as(on_map, true).searchsorted(on_map[true]) + 1
+
+    runs = np.array_split(np.arange(len(sample)), 1 + len(sample) * count // _CELLS_AT_ONCE)
+    with thread_map(len(runs) > 1) as spread:
+        for done, _ in enumerate(spread(rank, runs)):
+            progress(done / len(runs), "Checking the picture")
+    kept = (ranks_of_seen <= k).mean(axis=1)
+    intruding, missing = (np.maximum(one - k, 0).sum() for one in (ranks_of_seen, ranks_of_true))
     worst = len(sample) * k * (2 * count - 3 * k - 1) / 2
-    ranks = [np.sort(lengths).searchsorted(lengths) for lengths in np.hstack(pairs)]
+    ranks = [np.sort(line).searchsorted(line) for line in lengths.reshape(2, -1)]
     distances = float(np.corrcoef(ranks[0], ranks[1])[0, 1]) if np.ptp(ranks, axis=1).all() else 0.0
-    return np.array(kept), float(1 - intruding / worst), float(1 - missing / worst), distances
+    return kept, float(1 - intruding / worst), float(1 - missing / worst), distances
+
+
+def _sorted_as_far_as(distances: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Only as many as it takes to rank those rows, which on a large table is a small share."""
+    return np.sort(distances[distances <= distances[rows].max()])
