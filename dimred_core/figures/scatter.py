@@ -233,7 +233,7 @@ def _list_each_once(traces: list[dict[str, Any]]) -> None:
 def _panel_axes(
     position: int, cell: Sequence[list[float]], titles: Sequence[str] | None, framed: bool
 ) -> dict[str, Any]:
-    bare: dict[str, Any] = {"showticklabels": False, "showgrid": False}
+    bare: dict[str, Any] = {"showticklabels": False, "showgrid": False, "automargin": False}
     bare |= {"showline": framed, "mirror": framed}
     titled: list[dict[str, Any]] = [
         {"title": {"text": plain(title)}, "zeroline": True} for title in titles or ()

@@ -18,6 +18,12 @@ function start() {
   };
   document.addEventListener("visibilitychange", catchUp);
 
+  // On a narrow screen the links are in the sidebar, which would go on covering the chosen page.
+  document.addEventListener("click", ({ target }) => {
+    const open = "[data-testid=stSidebarCollapseButton] [aria-expanded=true]";
+    if (target.closest("[data-testid=stSidebarNavLink]")) setTimeout(() => document.querySelector(open)?.click());
+  });
+
   // Text reaches the server when its box is left. A download that is clicked at that moment is
   // held until the page has been drawn again with the new text.
   document.addEventListener("change", ({ target }) => {

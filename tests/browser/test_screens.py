@@ -130,16 +130,18 @@ def test_a_swipe_scrolls_a_tap_selects_and_a_finger_can_lasso_when_asked(phone):
     assert main.evaluate("main => main.scrollTop") == 0
 
 
-@pytest.mark.parametrize("size", [(1024, 768), (390, 844)])
-def test_presenting_keeps_a_way_between_pages_and_survives_a_reload(app, size):
+def test_presenting_keeps_a_way_between_pages_and_survives_a_reload(app):
     app.open_sample("wine")
-    resize(app, *size)
+    resize(app, 1024, 768)
     app.toggle("Present")
     app.go("Components")
     app.visit(app.page.url)
     expect(app.page.locator(".dimred-presenting")).to_be_attached()
+    expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
+    resize(app, 390, 844)
     app.go("Data")
     expect(app.page.get_by_test_id("stSidebarUserContent")).to_be_hidden()
+    expect(app.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
     app.toggle("Present")
     app.visit(app.page.url)
     expect(app.page.locator(".dimred-presenting")).not_to_be_attached()

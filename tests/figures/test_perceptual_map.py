@@ -25,7 +25,8 @@ def test_a_dozen_labels_all_fit_and_cover_nothing_however_close_their_points(see
     sizes = np.column_stack([rng.uniform(30, 110, count), np.full(count, 18)])
     placed = place_labels(points, sizes, ROOM)
     assert len(placed) == count
-    boxes = {at: anchor + side * sizes[at] / 2 for at, (anchor, side) in placed.items()}
+    shift, lift = [0.5, 0.385], [0, 0.075]  # as Plotly draws them
+    boxes = {at: spot + (side * shift + lift) * sizes[at] for at, (spot, side) in placed.items()}
     for a, b in combinations(boxes, 2):
         assert (np.abs(boxes[a] - boxes[b]) >= (sizes[a] + sizes[b]) / 2).any()
     for at, center in boxes.items():
