@@ -1,12 +1,14 @@
 """Exact PCA, parallel analysis, and how often the advised count is right."""
 
+import sys
 from collections.abc import Callable, Iterator
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 import dimred_core as dr
-from benchmarks.harness import Measurement, timed, timed_r, unless_missing
+from benchmarks.harness import Measurement, Timing, timed, timed_command, timed_r, unless_missing
 from dimred_core.analyses.components.how_many import advise, suggest_k
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -31,6 +33,8 @@ def measure(quick: bool) -> Iterator[Measurement]:
     yield _pca(500, 2_000, target=None)
     yield _leading_components(3_000, 5_000, k=10, target=2)
     yield _leading_components(20_000, 784, k=50, target=1.5)
+    yield from _growth(3_000, 500, "columns")
+    yield from _growth(2_000, 784, "rows")
     yield unless_missing("Parallel analysis", _parallel_analysis)
     for rows, columns in [(5_000, 50), (500, 2_000), (100_000 if quick else 1_000_000, 50)]:
         yield _advice(rows, columns)
@@ -87,6 +91,31 @@ def _leading_components(rows: int, columns: int, k: int, target: float) -> Measu
         quality=f"variance kept {kept:.5f} against {peer_kept:.5f}",
         quality_holds=bool(kept > peer_kept - 1e-10),
     )
+
+
+def _growth(rows: int, columns: int, grown: str) -> Iterator[Measurement]:
+    """Ten times the table may cost twelve times the time. The command also advises a count."""
+    shapes = [(rows, columns), (10 * rows, columns) if grown == "rows" else (rows, 10 * columns)]
+    for way, run in (("dr.fit", _by_python), ("dimred run", _by_command)):
+        small, large = (run(_planted(*shape)) for shape in shapes)
+        times = large.seconds / small.seconds
+        yield Measurement(
+            f"{way}, 10 components of {shapes[1][0]:,} x {shapes[1][1]:,}",
+            large,
+            quality=f"{times:.1f}x the time of a tenth of the {grown}",
+            quality_holds=times <= 12,
+        )
+
+
+def _by_python(values: np.ndarray) -> Timing:
+    return timed(lambda: dr.fit(values, "pca", k=10))
+
+
+def _by_command(values: np.ndarray) -> Timing:
+    with TemporaryDirectory() as folder:
+        np.save(path := f"{folder}/table.npy", values)
+        arguments = ["run", path, "--k", "10", "--out", f"{folder}/out"]
+        return timed_command([sys.executable, "-m", "dimred_core.cli", *arguments])
 
 
 def _parallel_analysis() -> Measurement:
