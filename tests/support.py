@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import dimred_core as dr
+from tests.text.support import tickets
+
 ROOT = Path(__file__).parents[1]
 REFERENCE_DATA = ROOT / "tests" / "reference" / "data"
 PAGES = [script.stem.partition("_")[2] for script in sorted((ROOT / "pages").glob("[0-9]*.py"))]
@@ -71,3 +74,16 @@ EVERY_CHOICE = {
     "also": ["compare"],
 }
 """For `customers`: a choice that matters for each analysis."""
+
+
+def study_of_its_kind(analysis):
+    """In the working folder, for an analysis that the customers do not suit. Else None."""
+    if analysis == "correspondence":
+        (path := Path("house tasks.csv")).write_bytes(
+            (REFERENCE_DATA / "housetasks.csv").read_bytes()
+        )
+        return dr.Study(path, exclude="Jointly", seeds=2)
+    if analysis == "texts":
+        tickets().to_csv("my tickets.csv", index=False)
+        return dr.Study("my tickets.csv", drop_rows="3", seeds=2)
+    return None

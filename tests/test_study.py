@@ -22,7 +22,7 @@ from dimred_core.cli import main
 from dimred_core.methods.registry import NAMES, all_methods
 from dimred_core.project.options import options_of, qualified, sections_of, with_options
 from dimred_core.project.reproduce import quoted
-from tests.support import EVERY_CHOICE, REFERENCE_DATA, ROOT, customers
+from tests.support import EVERY_CHOICE, REFERENCE_DATA, ROOT, customers, study_of_its_kind
 
 ANALYSES = list(dr.Study.declared())
 SECTIONS = sections_of(dr.Study.declared().values())
@@ -54,7 +54,7 @@ def keys_of(analysis, result):
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_both_forms_of_reproduce_give_the_same_numbers(study, folder, name):
-    analysis = getattr(study, name)
+    analysis = getattr(study_of_its_kind(name) or study, name)
     command, python = analysis.reproduce()
     assert main(shlex.split(command)[1:]) == 0
     found, wanted = keys_of(analysis, written(folder / "results"))
@@ -197,7 +197,7 @@ def test_a_discarded_study_is_freed_at_once():
 
 @pytest.mark.parametrize("name", [*ANALYSES, "review"])
 def test_each_outcome_has_findings_tables_and_figures_and_shows_itself(study, name):
-    outcome = getattr(study, name)
+    outcome = getattr(study_of_its_kind(name) or study, name)
     assert all(finding.code and finding.text for finding in outcome.findings)
     assert all(note.code for note in outcome.notes)
     assert {type(table) for table in outcome.tables.values()} == {pd.DataFrame}

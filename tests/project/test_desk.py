@@ -79,7 +79,7 @@ def test_each_sheet_keeps_its_own_choices(shelf):
     other = next(name for name in table.sheets if name != table.sheet)
     desk.change(choosing(Preparation, scaling="robust"))
     away = on_sheet(desk.project, table.sheet, other)
-    assert (away.recipe[Preparation].scaling, away.recipe[Reading].sheet) == ("standard", other)
+    assert (away.recipe[Preparation].scaling, away.recipe[Reading].sheet) == ("auto", other)
     assert on_sheet(away, other, table.sheet).recipe == desk.project.recipe
 
 

@@ -1,6 +1,5 @@
 """Columns that say whose a row is, or when, whatever they are called: their values show it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,7 +23,6 @@ _MOST_TRIED = 12
 _MOSTLY = 0.8
 _FEWEST_EVEN_RUNS = 15
 _BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
-_ENDS_AS_CODE = re.compile(r"(?:id|no|nr|num|number|code)$")
 _ZIGZAG = 0.3  # Unrelated values change direction at two steps in three.
 _LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
 _ALIKE = 0.5  # the rank correlation of each row with the next
@@ -34,13 +32,11 @@ def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]
     marked = [_as_time(x, item.values) for x, item in zip(columns, typed, strict=True)]
     numbers = list(_possible_codes(marked, typed))
     for at in numbers:
-        if _numbers_rows(marked[at].name, typed[at].values):
-            marked[at] = replace(marked[at], role=Role.IDENTIFIER, reason="numbers the rows")
-        elif _runs_by_unit(at, typed):
+        if _runs_by_unit(at, typed):
             marked[at] = replace(marked[at], role=Role.LABEL, reason=UNIT)
         elif naming.is_named_as_nominal(marked[at].name) and _has_many_values(typed[at].values):
             marked[at] = replace(marked[at], role=Role.LABEL, reason="codes of categories")
-    coded = [at for at in numbers if _is_named_as_key(marked[at].name)]
+    coded = [at for at in numbers if naming.may_name_a_key(marked[at].name)]
     if crossing := _crossing_time(marked, typed, coded):
         at, reason = crossing
         role = Role.LABEL if marked[at].role is Role.INPUT else marked[at].role
@@ -69,8 +65,9 @@ def _as_time(column: Column, values: np.ndarray) -> Column:
 def _is_schedule(values: np.ndarray) -> bool:
     """Times that were planned recur about equally often. Times that were measured do not."""
     counts = pd.Series(values).value_counts()
-    is_even = np.mean(counts >= _MOSTLY * counts.max()) >= _MOSTLY
-    return bool(len(counts) > 2 and counts.max() >= FEWEST_UNITS and is_even)
+    if len(counts) <= 2 or counts.max() < FEWEST_UNITS:
+        return False
+    return bool(np.mean(counts >= counts.max() - max(1, counts.max() / 20)) >= _MOSTLY)
 
 
 def _is_date_part(column: Column, values: np.ndarray) -> bool:
@@ -82,12 +79,6 @@ def _is_date_part(column: Column, values: np.ndarray) -> bool:
     return bool(fits and not np.any(known % 1))
 
 
-def _is_named_as_key(name: str) -> bool:
-    words = naming.name_words(name) or [""]
-    is_named = naming.is_named_as_unit(name) or naming.is_named_as_nominal(name)
-    return is_named or bool(_ENDS_AS_CODE.search(words[-1]))
-
-
 def _has_many_values(values: np.ndarray) -> bool:
     """Two codes are as good as a yes and a no. More have an order that means nothing."""
     return pd.Series(values[:_FIRST_ROWS]).nunique() > 2
@@ -97,23 +88,12 @@ def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterat
     """Inputs of whole numbers that come first, or have the name of a key."""
     start = next((at for at, x in enumerate(columns) if x.role is not Role.IDENTIFIER), 0)
     for at, column in enumerate(columns):
-        if _is_number_input(column) and (at < start + _LEADING or _is_named_as_key(column.name)):
+        if _is_number_input(column) and (
+            at < start + _LEADING or naming.may_name_a_key(column.name)
+        ):
             first = typed[at].values[:_FIRST_ROWS]
             if not (column.words or np.any(first % 1 > 0)):
                 yield at
-
-
-def _numbers_rows(name: str, values: np.ndarray) -> bool:
-    """A counter with a few rows taken out, a code that only rises, or numbers handed out."""
-    known, is_named = values[~np.isnan(values)], _is_named_as_key(name)
-    if len(known) <= FEWEST_IN_A_SERIES:
-        return False
-    if ((steps := np.diff(known)) > 0).all():
-        return bool(is_named or np.mean(steps == 1) >= _MOSTLY)
-    # A measure whose values lay so close together would often repeat. Ranks start from 1.
-    gaps = np.diff(np.sort(known))
-    is_handed_out = np.mean(gaps == 0) < 0.05 and np.mean(gaps == 1) > 0.5
-    return bool(is_handed_out and (is_named or known.min() > len(known)))
 
 
 def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
@@ -129,7 +109,7 @@ def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
     is_even = len(seen) >= _FEWEST_EVEN_RUNS and np.bincount(lengths).max() >= _MOSTLY * len(seen)
     is_counted = seen[0] <= 1 and _BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
     others = (x.values for x in typed[:_MOST_TRIED] if x.column.kind == "number")
-    is_named = _is_named_as_key(name)
+    is_named = naming.may_name_a_key(name)
     return bool(is_even or is_counted or is_named or any(_is_trait(x, starts) for x in others))
 
 

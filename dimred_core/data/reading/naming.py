@@ -59,6 +59,15 @@ def is_named_as_nominal(name: str) -> bool:
     return bool(_NOMINAL.fullmatch(" ".join(name_words(name))))
 
 
+def ends_as_code(name: str) -> bool:
+    """As do "docno" and "hid", but also "acid": the values must speak too."""
+    return "".join(name_words(name)).endswith(("id", "no", "nr", "num", "number", "code"))
+
+
+def may_name_a_key(name: str) -> bool:
+    return ends_as_code(name) or is_named_as_unit(name) or is_named_as_nominal(name)
+
+
 def is_named_as_unit(name: str) -> bool:
     words = set(name_words(name))
     return bool(words & _UNITS) and words <= {*_UNITS, "name"}

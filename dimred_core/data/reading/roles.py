@@ -30,6 +30,8 @@ _SURVEY_METADATA = {
 _SURVEY_SIGNS = {"responseid", "collectorid", "lastpage", "durationinseconds"}
 _TIMINGS = ("grouptime", "questiontime")
 _LEAST_COUNTER_ROWS = 8
+_LEAST_NUMBERED_ROWS, _FIRST_ROWS = 20, 1_000
+_HARDLY_REPEATED, _MOSTLY_IN_TURN = 0.95, 0.8
 _LAST_YEAR = 2100
 _MOST_SCALE_STEPS = 11
 REASONS_FROM_VALUES = COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
@@ -61,7 +63,28 @@ def number_role(
             return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
         if coded:
             return replace(column, role=Role.LABEL, reason=_CODES)
+    if reading.follows(Rule.KEYS) and _number_the_rows(column.name, values):
+        return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
     return column
+
+
+def _number_the_rows(name: str, values: np.ndarray) -> bool:
+    """A counter with a few rows taken out, a code that only rises, or numbers handed out."""
+    first = values[:_FIRST_ROWS]
+    if len(np.unique(first, equal_nan=False)) < _HARDLY_REPEATED * len(first):
+        return False
+    known = values[~np.isnan(values)]
+    if len(known) < _LEAST_NUMBERED_ROWS or (known % 1).any():
+        return False
+    is_named = naming.may_name_a_key(name)
+    if ((steps := np.diff(known)) > 0).all():
+        is_code = naming.ends_as_code(name) or (is_named and _are_serial_numbers(known))
+        return bool(is_code or np.mean(steps == 1) >= _MOSTLY_IN_TURN)
+    # A measure whose values lay so close together would often repeat. Ranks start from 1.
+    if not (is_named or known.min() > len(known)):
+        return False
+    gaps = np.diff(np.sort(known))
+    return bool(np.mean(gaps > 0) > _HARDLY_REPEATED and np.mean(gaps == 1) > 0.5)
 
 
 def _holds_periods(name: str, values: np.ndarray) -> bool:
