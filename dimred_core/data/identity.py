@@ -29,7 +29,7 @@ _KINDS = {"category", "class", "type", "kind", "group", "segment", "species", "p
 # How cells look that name someone, and from how many different ones that is no accident.
 _LOOKS = {
     r".*@.*": 1,
-    r"\p{Lu}\S*(?:,? \p{Lu}\S*){1,2}": 8,  # Ada Byron
+    r"\p{Lu}[^\s\d+]*(?:,? \p{Lu}[^\s\d+]*){1,2}": 8,  # Ada Byron, and not CD14+ Monocyte
     r"\pL{1,4}[-_ #]?\d{2,}": 8,  # P-017
 }
 
@@ -57,6 +57,8 @@ def _identifies(table: Table, column: Column) -> bool:
     if _is_named_for_someone(column.name):
         return True
     if column.kind == "number":
+        return False
+    if table.expression and _KINDS & set(name_words(column.name)):  # An atlas has many types.
         return False
     cells = table.frame[column.name].dropna()
     values = pa.array(cells.drop_duplicates(), pa.string())
