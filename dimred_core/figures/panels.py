@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core.figures.label_layout import text_width
 from dimred_core.figures.style import plain
 
-_NARROWEST_OF_TWO, _NARROWEST_OF_MORE = 150, 200  # pixels; two fit on a phone
+_NARROWEST_PANEL, _NARROWEST_IN_PAIRS = 200, 150  # pixels; many panels go in pairs on a phone
 _HEADING_LETTERS, _HEADING_FONT, _HEADING_LINE = 22, 13, 18
 _GAP_ACROSS = 0.012  # of the figure
 
@@ -62,7 +62,7 @@ def panel_arrangements(titles: Sequence[str], across: int, height: int) -> list[
         lines = -(-len(titles) // columns)
         if columns < across and (columns - 1) * lines >= len(titles):
             continue  # Fewer columns fill as many lines more evenly.
-        least = _NARROWEST_OF_MORE if columns > 2 else _NARROWEST_OF_TWO
+        least = _NARROWEST_IN_PAIRS if columns == 2 < across else _NARROWEST_PANEL
         narrowest = max(least, longest * _HEADING_FONT * 0.95)
         # Wrapped panels are narrow, and need no more height than they have width.
         tall = height if columns == across else min(height, 330 if columns == 1 else 250)

@@ -41,6 +41,7 @@ async function refitLabels({ canvas }) {
 // A finger scrolls the page, until the user asks to draw with it.
 function takeTouches(plot, isTaking) {
   plot.isTakingTouches = isTaking;
+  plot.root.classList.toggle("takes-touches", isTaking);
   plot.touch.setAttribute("aria-pressed", isTaking);
 }
 

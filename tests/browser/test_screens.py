@@ -106,6 +106,8 @@ def test_a_swipe_scrolls_a_tap_selects_and_a_finger_can_lasso_when_asked(phone):
     phone.go("Map")
     page, plot = phone.page, phone.chart("map").locator(".nsewdrag")
     main = page.get_by_test_id("stMain")
+    expect(phone.chart("map").locator(".modebar")).to_be_hidden()
+    phone.page.wait_for_timeout(400)  # The sidebar slides away.
     ((left, top, right, bottom),) = plot.evaluate_all(_BOXES)
     phone.swipe([(left + 9, y) for y in np.linspace(bottom - 20, bottom - 140, 8)])
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 60")
