@@ -33,6 +33,7 @@ _LONG_SEARCH = 5e9  # cells compared; a search shorter than a blink reports no p
 _TRIAL_ROWS, _TRIAL_NEIGHBORS = 256, 30
 _TRIAL_SHARE = 0.98  # of those neighbours are to be found, which is about 99% of the nearest 15
 _FEWEST_VISITS = 5
+_RANKED_CELLS = 6  # for each that may be visited
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,10 @@ def _smallest_keys(
     farthest = np.full(len(queries), _NO_LIMIT)
     order = np.argsort(from_home[:count], kind="stable")
     if count > most_visits:
-        farthest = np.partition(reach[:, :count], most_visits)[:, most_visits].copy()
+        # Ranking only the cells near home can only lengthen a visit, and is far quicker.
+        ranked = reach.take(order[: _RANKED_CELLS * most_visits], axis=1)
+        ranked.partition(most_visits)
+        farthest = ranked[:, most_visits].copy()
         # So many cells may hold too few rows. One bar for every small k keeps its answers alike.
         if (fewest := max(k, QUICK_NEIGHBORS)) >= np.sort(cells.sizes)[: most_visits + 1].sum():
             farthest[(reach[:, :count] <= farthest[:, None]) @ cells.sizes <= fewest] = _NO_LIMIT
