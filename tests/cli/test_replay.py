@@ -1,11 +1,13 @@
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from dimred_core.cache import STORE
 from dimred_core.cli import main
-from tests.support import REFERENCE_DATA
+from dimred_core.project.archive import open_project, save_project
+from tests.support import REFERENCE_DATA, ROOT
 
 ARRESTS = REFERENCE_DATA / "usarrests.csv"
 
@@ -40,10 +42,25 @@ def test_one_changed_cell_is_found_and_what_it_moved_is_named(options, tmp_path,
     status, verdict = replay(tmp_path, tmp_path / "changed.csv", *options)
     assert (status, verdict["data_matches"]) == (1, False)
     assert {"coordinates", "eigenvalues"} <= set(verdict["differences"]["pca"])
-    assert "The pca result differs in coordinates" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "The pca result differs in coordinates" in said
+    assert "method has changed" not in said
 
 
 def test_a_changed_label_is_other_data_with_the_same_result(tmp_path):
     (tmp_path / "renamed.csv").write_text(ARRESTS.read_text().replace("Alabama", "AL"))
     status, verdict = replay(tmp_path, tmp_path / "renamed.csv")
     assert (status, verdict["data_matches"], verdict["result_matches"]) == (0, False, True)
+
+
+def test_a_map_from_before_the_method_changed_is_said_to_differ_for_that_reason(tmp_path, capsys):
+    old = open_project(ROOT / "tests" / "project" / "stored" / "format-2.dimred")
+    fitted = tuple(one for one in old.fitted if one.result.method in ("svd", "tsne"))
+    save_project(replace(old, fitted=fitted), tmp_path / "old.dimred")
+    (tmp_path / "stored.csv").write_bytes(old.source.content)
+    files = [str(tmp_path / name) for name in ("old.dimred", "stored.csv")]
+    assert main(["replay", *files, "--out", str(tmp_path / "again")]) == 1
+    said = " ".join(capsys.readouterr().out.split())
+    assert "This file matches the data" in said
+    assert "tsne method has changed" in said
+    assert "svd method has changed" not in said
