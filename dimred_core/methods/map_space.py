@@ -1,8 +1,7 @@
 """The space in which maps measure distance, and the one neighbour search that they share."""
 
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -13,7 +12,6 @@ from dimred_core.blas import blas_limit
 from dimred_core.cache import current_store, digest, stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
-from dimred_core.methods.large_tables import row_blocks
 from dimred_core.methods.neighbors import QUICK_NEIGHBORS, Neighbors, Rescaling, directions, nearest
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.stored import stored
@@ -25,7 +23,7 @@ QUICK_ABOVE = 10_000  # distinct rows; past this an exact search would take long
 
 _AXIS_ROWS = 10_000  # rows from which the components are found
 _RESOLUTION = 2**22
-_PRODUCT_ROWS = 512
+_PROJECTED_CELLS = 2**18  # at a time
 _USUAL_NEIGHBORS = 16  # enough for the scores and for UMAP as it comes
 
 _searching: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -42,14 +40,19 @@ class Projection:
     rescaling: Rescaling
 
     def apply(self, values: Any) -> np.ndarray:
-        width = len(self.rescaling.center)
-        projected = np.empty((values.shape[0], width), np.float32)
-        for rows in row_blocks(values if isinstance(values, np.ndarray) else projected):
-            turned = _turn(values[rows], self.cosine, self.mean, self.axes)
-            projected[rows] = self.rescaling.apply(turned)
-            if self.axes is not None:
-                # A matrix product may round two equal rows differently.
-                projected[rows] = np.round(projected[rows] * _RESOLUTION) / _RESOLUTION
+        projected = np.empty((values.shape[0], len(self.rescaling.center)), np.float32)
+        dense = values if isinstance(values, np.ndarray) else projected
+        size = max(64, _PROJECTED_CELLS // dense.shape[1])
+
+        def project(start: int) -> None:
+            turned = _turn(values[start : start + size], self.cosine, self.mean, self.axes)
+            block = self.rescaling.apply(turned)
+            if self.axes is not None:  # A matrix product may round two equal rows differently.
+                block = np.round(block * _RESOLUTION) / _RESOLUTION
+            projected[start : start + size] = block
+
+        with _steady_products(self.axes), thread_map(len(projected) > size) as spread:
+            list(spread(project, range(0, len(projected), size)))
         return projected
 
 
@@ -82,11 +85,8 @@ def map_space(prepared: Prepared, metric: str) -> MapSpace:
 def space_of(values: Any, metric: str, notes: tuple[Note, ...] = ()) -> MapSpace:
     """The space of a plain matrix, dense or sparse."""
     progress(0, "Preparing the rows")
-    # BLAS rounds differently on more threads, and a layout would magnify the last digit.
-    with blas_limit(1) if _is_reduced(values, metric) else nullcontext():
-        projection, reduction_notes = _fit_projection(values, metric)
-        projected = projection.apply(values)
-    distinct, positions = _distinct_rows(projected)
+    projection, reduction_notes = _fit_projection(values, metric)
+    distinct, positions = _distinct_rows(projection.apply(values))
     notes = (*reduction_notes, *notes, *_repeat_notes(positions, metric))
     within = "manhattan" if metric == "manhattan" else "euclidean"
     return MapSpace(distinct, positions, within, projection, notes)
@@ -102,6 +102,11 @@ def space_neighbors(prepared: Prepared, metric: str, k: int) -> Neighbors:
         if found is None or found.indices.shape[1] < width:
             found = current_store().put(key, space.neighbors(width))
     return found.first(k)
+
+
+def _steady_products(axes: np.ndarray | None) -> AbstractContextManager[None]:
+    """On one BLAS thread, so that the number of cores changes no digit of a product with these."""
+    return nullcontext() if axes is None else blas_limit(1)
 
 
 def _is_reduced(values: Any, metric: str) -> bool:
@@ -132,10 +137,12 @@ def _is_zero(values: Any) -> np.ndarray:
 
 
 def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, ...]]:
+    from dimred_core.methods.subspace import leading_directions
+
     cosine, (count, width) = metric == "cosine", values.shape
     mean, axes, notes = None, None, []
     if not isinstance(values, np.ndarray):
-        axes, _ = _leading_axes(_turn(values, cosine, None, None), min(COMPONENTS, count))
+        axes, _ = leading_directions(_turn(values, cosine, None, None), min(COMPONENTS, count))
         notes.append(
             f"The {width:,} sparse columns were reduced to {axes.shape[1]} by truncated SVD "
             "before distances were measured."
@@ -143,13 +150,14 @@ def _fit_projection(values: Any, metric: str) -> tuple[Projection, tuple[Note, .
     elif _is_reduced(values, metric):
         sample = _turn(_some_rows(values, _AXIS_ROWS), cosine, None, None)
         mean = sample.mean(axis=0)
-        axes, share = _leading_axes(sample - mean, max(1, min(COMPONENTS, len(sample) - 1)))
+        axes, share = leading_directions(sample - mean, max(1, min(COMPONENTS, len(sample) - 1)))
         source = f", found from {len(sample):,} rows," if len(sample) < count else ""
         notes.append(
             f"The {width:,} columns were reduced by PCA before distances were measured: "
             f"{counted(axes.shape[1], 'component')}{source} with {share:.0%} of the variance."
         )
-    rescaling = Rescaling.fitted_to(_turn(_some_rows(values, 1_000), cosine, mean, axes))
+    with _steady_products(axes):
+        rescaling = Rescaling.fitted_to(_turn(_some_rows(values, 1_000), cosine, mean, axes))
     return Projection(cosine, mean, axes, rescaling), tuple(
         info("columns-reduced", text) for text in notes
     )
@@ -159,40 +167,6 @@ def _some_rows(values: Any, most: int) -> Any:
     if values.shape[0] <= most:
         return values
     return values[sample_rows(values.shape[0], most, 0)]
-
-
-def _leading_axes(values: Any, count: int) -> tuple[np.ndarray, float]:
-    """The leading singular vectors and their share of the squares, by subspace iteration."""
-    from scipy.linalg import lu, qr
-
-    rows = (values / (max(values.max(), -values.min()) or 1)).astype(np.float32)
-    to_scores, to_columns = _multiplier(rows), _multiplier(rows.T)
-    width = min(count + 20, *rows.shape)
-    basis = np.random.default_rng(0).standard_normal((rows.shape[1], width), np.float32)
-    for _ in range(2):  # LU keeps the directions apart as QR would, in a third of the time.
-        basis = lu(to_columns(to_scores(basis)), permute_l=True)[0]
-    basis = qr(to_columns(to_scores(basis)), mode="economic")[0]
-    scores = to_scores(basis).astype(float)
-    squares, turn = np.linalg.eigh(scores.T @ scores)
-    kept = slice(-1, -1 - count, -1)
-    cells = rows.ravel("K") if isinstance(rows, np.ndarray) else rows.data
-    total = np.einsum("i,i", cells, cells, dtype=float) or 1
-    return basis @ turn[:, kept], float(squares[kept].sum() / total)
-
-
-def _multiplier(left: Any) -> Callable[[np.ndarray], np.ndarray]:
-    """On several threads, but in fixed runs of rows, so that their number changes no digit."""
-    left = left if isinstance(left, np.ndarray) else left.tocsr()
-    runs = [left[start : start + _PRODUCT_ROWS] for start in range(0, left.shape[0], _PRODUCT_ROWS)]
-
-    def times(right: np.ndarray) -> np.ndarray:
-        progress(0, "Finding the leading components")
-        right = np.ascontiguousarray(right)
-        with thread_map(len(runs) > 1) as spread:
-            products = dict(spread(lambda run: run @ right, runs))
-        return np.vstack([products[at] for at in range(len(runs))])
-
-    return times
 
 
 def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -65,7 +65,7 @@ def nearest(
 ) -> Neighbors:
     """Each row's k nearest other rows, or all of them if there are fewer.
 
-    A `quick` search, which is for large tables, misses about 1% of the nearest 15.
+    A `quick` search, which is for large tables, misses 1% to 2% of the nearest 15.
     """
     return _find(None, values, min(k, len(values) - 1), metric, quick)
 

@@ -49,7 +49,7 @@ def test_a_sparse_reduction_holds_nearly_as_much_as_the_exact_svd():
 
 def test_the_reduction_is_the_same_on_any_number_of_threads():
     values = low_rank(700, 300, 200)
-    with threadpool_limits(1):
+    with threadpool_limits(1), work_context(threads=1):
         alone = space_of(values, "euclidean")
     with threadpool_limits(2):
         np.testing.assert_array_equal(space_of(values, "euclidean").values, alone.values)

@@ -114,3 +114,12 @@ def test_settings_can_be_read_without_importing_numba():
         "sys.exit('numba' in sys.modules or 'umap' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("columns", [2, 12])
+def test_a_quick_search_misses_few_and_is_the_same_for_any_k(columns):
+    values = np.random.default_rng(0).normal(size=(12_000, columns))
+    found = nearest(values, 15, quick=True).indices
+    true = exact(values, 15, rows=300)[0]
+    assert (found[:300, :, None] == true[:, None]).any(2).mean() > 0.97
+    np.testing.assert_array_equal(nearest(values, 60, quick=True).first(15).indices, found)

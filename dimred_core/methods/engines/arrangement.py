@@ -60,11 +60,11 @@ def _place_cells(
     values, manhattan = space.values, space.metric == "manhattan"
     count = int(np.clip(len(values) // _ROWS_IN_A_CELL, _FEWEST_CELLS, _MOST_CELLS))
     sampled = int(np.clip(len(values) * _SAMPLE_SHARE, count, _MOST_SAMPLED))
-    sample = values[random.permutation(len(values))[:sampled]]
+    sample = random.permutation(len(values))[:sampled]
     with thread_map(len(values) > _THREADED_ROWS) as spread:
-        centers = train_centers(sample, count, manhattan, spread)
+        centers = train_centers(values[sample], count, manhattan, spread)
         homes, _ = nearest_centers(values, centers, manhattan, spread)
-    shares = np.bincount(homes, minlength=len(centers)) / len(values)
+    shares = np.bincount(homes[sample], minlength=len(centers)) / len(sample)
     costs = costs_to(centers, all_tiles(centers), manhattan)[:, : len(centers)]
     wanted = _as_on_a_plane(costs, shares)
     places = _lower_stress(random.normal(size=(len(centers), _ROOM)), wanted, shares)

@@ -31,7 +31,7 @@ _THREADED_ROWS = 1_000
 _LONG_SEARCH = 5e9  # cells compared; a search shorter than a blink reports no progress
 
 _TRIAL_ROWS, _TRIAL_NEIGHBORS = 256, 30
-_TRIAL_SHARE = 0.98  # of those neighbours are to be found, which is about 99% of the nearest 15
+_TRIAL_SHARE = 0.98  # of those neighbours are to be found
 _FEWEST_VISITS = 5
 _RANKED_CELLS = 6  # for each that may be visited
 

@@ -56,9 +56,10 @@ def lay_out(
         _untangle(points, graph, lambda done, so_far: watch(done * _START_SHARE, so_far))
 
         def after_epoch(epoch: int) -> None:
-            if epoch >= epochs - _AVERAGED_EPOCHS:
+            if (summed := epoch + 1 - (epochs - _AVERAGED_EPOCHS)) > 0:
                 np.add(total, points, out=total)
-            watch(_START_SHARE + epoch / epochs * (1 - _START_SHARE), lambda: points)
+            done = _START_SHARE + epoch / epochs * (1 - _START_SHARE)
+            watch(done, lambda: total / summed if summed > 0 else points)
 
         a, b = _curve(1.0, min_dist)
         optimize_layout_euclidean(
