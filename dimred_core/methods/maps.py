@@ -28,6 +28,7 @@ from dimred_core.work import portion, progress
 Watcher = Callable[[float, Callable[[], np.ndarray]], None]
 """Called at each step of a layout with the share done, and a way to get the points so far."""
 
+FEW_ROWS = 1_200  # Up to here t-SNE needs no short cuts: all pairs repel, all neighbours attract.
 MOST_LINKS = 300_000_000  # rows times neighbours, each of which costs 20 bytes or more
 
 NOT_MEASUREMENTS = (

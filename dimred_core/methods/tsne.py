@@ -9,6 +9,7 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.base import Method, lowered
 from dimred_core.methods.map_space import MapSpace
 from dimred_core.methods.maps import (
+    FEW_ROWS,
     MapSettings,
     Watcher,
     dimensions_setting,
@@ -22,7 +23,6 @@ from dimred_core.parameters import seed_setting, setting
 from dimred_core.stored import stored
 
 MOST_ROWS_IN_3D = 10_000  # There is no mesh in three dimensions, so every pair is visited.
-FEW_ROWS = 1_200  # Up to here a map is cheap, and every neighbour attracts.
 
 
 @stored("tsne")

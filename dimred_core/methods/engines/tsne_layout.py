@@ -14,12 +14,9 @@ from dimred_core.methods.engines.arrangement import arrange
 from dimred_core.methods.engines.mesh import COARSE_CELL, FINE_CELL, repel_on_mesh
 from dimred_core.methods.engines.tsne_kernels import attract, descend, repel
 from dimred_core.methods.map_space import MapSpace
-from dimred_core.methods.maps import Watcher
+from dimred_core.methods.maps import FEW_ROWS, Watcher
 from dimred_core.methods.neighbors import Neighbors
-from dimred_core.methods.tsne import FEW_ROWS
 from dimred_core.work import ThreadMap, thread_map
-
-EXACT_POINTS = 1_200  # Up to here, visiting every pair is as quick as the mesh.
 
 _EARLY_STEPS, _EASING_STEPS = 10, 25
 _EARLY_RATE = 1.5
@@ -106,7 +103,7 @@ def _optimize(
     # A row that is a neighbour of very many would overshoot, and be flung out of the map.
     agility = np.tile(1 / np.maximum(affinities.sum(axis=1), 1), k)
     state = (np.zeros_like(agility), np.ones_like(agility), agility)
-    forces = Forces(affinities, points, k, exact=k == 3 or count <= EXACT_POINTS)
+    forces = Forces(affinities, points, k, exact=k == 3 or count <= FEW_ROWS)
     acting = (forces.pull[:k].ravel(), forces.push[:k].ravel(), moving.flatten())
     with thread_map(count > _THREADED_POINTS) as spread:
         for done, step in enumerate(schedule):

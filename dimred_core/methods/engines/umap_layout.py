@@ -51,7 +51,7 @@ def lay_out(
     random = np.random.default_rng([seed, 1])  # not the start that t-SNE has for this seed
     with _numba_threads(threads() if count > _THREADED_POINTS else 1):
         start = arrange(space, _fuzzy_graph(neighbors, epochs), k, random)
-        points, graph, total = start.points, start.graph, np.zeros((count, k))
+        points, graph, total = start.points, start.graph, np.zeros_like(start.points)
         watch = start.watched_by(watch)
         _untangle(points, graph, lambda done, so_far: watch(done * _START_SHARE, so_far))
 
@@ -81,7 +81,7 @@ def lay_out(
             random_state=np.random.RandomState(seed),
         )
     # Steps never shrink to nothing, so each point trembles by more than its neighbours are apart.
-    return (total / _AVERAGED_EPOCHS).astype(np.float32)[start.positions]
+    return (total / _AVERAGED_EPOCHS)[start.positions]
 
 
 def _fuzzy_graph(neighbors: Neighbors, epochs: int) -> sparse.csr_matrix:
