@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Measurement, Missing, Timing
+from benchmarks.harness import Measurement, Missing, Timing, fashion_mnist
 from benchmarks.map_tables import curved
 from scripts.driver import ROOT, Server, Visitor, chromium, find_chromium
 
@@ -67,6 +67,7 @@ def measure(quick: bool) -> Iterator[Measurement]:
             yield from _other_pages(app)
             yield from _groups(app)
             if not quick:
+                yield from _wide(app, folder / "images.csv")
                 yield from _large(app, table_file(folder, 200_000))
             app.context.close()
         with Server(folder, env=env | {"NUMBA_CACHE_DIR": str(folder / "fresh")}) as server:
@@ -135,6 +136,16 @@ def _groups(app: Visitor) -> Iterator[Measurement]:
     yield _row("the number of groups", slid, 0.5)
     app.click("Split in two")
     yield _row("splitting a group", number_drawn(), 2)
+
+
+def _wide(app: Visitor, file: Path) -> Iterator[Measurement]:
+    pixels = (255 * fashion_mnist(20_000)[0]).round().astype(int)
+    pd.DataFrame(pixels).add_prefix("pixel").to_csv(file, index=False)
+    app.go("Overview")
+    app.upload(file)
+    seconds = app.page.evaluate("performance.now() - laps.start") / 1_000
+    yield _row("20,000 x 784: upload to the first chart", lap(app, "first-scree"))
+    yield _row("20,000 x 784: upload to a complete first page", seconds, 4)
 
 
 def _large(app: Visitor, file: Path) -> Iterator[Measurement]:
