@@ -89,7 +89,9 @@ def _find(
     rescaling = Rescaling.fitted_to(values)
     queries = None if queries is None else rescaling.apply(queries)
     manhattan = metric == "manhattan"
-    indices, distances = search(queries, rescaling.apply(values), k, manhattan, EXACT_ROWS, quick)
+    indices, distances = search(
+        queries, rescaling.apply(values), k, manhattan, EXACT_ROWS, QUICK_NEIGHBORS, quick
+    )
     distances = distances.astype(precision, copy=False)
     distances *= rescaling.scale
     return Neighbors(indices, distances**2 / 2 if metric == "cosine" else distances)

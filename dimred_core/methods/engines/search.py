@@ -19,7 +19,6 @@ from dimred_core.methods.engines.cells import (
     train_centers,
 )
 from dimred_core.methods.engines.search_kernels import NO_KEY, TILE, scan_cells
-from dimred_core.methods.neighbors import QUICK_NEIGHBORS
 from dimred_core.snapshots import detached
 from dimred_core.work import progress, thread_map
 
@@ -55,11 +54,13 @@ def search(
     k: int,
     manhattan: bool,
     most_compared: int,
-    quick: bool = False,
+    fewest_compared: int,
+    quick: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Indices and distances, for float32 rows. With no queries, each row's nearest other rows.
 
-    A query is compared with about `most_compared` rows at most.
+    A query is compared with about `most_compared` rows at most. One `fewest_compared` for
+    every k below it keeps their answers alike.
     """
     # New rows arrive in chunks, each of which would sort the same rows again.
     cells = (_sort_into_cells if queries is None else stage(_sort_into_cells))(values, manhattan)
@@ -74,7 +75,7 @@ def search(
 
     def answer(batch: np.ndarray) -> None:
         selves = batch if queries is None else np.full(len(batch), -1)
-        keys = _smallest_keys(asking[batch], selves, cells, k, visits)
+        keys = _smallest_keys(asking[batch], selves, cells, k, visits, max(k, fewest_compared))
         costs = (keys >> 32).astype(np.int32).view(np.float32)
         indices[batch], distances[batch] = keys, costs if manhattan else np.sqrt(costs)
 
@@ -92,9 +93,8 @@ def search(
 def _visits_needed(values: np.ndarray, cells: _Cells, most_visits: int) -> int:
     """How far down its list of cells a row must go to meet nearly all of its neighbours."""
     rows = np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS]
-    found = _smallest_keys(values[rows], rows, cells, _TRIAL_NEIGHBORS, most_visits).astype(
-        np.int32
-    )
+    k = _TRIAL_NEIGHBORS
+    found = _smallest_keys(values[rows], rows, cells, k, most_visits, k).astype(np.int32)
     reach = costs_to(values[rows], cells.center_tiles, cells.manhattan)
     reached = np.take_along_axis(reach, cells.homes[found], axis=1)
     places = [np.sort(line).searchsorted(own) for line, own in zip(reach, reached, strict=True)]
@@ -108,7 +108,7 @@ def _batches(homes: np.ndarray) -> list[np.ndarray]:
 
 
 def _smallest_keys(
-    queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: int, most_visits: int
+    queries: np.ndarray, selves: np.ndarray, cells: _Cells, k: int, most_visits: int, fewest: int
 ) -> np.ndarray:
     count = len(cells.centers)
     reach = costs_to(queries, cells.center_tiles, cells.manhattan)
@@ -121,8 +121,8 @@ def _smallest_keys(
         ranked = reach.take(order[: _RANKED_CELLS * most_visits], axis=1)
         ranked.partition(most_visits)
         farthest = ranked[:, most_visits].copy()
-        # So many cells may hold too few rows. One bar for every small k keeps its answers alike.
-        if (fewest := max(k, QUICK_NEIGHBORS)) >= np.sort(cells.sizes)[: most_visits + 1].sum():
+        # So many cells may hold too few rows.
+        if fewest >= np.sort(cells.sizes)[: most_visits + 1].sum():
             farthest[(reach[:, :count] <= farthest[:, None]) @ cells.sizes <= fewest] = _NO_LIMIT
         order = order[np.any(reach <= farthest[:, None], axis=0)[order]]
     keys = np.empty((len(queries), 2 * k + 2 * TILE - 32), np.int64)
