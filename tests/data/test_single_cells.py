@@ -1,6 +1,7 @@
 """AnnData: planted cell types, the usual steps written out densely, and files that are refused."""
 
 import re
+import subprocess
 import sys
 
 import anndata
@@ -172,3 +173,11 @@ def test_files_that_cannot_be_used_say_why(tmp_path, monkeypatch):
     assert "no rows" in refusal(anndata.AnnData(np.zeros((0, 3))))
     monkeypatch.setitem(sys.modules, "anndata.io", None)
     assert 'pip install ".[cells]"' in refusal(path)
+
+
+def test_other_tables_never_import_anndata():
+    script = (
+        "import sys, dimred_core.cli.run, dimred_core as dr; dr.load('sample:wine'); "
+        "sys.exit('anndata' in sys.modules or 'h5py' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
