@@ -151,7 +151,7 @@ class Factors(MethodAnalysis):
         chart = partial(loadings_chart, result, names, narrow=True)
         inputs = self.study.prepared().preparer.inputs
         others = [name for name in inputs if name not in result.preparer.inputs]
-        is_wanted = self._is_of_items or self.settings.k is not None
+        is_wanted = self._is_of_items or self.settings.k is not None or any(names)
         yield Section(
             self.name,
             self.title,
