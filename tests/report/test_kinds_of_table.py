@@ -84,3 +84,10 @@ def test_slices_that_nobody_asked_for_do_not_lead_but_keep_their_cards():
     keys = [section.key for section in report.sections]
     assert keys[0] == "correlates" and keys.index("map") < keys.index("totals")
     assert all(card.name in first_page(report) for card in report.front[1].cards.each)
+
+
+def test_rows_without_the_target_are_counted_on_the_first_page():
+    frame = shoppers().assign(left=lambda rows: rows["left"].mask(rows.index < 9))
+    report = report_of(frame, target="left", exclude="kind,spend")
+    assert "600 used" in first_page(report)
+    assert "The figures for left leave out 9 rows." in first_page(report)

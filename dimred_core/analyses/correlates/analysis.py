@@ -11,7 +11,7 @@ from dimred_core.analyses.correlates import findings as words
 from dimred_core.analyses.correlates.contrast import KnownTarget, known_target
 from dimred_core.analyses.correlates.ranking import Ranking, candidates, rank_columns
 from dimred_core.analyses.fitted import is_small
-from dimred_core.notes import Finding
+from dimred_core.notes import Finding, counted
 
 if TYPE_CHECKING:
     from dimred_core.figures.style import Chart
@@ -55,6 +55,8 @@ class Correlates(Analysis):
 
     def sections(self) -> Iterator[Section]:
         chart = self.chart if self.ranking.found else None
+        unknown = len(self.prepared.rows) - len(self.target.positions)
+        without = f"The figures for {self.target.name} leave out {counted(unknown, 'row')}."
         yield Section(
             self.name,
             f"What goes with {self.target.name}",
@@ -64,6 +66,7 @@ class Correlates(Analysis):
             sentence=words.correlates_sentence(self.ranking, self.target),
             weight=83,
             picture=chart,
+            left_out=(without,) if unknown else (),
         )
 
     @property
