@@ -49,7 +49,15 @@ def apply(trained, tmp_path):
 def test_training_rows_land_on_their_own_points_in_any_column_order(apply, trained):
     placed, result = apply(customers(400, 0).iloc[:, ::-1])
     fitted = pd.read_csv(trained / "coordinates.csv")
-    assert list(placed) == ["row", "name", "unusual", "remoteness", "dim1", "dim2"]
+    assert list(placed) == [
+        "row",
+        "name",
+        "mostly_missing",
+        "unusual",
+        "remoteness",
+        "dim1",
+        "dim2",
+    ]
     pd.testing.assert_frame_equal(placed[list(fitted)], fitted)
     assert result["drift"]["shifted"] is False
     assert result["findings"][0].startswith("There is no sign of a shift")
@@ -153,3 +161,10 @@ def test_a_row_with_no_answers_gets_no_place_and_a_thin_one_is_flagged(apply, tr
     assert saved.drift(new.loc[[3]]).findings[0].code == "drift-unchecked"
     scores = dr.fit(trained / "old.csv").transform(new)
     assert list(scores.index[scores["dim1"].isna()]) == [3]
+
+
+def test_a_new_row_with_few_answers_is_flagged():
+    study = dr.Study("sample:wine")
+    rows = study.table.frame.head(3).copy()
+    rows.loc[1, list(study.prepared().columns[2:])] = np.nan
+    assert list(study.place(rows)["mostly_missing"]) == [False, True, False]

@@ -17,11 +17,14 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note, counted, info, warning
 
+_MOSTLY = 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Placed:
     points: np.ndarray
     remoteness: np.ndarray  # 1 is as far from the training rows as they get from each other
+    mostly_missing: np.ndarray  # whether a row lacks over half of the inputs
     notes: tuple[Note, ...]
     labels: tuple[pd.DataFrame, ...] = ()  # from each labeler
 
@@ -74,7 +77,8 @@ class Placer:
             self._checked += len(placed.frame)
         labels = (one.label(table).reset_index(drop=True) for one in self._labelers)
         notes = (*table.notes, *notes, *about_filter, *_gap_notes(gaps[is_inside]))
-        return Placed(points, remoteness, notes, tuple(_only(x, is_placed) for x in labels))
+        of_placed = tuple(_only(x, is_placed) for x in labels)
+        return Placed(points, remoteness, gaps > _MOSTLY, notes, of_placed)
 
     def _inside_filter(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         everything = np.ones(len(table.frame), bool)
@@ -102,7 +106,7 @@ def _gap_notes(shares: np.ndarray) -> Iterator[Note]:
     if empty := np.count_nonzero(shares == 1):
         text = f"Not placed, with no value in any input: {counted(int(empty), 'row')}."
         yield info("empty-rows", text)
-    if thin := np.count_nonzero((shares > 0.5) & (shares < 1)):
+    if thin := np.count_nonzero((shares > _MOSTLY) & (shares < 1)):
         text = f"Over half of the inputs are missing in {counted(int(thin), 'row')}."
         yield warning("rows-mostly-missing", f"{text} Their places rest mostly on filled values.")
 

@@ -32,5 +32,6 @@ def placed_table(described: pd.DataFrame, placed: Placed, first_row: int = 0) ->
     added = coordinate_frame(placed.points, rows)
     added.insert(0, "unusual", placed.unusual)
     added.insert(1, "remoteness", placed.remoteness.round(3))
+    added.insert(0, "mostly_missing", placed.mostly_missing)
     added = pd.concat([*(labels.set_axis(rows) for labels in placed.labels), added], axis=1)
     return with_identity(rows.to_numpy(), described, added)
