@@ -173,6 +173,7 @@ def test_raw_rows_come_without_whatever_says_who_they_are(file):
 )
 def test_without_data_holds_nothing_of_any_single_row(file, words, tmp_path, capsys):
     flags = ["--blank-cells", "3:a"] * ("--chunked" not in words) + ["--out", str(tmp_path)]
+    flags += ["--columns", "salary,bonus"] * ("ca" in words)  # Counts cannot be negative.
     assert main([words[0], str(file), *words[1:], "--k", "1", "--without-data", *flags]) == 0
     assert "project.dimred holds" not in capsys.readouterr().out.splitlines()[-1]
     content = (tmp_path / "project.dimred").read_bytes()

@@ -32,7 +32,7 @@ def telecom():
 def test_the_summary_tells_what_was_planted_in_at_most_five_sentences(telecom):
     sentences = [finding.text for finding in report_of(telecom).sentences]
     assert len(re.findall(r"\.(?: |$)", " ".join(sentences))) == len(sentences) == 5
-    for planted in ("3 shared factors", "4 real groups", "churned"):
+    for planted in ("3 underlying dimensions", "4 real groups", "churned"):
         assert planted in " ".join(sentences)
     assert all(section.chart().caption for section in report_of(telecom).sections)
 
