@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.base import Section, once
+from dimred_core.analyses.base import Drawing, Section, once
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.groups.markers import distinct_names, ranked_markers
 from dimred_core.data.features import Features, features_behind
@@ -90,7 +90,7 @@ class Texts(MethodAnalysis):
 
     def sections(self) -> Iterator[Section]:
         first, *rest = self.findings
-        yield Section(self.name, self.title, self.page, first, None, tuple(rest), weight=30)
+        yield Section(self.name, self.title, self.page, first, None, tuple(rest), weight=0)
 
     def limits(self) -> Iterator[str]:
         if self.prepared.preparation.text_model:
@@ -120,6 +120,11 @@ class Texts(MethodAnalysis):
             sides = listing(f"those with “{words}”" for words in first)
             text = f"The widest contrast among the texts is between {sides}."
             yield Finding("widest-contrast", text, "It is their first component.", "nothing")
+
+    def _charts(self) -> Iterator[Drawing]:
+        from dimred_core.analyses.texts.figures import commonest_chart
+
+        yield lambda: commonest_chart(self.commonest_words)
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "Words at each component's ends", self.ends
