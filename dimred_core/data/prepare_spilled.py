@@ -26,6 +26,7 @@ from dimred_core.data.steps.choices import Choices
 from dimred_core.data.steps.column_arrays import extremes
 from dimred_core.data.steps.rows import cleaned
 from dimred_core.data.table import Table
+from dimred_core.data.text.columns import NO_TEXT
 from dimred_core.data.weights import cases_of
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
@@ -52,6 +53,8 @@ def refuse_whole_table_steps(preparation: Preparation) -> None:
     asked = [name for name in in_memory if getattr(preparation, name)]
     if preparation.missing in ("knn", "iterative", "pairwise"):
         asked.append(f"missing={preparation.missing}")
+    if preparation.text_model or preparation.text not in (None, NO_TEXT):
+        asked.append("text")
     if preparation.scaling == "counts":
         asked.append("counts")
     if asked:
@@ -63,8 +66,9 @@ def refuse_whole_table_steps(preparation: Preparation) -> None:
 
 def prepare_spilled(spill: Spill, preparation: Preparation) -> Spilled:
     table = spill.table
-    choices, selection = chosen(table, preparation)
-    preparation = choices.preparation
+    choices, selection = chosen(table, replace(preparation, text=NO_TEXT))
+    preparation = replace(choices.preparation, text=preparation.text)
+    choices = replace(choices, preparation=preparation)
     refuse_whole_table_steps(replace(preparation, categorical=choices.categories))
     blocks = (([name], column, np.isnan(column)) for name, column in _each_column(spill, choices))
     gap_notes = set_aside_gaps(blocks, selection, preparation.missing)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dimred_core.data.identity import MOST_CATEGORIES, seem_to_identify
-from dimred_core.data.input_kinds import as_measurements, settled
+from dimred_core.data.input_kinds import settled
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Column, Role, Table
@@ -34,7 +34,7 @@ def resolve(table: Table, preparation: Preparation) -> Choices:
     roles = _roles_beside(table, given, weight)
     defaults: tuple[Note, ...] = ()
     if text := text_input(table, given, roles):
-        preparation, roles, inputs = as_measurements(given), roles_beside(roles, text), []
+        preparation, roles, inputs = given, roles_beside(roles, text), []
     else:
         preparation, defaults = settled(
             table, given, roles, lambda: _unused_categories(table, given)
