@@ -23,6 +23,8 @@ def measure(quick: bool) -> Iterator[Measurement]:
     for name in list(TABLES)[: 2 if quick else None]:
         values = np.ascontiguousarray(scale(TABLES[name].load()[0].dropna().drop_duplicates()))
         work = f"{name}, {len(values):,} x {values.shape[1]}"
+        # tsne-h2pack takes many times as long on a smaller table.
+        peers = tsne.QUICK_PEERS if len(values) >= 2_000 else ("manifolds-rs (qd)",)
         target = 5 if len(values) >= 1_000 else None
-        yield from tsne.race(f"t-SNE, {work}", values, tsne.QUICK_PEERS, target)
+        yield from tsne.race(f"t-SNE, {work}", values, peers, target)
         yield umap.race(work, values, None)
