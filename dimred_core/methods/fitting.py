@@ -19,6 +19,7 @@ from dimred_core.methods.result import Result
 from dimred_core.notes import Note, listing
 from dimred_core.parameters import Settings
 
+_ABOUT_COLUMNS = ("efa", "ca")  # The dimensions of text mean nothing one by one.
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "umap-learn")
 _version = cache(version)
 
@@ -56,6 +57,8 @@ def fit_method(prepared: Prepared, method: str, settings: Settings) -> Result:
         raise DimredError(
             f"{declared.title} cannot use a {kind} matrix. These methods can: {able}."
         )
+    if prepared.text and declared.name in _ABOUT_COLUMNS:
+        raise DimredError(f"{declared.title} is not offered for text. Draw a map, with tsne say.")
     fit = declared.fit(prepared, settings)
     return Result(
         method=declared.name,
