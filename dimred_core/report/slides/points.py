@@ -124,7 +124,9 @@ def _rounded(axis: Trace, ends: np.ndarray) -> _Range:
     elif _has_numbers(axis):
         step = max(round_step((high - low) / 6), axis.get("dtick", 0))
         low = np.floor(low / step + 1e-9) * step
-    return _Range(float(low), float(high), step, bool(ends[0] > ends[1]))
+    # As exact as the points are, so that a name on the edge is inside.
+    low, high = (float(f"{end:.7g}") for end in (low, high))
+    return _Range(low, high, step, bool(ends[0] > ends[1]))
 
 
 def _scale(axis: Any, source: Trace, own: _Range, other: _Range) -> None:
