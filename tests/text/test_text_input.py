@@ -77,6 +77,8 @@ def test_empty_repeated_wordless_and_long_texts_are_counted():
     assert study.texts.counts == expected
     assert study.audit.findings[0].code == "texts"
     assert {"texts-repeated", "texts-cut"} <= codes(study.prepared().notes)
+    assert "not-for-text" not in codes(study.prepared().notes)
+    assert "not-for-text" in codes(study.replace(scaling="standard").prepared().notes)
     assert study.replace(drop_repeats=True).texts.counts["used"] == 181
 
 
@@ -90,6 +92,9 @@ def test_components_and_factors_are_not_offered():
     study = dr.Study(tickets())
     assert "not offered for text" in study.components.obstacle
     assert "not offered for text" in study.factors.obstacle
+    for method in ("efa", "ca"):
+        with pytest.raises(DimredError, match="not offered for text"):
+            dr.fit(tickets(), method)
 
 
 def test_a_table_of_numbers_loads_nothing_for_text():
