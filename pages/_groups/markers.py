@@ -17,9 +17,8 @@ def table(groups: Grouping) -> None:
         return
     widths = {"No.": 40, lines.columns[2]: 310, TYPICAL: 660}
     config = {name: st.column_config.Column(width=pixels) for name, pixels in widths.items()}
-    show.table(
-        lines, "markers", column_order=[x for x in widths if x in lines], column_config=config
-    )
+    shown, width = [x for x in widths if x in lines], "stretch" if TYPICAL in lines else "content"
+    show.table(lines, "markers", column_order=shown, column_config=config, width=width)
 
 
 def typical(groups: Grouping, number: int) -> None:
