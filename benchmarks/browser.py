@@ -34,9 +34,9 @@ def table_file(folder: Path, rows: int) -> Path:
     return folder / f"{rows}.csv"
 
 
-def lap(app: Visitor, chart: str, state: str = "final", which: int = 0) -> float:
+def lap(app: Visitor, chart: str, states: tuple[str, ...] = ("final",), which: int = 0) -> float:
     laps = app.page.evaluate("laps.drawn")
-    return [ms for key, reached, ms in laps if (key, reached) == (chart, state)][which] / 1_000
+    return [ms for key, reached, ms in laps if key == chart and reached in states][which] / 1_000
 
 
 def _row(work: str, seconds: float | list[float], budget: float | None = None) -> Measurement:
@@ -90,7 +90,7 @@ def _tuning(app: Visitor, file: Path) -> Iterator[Measurement]:
     first, finished, judged = [], [], []
     for _ in range(3):
         app.slide("Perplexity", 1)
-        first.append(lap(app, "map", "passing"))
+        first.append(lap(app, "map", ("passing", "final")))  # A quick map has no earlier frame.
         finished.append(lap(app, "map"))
         judged.append(lap(app, "small-seeds"))
     yield _row("the perplexity slider to a first frame", first, 0.5)
