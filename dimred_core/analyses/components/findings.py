@@ -307,6 +307,6 @@ def summary_sentence(advice: Advice, meaning: Meaning) -> str:
     """How many dimensions there are, and what the strongest follows."""
     if advice.basis == "given" or not advice.suggested_k:
         return dimensions_sentence(advice)
-    which = "It" if advice.suggested_k == 1 else f"The strongest ({percent(meaning.shares[0])})"
+    which = "it" if advice.suggested_k == 1 else f"the strongest ({percent(meaning.shares[0])})"
     direction = _direction(meaning.top_columns(0, _MOST_NAMED))
-    return f"{dimensions_sentence(advice)} {which} {direction}."
+    return f"{dimensions_sentence(advice).removesuffix('.')}; {which} {direction}."
