@@ -49,6 +49,10 @@ class Spill:
         return pd.concat(parts, ignore_index=True)
 
     @property
+    def index(self) -> pd.RangeIndex:
+        return pd.RangeIndex(len(self))
+
+    @property
     def chunk_count(self) -> int:
         return len(self._starts) - 1
 
