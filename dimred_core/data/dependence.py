@@ -21,7 +21,6 @@ _DISTINCT_MOMENTS = 0.8  # Where dates repeat more than this allows, rows are ev
 # it, the usual chance levels are still about right.
 _NOTABLE = 0.2
 _MOST_COLUMNS = 200
-_KINDS = {"class", "category", "cluster", "label", "type", "species", "segment", "topic", "group"}
 _CLOCKS = {"t", "time", "step", "tick", "second", "seconds", "minute", "hour", "frame"}
 
 
@@ -98,7 +97,7 @@ def _possible_units(prepared: Prepared) -> list[str]:
     found = []
     for name in prepared.named(Role.IDENTIFIER, Role.LABEL, Role.IGNORED):
         is_named = naming.is_named_as_code(name) or naming.is_named_as_unit(name)
-        is_unit = is_named and _KINDS.isdisjoint(naming.name_words(name))
+        is_unit = is_named and not naming.is_named_as_kind(name)
         is_unit = is_unit or prepared.table.by_name[name].reason == keys.UNIT
         if is_unit and name != prepared.preparation.label:
             cells = prepared.frame[name]

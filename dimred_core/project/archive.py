@@ -37,9 +37,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         Path(temporary).unlink(missing_ok=True)
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(project: Project, path: Path, compress: bool = True) -> None:
     with replacing(path) as file:
-        write_archive(project, file)
+        write_archive(project, file, compress)
 
 
 def project_bytes(project: Project) -> bytes:
@@ -48,7 +48,7 @@ def project_bytes(project: Project) -> bytes:
     return buffer.getvalue()
 
 
-def write_archive(project: Project, file: IO[bytes]) -> None:
+def write_archive(project: Project, file: IO[bytes], compress: bool = True) -> None:
     encoder = Encoder()
     stored = encoder.encode(project)
     manifest = {
@@ -61,7 +61,7 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
     with ZipFile(file, "w") as archive:
         for name, content in (members | encoder.members).items():
             # Floats barely shrink, and squeezing them would take longer than fitting them.
-            packing = ZIP_STORED if name.endswith(".npy") else ZIP_DEFLATED
+            packing = ZIP_DEFLATED if compress and not name.endswith(".npy") else ZIP_STORED
             # A bare ZipInfo has no time of day, so that equal projects are equal files.
             archive.writestr(ZipInfo(name), content, packing, compresslevel=1)
 

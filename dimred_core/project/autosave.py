@@ -71,7 +71,7 @@ class Shelf:
         if not self.has(project_id):
             for needed in (_root(), self._folder, folder):
                 needed.mkdir(mode=0o700, parents=True, exist_ok=True)
-            save_project(project, folder / _DATA)
+            save_project(project, folder / _DATA, compress=False)  # The first page waits for it.
         save_project(replace(project, source=None, fitted=(), labelers=()), folder / _CHOICES)
 
     def save_new_rows(self, project_id: str, source: Source) -> None:

@@ -127,3 +127,11 @@ def test_planned_times_are_no_input_and_measured_ones_are():
     measured = np.random.default_rng(0).poisson(12, 200)
     assert "time" not in dr.Study(measures(200).assign(time=planned)).prepared().columns
     assert "time" in dr.Study(measures(200).assign(time=measured)).prepared().columns
+
+
+@pytest.mark.parametrize("name", ["label", "Class", "y"])
+def test_a_file_sorted_by_a_numbered_class_has_no_units(name):
+    classes = np.repeat(np.arange(16), 40)
+    study = dr.Study(beside(measures(640, classes), **{name: classes}))
+    assert not study.kind.dependence
+    assert (name in study.prepared().columns) == (name == "y")

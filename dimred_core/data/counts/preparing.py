@@ -118,7 +118,7 @@ def _margin_row(columns: np.ndarray) -> np.ndarray:
     """Marks a last row of totals, whatever it is called."""
     is_margin = np.zeros(columns.shape[1], bool)
     others, last = np.nansum(columns[:, :-1], axis=1), np.nan_to_num(columns[:, -1])
-    is_margin[-1] = len(is_margin) > 2 and np.allclose(others, last)
+    is_margin[-1] = len(is_margin) > 2 and np.allclose(others, last, atol=0)
     return is_margin
 
 

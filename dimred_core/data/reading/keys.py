@@ -106,11 +106,14 @@ def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
     if len(seen) < len(starts):
         return False
     lengths = np.diff(starts, append=len(values))
-    is_even = len(seen) >= _FEWEST_EVEN_RUNS and np.bincount(lengths).max() >= _MOSTLY * len(seen)
+    # Units are many and short. A file that is sorted by class has a few long runs.
+    is_many = len(seen) >= max(_FEWEST_EVEN_RUNS, lengths.mean())
+    is_even = is_many and np.bincount(lengths).max() >= _MOSTLY * len(seen)
     is_counted = seen[0] <= 1 and _BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
     others = (x.values for x in typed[:_MOST_TRIED] if x.column.kind == "number")
-    is_named = naming.may_name_a_key(name)
-    return bool(is_even or is_counted or is_named or any(_is_trait(x, starts) for x in others))
+    is_likely = is_even or is_counted or naming.may_name_a_key(name)
+    is_likely = is_likely and not naming.is_named_as_kind(name)
+    return bool(is_likely or any(_is_trait(x, starts) for x in others))
 
 
 def _is_trait(values: np.ndarray, starts: np.ndarray) -> bool:

@@ -17,11 +17,13 @@ _UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "
           "user", "student", "pupil", "child", "employee", "household", "account", "speaker",
           "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
           "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
+_KINDS = {"class", "category", "cluster", "label", "type", "species", "segment", "topic", "group"}
 # Numbers under these names stand for categories, as do those of the standard classifications.
 _NOMINAL = re.compile(
     r"region|state|province|county|country|district|precinct|ward|tract|neighbou?rhood|race|ethnic"
     r"|ethnicity|religion|marital(?: status)?|occupation|industry|sector|brand|chain|clinic"
     r"|cent(?:er|re)|site|litter|batch|(?:occ|isco|sic|naics|nace|icd) ?\d*|.+ code"
+    r"|label|class|cluster|category|species|digit"
 )
 _DATES = {"date", "datetime", "timestamp", "datum", "fecha"}
 _YEARS = {"year", "yr", "fy", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "år", "rok"}
@@ -66,6 +68,10 @@ def ends_as_code(name: str) -> bool:
 
 def may_name_a_key(name: str) -> bool:
     return ends_as_code(name) or is_named_as_unit(name) or is_named_as_nominal(name)
+
+
+def is_named_as_kind(name: str) -> bool:
+    return not _KINDS.isdisjoint(name_words(name))
 
 
 def is_named_as_unit(name: str) -> bool:
