@@ -136,7 +136,7 @@ def test_encodings(encoding, word):
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Line 3 .* has 3 fields"),
         ("<!DOCTYPE html>\n<p>Sign in</p>", "web page"),
         (np.random.default_rng(0).bytes(5_000), "binary"),
-        (gzip.compress(b"a,b\n" + b"1,2\n" * 1_000)[:-10], "cut off"),
+        (gzip.compress(b"a,b\n" + b"1,2\n" * 1_000, mtime=0)[:-10], "cut off"),
     ],
 )
 def test_faults_are_named(text, message):
