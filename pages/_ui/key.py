@@ -24,8 +24,8 @@ def show_all() -> None:
 
 
 def swatch(trace: dict[str, Any]) -> str:
-    glyph = _GLYPHS[trace["marker"].get("symbol", SYMBOLS[0])]
-    return f'<i style="color:{trace["marker"]["color"]}" aria-hidden="true">{glyph}\ufe0e</i>'
+    color, glyph = trace["marker"]["color"], _GLYPHS[trace["marker"].get("symbol", SYMBOLS[0])]
+    return f'<span class="swatch" style="color:{color}" aria-hidden="true">{glyph}\ufe0e</span>'
 
 
 def draw(

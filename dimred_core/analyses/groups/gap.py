@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dimred_core.data.steps.column_arrays import sorted_quantiles
 from dimred_core.methods.neighbors import nearest
 
 # The hypothesis to reject: the valley is at least this dense, against the lower of the two peaks.
@@ -96,7 +97,7 @@ def held_out_places(features: np.ndarray, second: np.ndarray) -> np.ndarray:
         wanted = marked - marked.mean()
         fitted = scores @ (shrink * (wanted @ scores)[:, None])
         held_out = (fitted - leverage * wanted[:, None]) / (1 - leverage)
-        return max(held_out.T, key=lambda places: _separation(places, marked))
+        return held_out[:, _separation(held_out, marked).argmax()]
 
     # A map puts a few rows on the wrong side, and they would tilt the line.
     places = fit(second)
@@ -108,9 +109,12 @@ def held_out_places(features: np.ndarray, second: np.ndarray) -> np.ndarray:
     )
 
 
-def _separation(places: np.ndarray, second: np.ndarray) -> float:
-    spread = np.sqrt((places[second].var() + places[~second].var()) / 2)
-    return float((places[second].mean() - places[~second].mean()) / max(spread, 1e-12))
+def _separation(places: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each column of `places`, in standard deviations."""
+    sides = np.array([~second / np.count_nonzero(~second), second / np.count_nonzero(second)])
+    means = sides @ places
+    variances = sides @ (places - means[second.astype(int)]) ** 2
+    return (means[1] - means[0]) / np.maximum(np.sqrt((variances[0] + variances[1]) / 2), 1e-12)
 
 
 def _near_contact(features: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -153,21 +157,19 @@ def _valley(places: np.ndarray, second: np.ndarray) -> Gap:
     """The stretch between the sets that is most surely thinner than both of its sides."""
     from scipy.special import xlogy
 
-    start, first_middle = np.quantile(places[~second], [0.05, 0.5])
-    second_middle, end = np.quantile(places[second], [0.5, 0.95])
+    one, other = np.sort(places[~second]), np.sort(places[second])
+    start, first_middle = sorted_quantiles(one[None], [0.05, 0.5])[:, 0]
+    second_middle, end = sorted_quantiles(other[None], [0.5, 0.95])[:, 0]
     between = second_middle - first_middle
     if between <= 1e-12:
         return NO_GAP
-    separation = _separation(places, second)
+    separation = float(_separation(places, second))
     needed = _STRENGTH_IF_FAR if separation >= _FAR else _STRENGTH
     start = np.clip(start, first_middle - 2 * between, first_middle - between / 3)
     end = np.clip(end, second_middle + between / 3, second_middle + 2 * between)
     edges = np.linspace(start, end, _BINS + 1)
-    below = np.searchsorted(np.sort(places), edges)
-    agreement = np.minimum(
-        np.searchsorted(np.sort(places[~second]), edges) / (~second).sum(),
-        1 - np.searchsorted(np.sort(places[second]), edges) / second.sum(),
-    )
+    ones, others = np.searchsorted(one, edges), np.searchsorted(other, edges)
+    below, agreement = ones + others, np.minimum(ones / len(one), 1 - others / len(other))
     best = Gap(False, 0.0, 1.0, separation)
     for width in np.maximum(1, np.round(_WIDTHS * between / (edges[1] - start))).astype(int):
         counts = below[width:] - below[:-width]
