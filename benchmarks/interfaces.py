@@ -50,7 +50,7 @@ def measure(quick: bool) -> Iterator[Measurement]:
 
 def _features(file: str, size: str, folder: Path) -> Iterator[Measurement]:
     out = ["--out", str(folder / "out")]
-    for method in NAMES:
+    for method in (name for name in NAMES if name != "ca"):  # It needs counts.
         python = timed(partial(dr.fit, file, method), repeats=1, warm_up=size.startswith("500 "))
         command = _best("run", file, "--method", method, *out)
         note = f"dr.fit, which runs no checks: {python.seconds:.2g} s"
