@@ -55,3 +55,19 @@ def test_a_level_with_its_dummies_makes_no_groups():
     frame = cloud(900, 4).assign(level=level, years=9 + 2 * level + rng.integers(0, 2, 900))
     frame = frame.join(pd.get_dummies(level, prefix="level", dtype=int))
     assert not dr.Study(frame).groups.judged.supported
+
+
+def test_a_price_is_the_sum_of_its_change_and_its_last_but_not_of_its_return():
+    rng = np.random.default_rng(0)
+    last = np.linspace(50, 160, 400)
+    change = last * rng.normal(0, 0.015, 400)
+    frame = pd.DataFrame({"price": (last + change).round(2), "last": last.round(2)})
+    assert dr.Study(frame.assign(change=change.round(2))).audit.checked.sums
+    assert not dr.Study(frame.assign(percent=100 * change / last)).audit.checked.sums
+
+
+def test_no_structure_is_not_claimed_of_a_table_whose_categories_were_left_out():
+    noise = cloud(shared=0, columns=3)
+    assert "no-structure" in headline(noise)
+    mixed = noise.assign(**{f"c{at}": np.tile(list("ABC"), 100) for at in range(4)})
+    assert "no-structure" not in headline(mixed)

@@ -70,6 +70,8 @@ class Review(Checks):
     @property
     def headline(self) -> Finding | None:
         """The one verdict that stands above the sections: that both tests found nothing."""
+        if self.analyses[0].study.kind.unused_categories:  # The structure may lie in those.
+            return None
         verdicts = [one.finds_structure for one in self.analyses]
         return _NO_STRUCTURE if verdicts.count(False) > 1 and True not in verdicts else None
 

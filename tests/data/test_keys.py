@@ -135,3 +135,10 @@ def test_a_file_sorted_by_a_numbered_class_has_no_units(name):
     study = dr.Study(beside(measures(640, classes), **{name: classes}))
     assert not study.kind.dependence
     assert (name in study.prepared().columns) == (name == "y")
+
+
+def test_an_experiments_numbered_parts_are_no_measurements():
+    visits = np.random.default_rng(0).poisson(3, 72)
+    parts = {"PlantNo": np.arange(72) % 12 + 1, "Block": np.arange(72) // 6 % 2 + 1}
+    frame = measures(72).assign(**parts, visits_no=visits)
+    assert dr.Study(frame).prepared().columns == (*"abcd", "visits_no")

@@ -12,6 +12,7 @@ MOST_COLUMNS = 2_000
 FEWEST_PAIRS = 8
 _EXACT = 1e-9  # the share of a column's variance that the others leave unexplained
 _ROUNDED = 1e-3  # the same, for a total or mean that was rounded
+_OF_A_PART = 0.1  # of its smallest part's variance, which rounding may leave unexplained
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ def exact_sums(columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray) 
             weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
             members = np.array([*free, at])[used := np.abs(weights) > max(1e-6, left[at]) ** 0.5]
             found = _as_sum(weights[used] / spread[members], [names[x] for x in members])
-            if len(members) > 2 and (found.form != "combination" or left[at] < _EXACT):
+            # Beside a trend, a small part that only roughly fits leaves as little as rounding does.
+            is_rounding = left[at] < _OF_A_PART * np.min(weights[used] ** 2)
+            is_total = found.form != "combination" and is_rounding
+            if len(members) > 2 and (is_total or left[at] < _EXACT):
                 sums.append(found)
     return tuple(sums)
 

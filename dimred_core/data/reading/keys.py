@@ -34,7 +34,7 @@ def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]
     for at in numbers:
         if _runs_by_unit(at, typed):
             marked[at] = replace(marked[at], role=Role.LABEL, reason=UNIT)
-        elif naming.is_named_as_nominal(marked[at].name) and _has_many_values(typed[at].values):
+        elif _are_codes(marked[at].name, typed[at].values):
             marked[at] = replace(marked[at], role=Role.LABEL, reason="codes of categories")
     coded = [at for at in numbers if naming.may_name_a_key(marked[at].name)]
     if crossing := _crossing_time(marked, typed, coded):
@@ -57,15 +57,15 @@ def _as_time(column: Column, values: np.ndarray) -> Column:
         return column
     if _is_date_part(column, values):
         return replace(column, role=Role.DATE, reason=DATE_PART)
-    if naming.is_named_as_time(column.name) and _is_schedule(values):
+    if naming.is_named_as_time(column.name) and _recur_evenly(values, 3, FEWEST_UNITS):
         return replace(column, role=Role.DATE, reason="the times of a schedule")
     return column
 
 
-def _is_schedule(values: np.ndarray) -> bool:
-    """Times that were planned recur about equally often. Times that were measured do not."""
+def _recur_evenly(values: np.ndarray, fewest_values: int, fewest_times: int) -> bool:
+    """As what was planned does, such as visits or blocks. What was measured does not."""
     counts = pd.Series(values).value_counts()
-    if len(counts) <= 2 or counts.max() < FEWEST_UNITS:
+    if len(counts) < fewest_values or counts.max() < fewest_times:
         return False
     return bool(np.mean(counts >= counts.max() - max(1, counts.max() / 20)) >= _MOSTLY)
 
@@ -79,9 +79,11 @@ def _is_date_part(column: Column, values: np.ndarray) -> bool:
     return bool(fits and not np.any(known % 1))
 
 
-def _has_many_values(values: np.ndarray) -> bool:
+def _are_codes(name: str, values: np.ndarray) -> bool:
     """Two codes are as good as a yes and a no. More have an order that means nothing."""
-    return pd.Series(values[:_FIRST_ROWS]).nunique() > 2
+    if naming.is_named_as_nominal(name) and pd.Series(values[:_FIRST_ROWS]).nunique() > 2:
+        return True
+    return naming.is_named_as_numbered(name) and _recur_evenly(values, 2, 3)
 
 
 def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:

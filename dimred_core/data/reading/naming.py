@@ -67,7 +67,14 @@ def ends_as_code(name: str) -> bool:
 
 
 def may_name_a_key(name: str) -> bool:
-    return ends_as_code(name) or is_named_as_unit(name) or is_named_as_nominal(name)
+    tests = (ends_as_code, is_named_as_unit, is_named_as_nominal, is_named_as_numbered)
+    return any(test(name) for test in tests)
+
+
+def is_named_as_numbered(name: str) -> bool:
+    """As in "PlantNo" or "Block", which may number an experiment's parts."""
+    words = name_words(name)
+    return words in (["block"], ["replicate"]) or (len(words) > 1 and words[-1] in _NUMBERING)
 
 
 def is_named_as_kind(name: str) -> bool:
