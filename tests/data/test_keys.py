@@ -110,7 +110,9 @@ def test_uneven_runs_are_units_if_another_column_is_a_trait_of_each():
 
 def test_numbered_categories_are_no_measurements():
     codes = np.random.default_rng(0).integers(1, 7, 100)
-    frame = measures(100).assign(occ10=codes * 510, ind_code=codes, race=codes % 2, rooms=codes)
+    frame = measures(100).assign(
+        occ10=codes * 510, ind_code=codes, ccode=codes, race=codes % 2, rooms=codes
+    )
     assert dr.Study(frame).prepared().columns == (*"abcd", "race", "rooms")
 
 
@@ -118,7 +120,9 @@ def test_numbers_that_were_handed_out_are_identifiers_but_ranks_and_amounts_are_
     rng = np.random.default_rng(0)
     bibs = rng.permutation(np.r_[1:90, 500:620])[:200]
     frame = beside(measures(200), bib_num=bibs, rank=rng.permutation(200) + 1)
-    frame = frame.assign(cell_number=rng.integers(100, 400, 200))
+    frame = frame.assign(
+        child=rng.permutation(1_000)[:200], cell_number=rng.integers(100, 400, 200)
+    )
     assert dr.Study(frame).prepared().columns == ("rank", *"abcd", "cell_number")
 
 

@@ -22,7 +22,7 @@ _KINDS = {"class", "category", "cluster", "label", "type", "species", "segment",
 _NOMINAL = re.compile(
     r"region|state|province|county|country|district|precinct|ward|tract|neighbou?rhood|race|ethnic"
     r"|ethnicity|religion|marital(?: status)?|occupation|industry|sector|brand|chain|clinic"
-    r"|cent(?:er|re)|site|litter|batch|(?:occ|isco|sic|naics|nace|icd) ?\d*|.+ code"
+    r"|cent(?:er|re)|site|litter|batch|(?:occ|isco|sic|naics|nace|icd) ?\d*|.+code"
     r"|label|class|cluster|category|species|digit"
 )
 _DATES = {"date", "datetime", "timestamp", "datum", "fecha"}

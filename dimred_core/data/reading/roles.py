@@ -32,6 +32,7 @@ _TIMINGS = ("grouptime", "questiontime")
 _LEAST_COUNTER_ROWS = 8
 _LEAST_NUMBERED_ROWS, _FIRST_ROWS = 20, 1_000
 _HARDLY_REPEATED, _MOSTLY_IN_TURN = 0.95, 0.8
+_SIDE_BY_SIDE = 25  # pairs of numbers one apart, for each repeat
 _LAST_YEAR = 2100
 _MOST_SCALE_STEPS = 11
 REASONS_FROM_VALUES = COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
@@ -80,11 +81,12 @@ def _number_the_rows(name: str, values: np.ndarray) -> bool:
     if ((steps := np.diff(known)) > 0).all():
         is_code = naming.ends_as_code(name) or (is_named and _are_serial_numbers(known))
         return bool(is_code or np.mean(steps == 1) >= _MOSTLY_IN_TURN)
-    # A measure whose values lay so close together would often repeat. Ranks start from 1.
+    # A measure repeats about half as often as it differs by one. Ranks start from 1.
     if not (is_named or known.min() > len(known)):
         return False
     gaps = np.diff(np.sort(known))
-    return bool(np.mean(gaps > 0) > _HARDLY_REPEATED and np.mean(gaps == 1) > 0.5)
+    side_by_side, repeats = np.count_nonzero(gaps == 1), np.count_nonzero(gaps == 0)
+    return bool(side_by_side >= _SIDE_BY_SIDE * max(repeats, 1))
 
 
 def _holds_periods(name: str, values: np.ndarray) -> bool:
