@@ -41,6 +41,7 @@ _LADDERS_KEPT = 256
 # A part is divided into up to four, and then into up to two more than it has been shown to hold.
 _FIRST_RUNGS, _RUNGS_BEYOND, _MOST_RUNGS = 4, 2, 16
 _MANY_PARTS = 6  # With more, each is only tried with one group more, or the wait would be long.
+_LARGE_PART = 0.25  # of the rows. A few such parts are worth the whole search all the same.
 
 
 class Ladders(Shared):
@@ -147,7 +148,8 @@ def build_hierarchy(space: Space, picture: np.ndarray, of_texts: bool = False) -
 
 def _finest_supported(hierarchy: Hierarchy, part: int, enough: int) -> tuple[np.ndarray, int]:
     """Climb the part's ladder, and join the groups of each rung until every border is supported."""
-    members, is_one_of_many = hierarchy.parts == part, hierarchy.parts.max() >= _MANY_PARTS
+    members = hierarchy.parts == part
+    is_one_of_many = hierarchy.parts.max() >= _MANY_PARTS and members.mean() < _LARGE_PART
     best, source, graded = np.zeros(members.sum(), int), 1, dict[bytes, Border]()
     for count in range(2, min(_MOST_RUNGS, len(best) // FEWEST_ROWS) + 1):
         shown = best.max() + 1
