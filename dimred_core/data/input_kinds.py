@@ -118,7 +118,8 @@ def guess_kind(table: Table, numbers: tuple[str, ...]) -> Guess:
         return _guess_from_cells(table, numbers)
     # A table on disk is judged by its names, and a few of the cells.
     axes = vectors.named_axes(table, numbers)
-    some = [table.frame[name].to_numpy(float) for name in axes[:_LEADING_COLUMNS]]
+    step = 1 + len(table.frame) * _LEADING_COLUMNS // _CELLS_JUDGED
+    some = [table.frame[name].to_numpy(float)[::step].copy() for name in axes[:_LEADING_COLUMNS]]
     return _of_axes(axes, numbers, np.column_stack(some)) if axes else Guess()
 
 

@@ -141,7 +141,8 @@ def _crossing_time(
     times = pd.DataFrame({at: typed[at].values for at in dated[:_MOST_TRIED]})
     for at in list(dict.fromkeys([*coded, *named]))[:_MOST_TRIED]:
         keys = typed[at].series
-        if times.head(_FIRST_ROWS).assign(key=keys).duplicated().mean() > 0.01:
+        first = times.head(_FIRST_ROWS).assign(key=keys.head(_FIRST_ROWS))
+        if first["key"].is_unique or first.duplicated().mean() > 0.01:
             continue
         count, moments = keys.nunique(), len(times) - times.duplicated().sum()
         is_grid = min(count, moments) > 1 and count * moments <= 2 * len(times)
