@@ -35,7 +35,7 @@ def delimited_chunks(
     encoding, lines = decoding.survey(source, reading.encoding, in_memory=chunk_cells is None)
     # Each block costs some time for each column, so it should hold a few hundred lines.
     size = decoding.BLOCK_BYTES * min(1 + source.size // (lines + 1) // _LONG_LINE_BYTES, 8)
-    size = min(size, max(2**17, 4 * (chunk_cells or limits.CELLS)))
+    size = min(size, max(2**17, chunk_cells or 4 * limits.CELLS))
     blocks = decoding.record_blocks(source, encoding, size)
     first = next(blocks, b"")
     while decoding.count_lines(first) < 5 + (reading.header or 0) and (more := next(blocks, b"")):
