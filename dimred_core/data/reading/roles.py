@@ -86,7 +86,7 @@ def _number_the_rows(name: str, values: np.ndarray) -> bool:
         return False
     gaps = np.diff(np.sort(known))
     side_by_side, repeats = np.count_nonzero(gaps == 1), np.count_nonzero(gaps == 0)
-    return bool(side_by_side >= _SIDE_BY_SIDE * max(repeats, 1))
+    return bool(side_by_side >= _SIDE_BY_SIDE * (repeats or 1))
 
 
 def _holds_periods(name: str, values: np.ndarray) -> bool:
