@@ -156,6 +156,16 @@ class Visitor:
             with self.acting():
                 tab.click()
 
+    def unfold(self, label):
+        """Open an expander, and wait until it is still: a click on a list that moves is lost."""
+        fold = self.page.get_by_test_id("stExpander").filter(has_text=label).first
+        fold.get_by_text(label).click()
+        fold.locator("details[open]").wait_for()
+        fold.evaluate("""async fold => {
+            const isMoving = () => fold.getAnimations({ subtree: true }).length;
+            do await new Promise(done => setTimeout(done, 200)); while (isMoving());
+        }""")
+
     def _widget(self, test_id, label):
         labelled = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
         return self.page.get_by_test_id(test_id).filter(has=labelled).first

@@ -129,7 +129,7 @@ def test_a_total_is_named_and_can_be_left_out_on_the_spot(app):
     assert "factors leave out total" in app.text() and "in 8 columns" in app.finding()
     app.click("Use every column")
     assert "Leave out total" in app.text() and "KMO" not in app.text()
-    app.page.get_by_text("Choose the items").click()
+    app.unfold("Choose the items")
     app.choose("Exclude", "total", "stMultiSelect")
     assert "in 8 columns" in app.finding()
 
