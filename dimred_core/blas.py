@@ -5,9 +5,11 @@ would leave it lowered for good when they overlap, so they are counted here, and
 end puts it back.
 """
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from threadpoolctl import LibController, ThreadpoolController
 
@@ -20,7 +22,7 @@ _found: dict[str, int] = {}  # the threads that each lowered one had
 @contextmanager
 def blas_limit(most: int) -> Iterator[None]:
     """While blocks overlap, the lowest limit holds. No library is given more than it had."""
-    controller = ThreadpoolController()
+    controller = _controller(len(sys.modules))
     loaded = controller.select(user_api="blas").lib_controllers
     own = {x.filepath: min(most, x.num_threads) for x in loaded if _is_set_for_each_thread(x)}
     with _lock:
@@ -36,6 +38,12 @@ def blas_limit(most: int) -> Iterator[None]:
         with _lock:
             _limits.remove(most)
             _apply_limits(controller)
+
+
+@lru_cache(maxsize=1)
+def _controller(modules: int) -> ThreadpoolController:
+    """Finding the libraries takes as long as a small job, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _is_set_for_each_thread(library: LibController) -> bool:

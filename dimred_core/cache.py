@@ -84,11 +84,13 @@ def size_of(value: Any) -> int:
 def _measure(part: Any, seen: dict[int, Any]) -> int:
     if isinstance(part, np.ndarray):
         part = _owner(part)
+    if isinstance(part, str | int | float):
+        return sys.getsizeof(part)
     if id(part) in seen:
         return 0
     seen[id(part)] = part
     if isinstance(part, np.ndarray):
-        return part.nbytes
+        return _measure(part.ravel().tolist(), seen) if part.dtype == object else part.nbytes
     if isinstance(part, pd.Series):
         return part.memory_usage()
     if isinstance(part, pd.DataFrame):

@@ -1,7 +1,8 @@
 """Correlations and ranks of columns that may have gaps."""
 
 import numpy as np
-import pandas as pd
+
+from dimred_core.data.steps.column_arrays import over_blocks
 
 
 def pearson(
@@ -36,8 +37,11 @@ def pearson(
 
 
 def ranks(values: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
+    """From 1, with ties at their mean."""
     if cases is None:
-        return pd.DataFrame(values).rank().to_numpy()
+        ranked = np.empty(values.T.shape)
+        over_blocks(_rank, values.T, ranked)
+        return ranked.T
     ranked = np.full(values.shape, np.nan)
     for column, found in zip(values.T, ranked.T, strict=True):
         seen = ~np.isnan(column)
@@ -47,7 +51,21 @@ def ranks(values: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
     return ranked
 
 
+def _rank(columns: np.ndarray, into: np.ndarray) -> None:
+    """Several times as quick as pandas' and SciPy's, whose sorts are stable."""
+    for column, found in zip(np.ascontiguousarray(columns), into, strict=True):
+        ordered = column[order := np.argsort(column)]
+        ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], len(column) > 0)) + 1
+        sizes = np.diff(ends, prepend=0)
+        found[order] = np.where(np.isnan(ordered), np.nan, np.repeat(ends - (sizes - 1) / 2, sizes))
+
+
 def standard_ranks(values: np.ndarray) -> np.ndarray:
     """With a mean of 0 and a deviation of 1. A gap, or a constant column, is 0."""
-    ranked = pd.DataFrame(values).rank()
-    return ((ranked - ranked.mean()) / ranked.std(ddof=0)).fillna(0).to_numpy()
+    ranked = ranks(values)
+    counts = len(ranked) - (gaps := np.isnan(ranked)).sum(axis=0)
+    ranked -= (counts + 1) / 2
+    ranked[gaps] = 0
+    deviations = np.sqrt(np.einsum("ij,ij->j", ranked, ranked) / np.maximum(counts, 1))
+    ranked /= np.where(deviations, deviations, 1)
+    return ranked

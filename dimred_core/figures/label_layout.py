@@ -3,12 +3,13 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from unicodedata import east_asian_width
 
 import numpy as np
 
 from dimred_core.cache import stage
+from dimred_core.snapshots import Shared
 
 LINE_HEIGHT = 1.3  # Plotly's, in font sizes
 _PADDING = 10  # pixels in all: a label's border, its padding and some air
@@ -21,6 +22,7 @@ _FORMS = ((13, 3, True), (12, 3, True), (12, 3, False), (11, 3, False), (11, 2, 
 _REACHES = np.array([4, 12, 22, 34, 48, 64, 84])
 _ANGLES = np.radians(np.arange(90, 450, 30))
 _HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_WAY = np.linspace(0, 0.9, 10)  # the shares of a leader at which it is checked
 _ANYWHERE = np.argwhere(np.ones((31, 31))) / 30
 # A label moves this share of the map's width to avoid hiding the whole of a group, or a clash.
 _COST_OF_HIDING, _COST_OF_A_CLASH = 0.45, 0.18
@@ -64,7 +66,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class LabelLayout:
+class LabelLayout(Shared):
     """Labels that stay apart wherever the ranges are drawn at least `width` pixels wide."""
 
     width: float
@@ -113,9 +115,9 @@ def lay_out_labels(
         x: np.pad(cost.cumsum(0).cumsum(1), (1, 0)) for x, cost in zip(present, costs, strict=True)
     }
     ranges = [(float(start), float(start + span)) for start, span in zip(low, extent, strict=True)]
-    layouts = []
+    layouts, text = [], _Typesetter()
     for width in widths:
-        placer = _Placer(np.array([width, width / aspect]), hidden, low, extent[0] / width)
+        placer = _Placer(np.array([width, width / aspect]), hidden, low, extent[0] / width, text)
         layouts.append(LabelLayout(width, ranges[0], ranges[1], placer.place(present, anchors)))
     return tuple(layouts)
 
@@ -141,12 +143,25 @@ Wording = tuple[tuple[str, ...], str]
 """A label's lines, and its remark."""
 
 
+class _Typesetter:
+    """Remembers line breaks and widths, which are the same at every size of one map."""
+
+    def __init__(self) -> None:
+        self.wrapped, self.width = cache(_wrapped), cache(text_width)
+
+
 class _Placer:
     """Places labels one by one, firm and large groups' first. All in pixels."""
 
     def __init__(
-        self, room: np.ndarray, hidden: dict[GroupMark, np.ndarray], low: np.ndarray, unit: float
+        self,
+        room: np.ndarray,
+        hidden: dict[GroupMark, np.ndarray],
+        low: np.ndarray,
+        unit: float,
+        text: _Typesetter,
     ) -> None:
+        self.text = text
         self.room, self.hidden, self.low, self.unit = room, hidden, low, unit
         self.font = 12
         self.centers, self.halves = np.empty((0, 2)), np.empty((0, 2))
@@ -156,7 +171,9 @@ class _Placer:
         anchors, labels = np.reshape(shares, (-1, 2)) * self.room, []
         for at, (mark, wording) in enumerate(zip(marks, self._wordings(marks), strict=True)):
             others = np.delete(anchors, at, axis=0)
-            briefer = [(_wrapped(mark, most), "") for most in range(len(wording[0]), 0, -1)]
+            briefer = [
+                (self.text.wrapped(mark, most), "") for most in range(len(wording[0]), 0, -1)
+            ]
             is_named = wording != _numbered(mark)
             for lines, remark in dict.fromkeys([wording, *briefer * is_named, _numbered(mark)]):
                 half = self._size((lines, remark)) / 2
@@ -177,7 +194,7 @@ class _Placer:
         budget = _MOST_COVERED * self.room.prod()
         for font, most_lines, has_remark in _FORMS:
             self.font = font
-            named = [(_wrapped(m, most_lines), m.remark * has_remark) for m in marks]
+            named = [(self.text.wrapped(m, most_lines), m.remark * has_remark) for m in marks]
             if sum(self._size(wording).prod() for wording in named) <= budget:
                 return named
         numbered, budget = list(map(_numbered, marks)), _MOST_WHEN_CROWDED * self.room.prod()
@@ -189,13 +206,13 @@ class _Placer:
         (first, *rest), remark = wording
         lines = [f"M {first}", *rest, *filter(None, [remark])]
         return (
-            self.font * np.array([max(map(text_width, lines)), LINE_HEIGHT * len(lines)]) + _PADDING
+            self.font * np.array([max(map(self.text.width, lines)), LINE_HEIGHT * len(lines)])
+            + _PADDING
         )
 
     def _free(self, spots: np.ndarray, half: np.ndarray) -> np.ndarray:
         spots = np.clip(spots, half, self.room - half)
-        is_clear = (np.abs(spots[:, None] - self.centers) >= half + self.halves).any(axis=2)
-        return spots[is_clear.all(axis=1)]
+        return spots[~_inside(spots, self.centers, half + self.halves).any(axis=1)]
 
     def _best_spot(
         self,
@@ -234,7 +251,7 @@ class _Placer:
 
 def _along(start: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Points on the way to each end, in a new first axis."""
-    return start + np.multiply.outer(np.linspace(0, 0.9, 10), ends - start)
+    return start + np.multiply.outer(_WAY, ends - start)
 
 
 def _inside(points: np.ndarray, centers: np.ndarray, halves: np.ndarray) -> np.ndarray:

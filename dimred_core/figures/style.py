@@ -74,16 +74,21 @@ def new_figure(
     traces: Any = (), *, x: str = "", y: str = "", height: int = 380, **layout: Any
 ) -> go.Figure:
     """A figure in the house style. Axis titles are escaped here; other text needs `plain`."""
-    figure = go.Figure(
-        list(traces),
-        layout={
-            "template": {},
-            "height": height,
-            "colorway": PALETTE,
-            "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "xaxis": {"title": {"text": plain(x)}, "automargin": True, "zeroline": False},
-            "yaxis": {"title": {"text": plain(y)}, "automargin": True, "zeroline": False},
-        },
-    )
-    return figure.update_layout(**layout) if layout else figure
+    house = {
+        "template": {},
+        "height": height,
+        "colorway": PALETTE,
+        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"title": {"text": plain(x)}, "automargin": True, "zeroline": False},
+        "yaxis": {"title": {"text": plain(y)}, "automargin": True, "zeroline": False},
+    }
+    return go.Figure(list(traces), layout=_merged(house, layout))
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """As Plotly's `update_layout`, which takes several times as long as making the figure."""
+    return base | {
+        key: _merged(base[key], x) if isinstance(x, dict) and isinstance(base.get(key), dict) else x
+        for key, x in changes.items()
+    }

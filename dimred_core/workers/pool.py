@@ -1,5 +1,6 @@
 """The server's side of its workers: who runs what, and what happens when one dies."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -12,16 +13,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 from dimred_core.work import threads
+from dimred_core.workers.tables import Packed, pack
 
 Status = Literal["waiting", "running", "done", "stopped", "refused", "failed", "crashed"]
 
 _SECONDS_TO_STOP = 4.0  # A library call that ignores the request for this long is killed.
 _SECONDS_TO_WAIT_FOR_OWN_WORKER = 0.4
+_PIPE_BYTES = 2**20  # Linux allows this much, and a table then passes several times as fast.
 
 
 def start_python(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
-    """Start this Python where it finds this copy of the package, installed or not."""
-    return subprocess.Popen([sys.executable, *arguments], cwd=Path(__file__).parents[2], **options)
+    """Start this Python so that it finds this copy of the package, installed or not.
+
+    It keeps the working folder, so that relative paths mean the same, but imports nothing from it.
+    """
+    paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    return subprocess.Popen([sys.executable, "-P", *arguments], env=env, **options)
 
 
 @dataclass(eq=False)
@@ -38,9 +46,8 @@ class Job:
 
 class Worker:
     def __init__(self) -> None:
-        self.process = start_python(
-            "-m", "dimred_core.workers.process", stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "pipesize": _PIPE_BYTES}
+        self.process = start_python("-m", "dimred_core.workers.process", **pipes)
         self.job: Job | None = None
         self.owners: set[str] = set()  # whose latest work its caches hold
         self._writing = threading.Lock()
@@ -52,18 +59,21 @@ class Worker:
             pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
             self.process.stdin.flush()
 
-    def run(self, job: Job, call: bytes, cores: int) -> None:
+    def run(self, job: Job, call: Packed, tables: dict[str, Any], cores: int) -> None:
         assert self.process.stdout
-        self.send("run", call, cores)
-        job.status = "running"
-        if job.stop_wanted:
-            self.send("stop")
         try:
-            while (reply := pickle.load(self.process.stdout))[0] == "progress":
-                job.done, job.text, preview = reply[1]
-                job.preview = job.preview if preview is None else preview
+            self.send("run", call, cores)
+            job.status = "running"
+            if job.stop_wanted:
+                self.send("stop")
+            while (reply := pickle.load(self.process.stdout))[0] in ("progress", "table"):
+                if reply[0] == "table":
+                    self.send("table", pack(tables[reply[1]], tables))
+                else:
+                    job.done, job.text, preview = reply[1]
+                    job.preview = job.preview if preview is None else preview
             job.status, job.value = reply
-        except (EOFError, pickle.UnpicklingError):
+        except Exception:  # After any broken message, the two ends are out of step.
             self.close()
             job.status = "stopped" if job.stop_wanted else "crashed"
 
@@ -91,8 +101,9 @@ class Pool:
                 self._add_worker()
 
     def submit(self, owner: str, function: Callable[..., Any], *args: Any) -> Job:
-        job, call = Job(), pickle.dumps((function, args), pickle.HIGHEST_PROTOCOL)
-        threading.Thread(target=self._see_through, args=(job, owner, call), daemon=True).start()
+        job, tables = Job(), dict[str, Any]()
+        order = (job, owner, pack((function, args), tables), tables)
+        threading.Thread(target=self._see_through, args=order, daemon=True).start()
         return job
 
     def stop(self, job: Job) -> None:
@@ -121,10 +132,10 @@ class Pool:
             if job.worker and job.worker.job is job:
                 job.worker.process.kill()
 
-    def _see_through(self, job: Job, owner: str, call: bytes) -> None:
+    def _see_through(self, job: Job, owner: str, call: Packed, tables: dict[str, Any]) -> None:
         if worker := self._claim(job, owner):
             busy = sum(other.job is not None for other in self._workers)
-            worker.run(job, call, max(1, threads() // max(1, busy)))
+            worker.run(job, call, tables, max(1, threads() // max(1, busy)))
             with self._changed:
                 worker.job = None
                 if worker in self._workers:

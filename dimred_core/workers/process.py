@@ -16,14 +16,17 @@ from dimred_core.cluster import on_cluster
 from dimred_core.errors import Cancelled, DimredError
 from dimred_core.work import work_context
 from dimred_core.workers.streams import take_input, take_output
+from dimred_core.workers.tables import Packed, unpack
 
 _SECONDS_BETWEEN_REPORTS = 0.08
+_NICENESS = 10  # The server, and a browser on the same cores, draw what is ready first.
 
 
 class _Service:
     def __init__(self) -> None:
         self._requests, self._replies = take_input(), take_output()
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._tables: queue.SimpleQueue[Packed] = queue.SimpleQueue()
         self._stop = threading.Event()
         self._last_report = 0.0
 
@@ -31,11 +34,13 @@ class _Service:
         while True:
             try:
                 kind, *content = pickle.load(self._requests)
-            except (EOFError, pickle.UnpicklingError):
-                os._exit(0)  # The server has gone.
+            except Exception:
+                os._exit(0)  # The server has gone, or its message was more than memory holds.
             if kind == "run":
                 self._stop.clear()
                 self._jobs.put(content)
+            elif kind == "table":
+                self._tables.put(content.pop())
             elif kind == "stop":
                 self._stop.set()
             elif kind == "forget":
@@ -47,10 +52,10 @@ class _Service:
         while True:
             self._send(self._outcome(*self._jobs.get()))
 
-    def _outcome(self, call: bytes, threads: int) -> tuple[str, Any]:
+    def _outcome(self, call: Packed, threads: int) -> tuple[str, Any]:
         try:
             function: Callable[..., Any]
-            function, args = pickle.loads(call)
+            function, args = unpack(call, self._fetch)
             with (
                 work_context(listener=self._report, threads=threads),
                 blas_limit(threads),
@@ -66,6 +71,10 @@ class _Service:
         except Exception:
             logging.exception("A job failed")
             return "failed", None
+
+    def _fetch(self, key: str) -> Packed:
+        self._send(("table", key))
+        return self._tables.get()
 
     def _report(self, done: float | None, text: str, preview: Any) -> None:
         if self._stop.is_set():
@@ -83,6 +92,8 @@ class _Service:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     service = _Service()
     threading.Thread(target=service.listen, daemon=True).start()
     service.serve()

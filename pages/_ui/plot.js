@@ -3,6 +3,7 @@
 const shared = (window.dimredPlots ??= { plots: new Map(), library: null, project: null });
 const MOST_IDLE_PLOTS = 8;
 const MOST_IDLE_WEBGL_PLOTS = 2;
+const UNWANTED_TOOLS = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
 
 function loadLibrary(address) {
   return (shared.library ??= new Promise((resolve, reject) => {
@@ -73,6 +74,7 @@ function figureFor({ data, root }, theme) {
   // Names beside points were laid out for the figure's own height.
   if (data.fills) layout.height = Math.max(fillingHeight(root), layout.meta?.names ? layout.height : 0);
   if (data.lasso) layout.dragmode = "lasso";
+  else layout.modebar = { remove: ["lasso2d"] };
   Object.assign(layout, { selections: [], selectionrevision: Math.random() });
   for (const one of layout.meta?.labels ?? []) one.annotations.forEach((x) => { x.captureevents = true; });
   return fitted(figure, root.clientWidth);
@@ -89,8 +91,8 @@ function redraw(plot) {
     if (plot.drawn === data.figure && plot.look === look) return;
     const figure = figureFor(plot, theme);
     canvas.style.height = `${figure.layout.height}px`;
-    const unwanted = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
-    const config = { ...PLOT_CONFIG, scrollZoom: true, modeBarButtonsToRemove: data.lasso ? unwanted : [...unwanted, "lasso2d"] };
+    // The same for every figure, since Plotly makes a new WebGL context when it changes.
+    const config = { ...PLOT_CONFIG, scrollZoom: true, modeBarButtonsToRemove: UNWANTED_TOOLS };
     config.plotGlPixelRatio = devicePixelRatio > 1 ? 2 : 1;  // Plotly's 2 is four times the work.
     const isNew = !canvas.on;
     plot.isDrawing = true;

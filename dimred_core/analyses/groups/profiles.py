@@ -55,24 +55,23 @@ def profile(prepared: Prepared, members: np.ndarray) -> Profile:
     ours, theirs = (side[sample_rows(len(side), most, 0)] for side in sides)
     values = in_original_units(prepared, np.r_[ours, theirs])
     inside = np.arange(len(values)) < len(ours)
+    halves = slice(len(ours)), slice(len(ours), None)
     whole = prepared.weights
     given = whole.given / whole.given.mean() if whole else np.ones(len(chosen))
     stands_for = given[np.r_[ours, theirs]]
     for side, rows in zip((inside, ~inside), sides, strict=True):
         stands_for[side] *= given[rows].sum() / stands_for[side].sum()
     weights = (whole and whole[ours], whole and whole[theirs])
-    effects = _effects(values, inside, weights, float(np.average(chosen, weights=given)))
+    effects = _effects(values, halves, weights, float(np.average(chosen, weights=given)))
     levels = category_levels(prepared)
-    effects[["source", "level"]] = [levels.get(name, (name, "")) for name in effects.index]
-    quantiles = {
-        name: np.array(
-            [
-                averages.quantiles(values.loc[side, [name]], _QUANTILES, own)[:, 0]
-                for side, own in zip((inside, ~inside), weights, strict=True)
-            ]
-        )
-        for name in effects.index[~effects["flag"]][:_SHOWN]
-    }
+    sources = (levels.get(name, (name, "")) for name in effects.index)
+    effects["source"], effects["level"] = zip(*sources, strict=True)
+    shown = values[effects.index[~effects["flag"]][:_SHOWN]]
+    by_side = [
+        averages.quantiles(shown.iloc[half], _QUANTILES, own)
+        for half, own in zip(halves, weights, strict=True)
+    ]
+    quantiles = dict(zip(shown.columns, np.transpose(by_side, (2, 0, 1)), strict=True))
     sampled = info(
         "profile-from-sample", f"The profile rests on at most {most:,} random rows from each side."
     )
@@ -119,12 +118,12 @@ def in_original_units(
         return _commonest_sparse_columns(prepared, positions, names if only is None else only)
     wanted = np.arange(len(names)) if only is None else names.get_indexer(only)
     is_number = wanted < len(prepared.preparer.numbers)
-    cells = np.empty((len(positions), len(wanted)))
+    cells = np.empty((len(positions), len(wanted)), order="F")
     cells[:, is_number] = prepared.frame[names[wanted[is_number]]].iloc[positions].to_numpy(float)
     if isinstance(preparer := prepared.preparer, CountsPreparer):  # at one total for all rows
         cells = preparer.restore(prepared.values[positions])[:, wanted].round(9)
     cells[:, ~is_number] = prepared.values[np.ix_(positions, wanted[~is_number])] > 0
-    return pd.DataFrame(cells, columns=names[wanted])
+    return pd.DataFrame(cells, columns=names[wanted], copy=False)
 
 
 def _commonest_sparse_columns(
@@ -140,19 +139,21 @@ def _commonest_sparse_columns(
 
 def _effects(
     values: pd.DataFrame,
-    inside: np.ndarray,
+    halves: tuple[slice, slice],
     weights: tuple[Weights | None, Weights | None],
     share: float,
 ) -> pd.DataFrame:
     # One entry error would otherwise swell a column's deviation and hide its effect.
     cells = np.sort(values.to_numpy(), axis=0)
     known = np.maximum(values.count().to_numpy(), 1)
-    trimmed = np.minimum(known // 500, min(inside.sum(), (~inside).sum()) // 20)
+    trimmed = np.minimum(known // 500, min(len(cells[half]) for half in halves) // 20)
     low, high = (cells[at, np.arange(len(known))] for at in (trimmed, known - 1 - trimmed))
-    tame = pd.DataFrame(np.clip(values.to_numpy(), low, high), columns=values.columns)
+    tame = pd.DataFrame(np.clip(values.to_numpy(), low, high), columns=values.columns, copy=False)
 
     def of_both(average: averages.Average, frame: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-        return average(frame[inside], weights[0]), average(frame[~inside], weights[1])
+        return average(frame.iloc[halves[0]], weights[0]), average(
+            frame.iloc[halves[1]], weights[1]
+        )
 
     centers, variances = of_both(averages.mean, tame), of_both(averages.variance, tame)
     means, medians = of_both(averages.mean, values), of_both(averages.median, values)

@@ -60,13 +60,7 @@ def _conditions(
     picked, score = np.ones(len(inside), bool), 2 * total / (total + weights.sum())
     conditions: list[Condition] = []
     while len(conditions) < MOST_CONDITIONS:
-        hits, counted = (weights * inside)[picked], weights[picked]
-        cuts = (
-            cut
-            for name, cells in values[picked].items()
-            for cut in _best_cuts(str(name), cells.to_numpy(), hits, counted, total)
-        )
-        better, condition = max(cuts, key=lambda cut: cut[0], default=(0.0, None))
+        better, condition = _best_cut(values[picked], inside[picked], weights[picked], total)
         if condition is None or better < score + _WORTH_A_CONDITION:
             break
         # A tighter limit on the same side of a column replaces the looser one.
@@ -76,22 +70,26 @@ def _conditions(
     return tuple(conditions)
 
 
-def _best_cuts(
-    name: str, cells: np.ndarray, hits: np.ndarray, weights: np.ndarray, total: float
-) -> list[tuple[float, Condition]]:
-    """The best limit from below and the best from above, each with its F1."""
-    order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
-    cells, hits, weights = cells[order], hits[order].cumsum(), weights[order].cumsum()
-    steps = np.flatnonzero(cells[:-1] < cells[1:])
-    if not len(steps):
-        return []
-    under = 2 * hits[steps] / (total + weights[steps])
-    over = 2 * (hits[-1] - hits[steps]) / (total + weights[-1] - weights[steps])
-    return [
-        (float(scores.max()), Condition(name, above, _roundest(cells[at], cells[at + 1])))
-        for above, scores in ((False, under), (True, over))
-        for at in [steps[scores.argmax()]]
-    ]
+def _best_cut(
+    values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray, total: float
+) -> tuple[float, Condition | None]:
+    """The limit on one column, from below or from above, that has the best F1."""
+    cells = np.ascontiguousarray(values.to_numpy().T)
+    order = np.argsort(cells)
+    cells = np.take_along_axis(cells, order, axis=1)
+    is_step = cells[:, :-1] < cells[:, 1:]
+    if not is_step.any():
+        return 0.0, None
+    counted = weights[order] * ~np.isnan(cells)
+    hits, counted = (counted * inside[order]).cumsum(axis=1), counted.cumsum(axis=1)
+    under = hits[:, :-1] / (total + counted[:, :-1])
+    over = (hits[:, -1:] - hits[:, :-1]) / (total + counted[:, -1:] - counted[:, :-1])
+    scores = np.stack([under * is_step, over * is_step], axis=1)
+    column, above, at = np.unravel_index(scores.argmax(), scores.shape)
+    if not is_step[column, at]:  # No limit picks any member.
+        return 0.0, None
+    limit = _roundest(cells[column, at], cells[column, at + 1])
+    return 2 * float(scores.max()), Condition(str(values.columns[column]), bool(above), limit)
 
 
 def _roundest(low: float, high: float) -> float:

@@ -9,6 +9,7 @@ from dimred_core.cache import digest, stage
 from dimred_core.data.correlation import standard_ranks
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.sampling import sample_rows
+from dimred_core.data.steps.column_arrays import over_blocks
 from dimred_core.data.text.twin import text_twin
 from dimred_core.errors import DimredError
 from dimred_core.methods.large_tables import row_blocks
@@ -60,11 +61,15 @@ def _dense_twin(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _deal(values: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Overwrite each column of draws with the real column's values, in the draws' order."""
-    for real, drawn in zip(values.T, draws.T, strict=True):
-        known = np.flatnonzero(~np.isnan(real))
-        order = known[np.argsort(drawn[known])]
-        drawn[:] = np.nan
-        drawn[order] = np.sort(real[known])
+
+    def deal(reals: np.ndarray, block: np.ndarray) -> None:
+        for real, drawn in zip(reals, block, strict=True):
+            known = np.flatnonzero(~np.isnan(real))
+            order = known[np.argsort(drawn[known])]
+            drawn[:] = np.nan
+            drawn[order] = np.sort(real[known])
+
+    over_blocks(deal, values.T, draws.T)
     return draws
 
 
@@ -76,10 +81,10 @@ def _normal_root(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return ranks / np.sqrt(rows)
     wanted = ranks.T @ ranks / rows
     normal, noise = wanted.copy(), rng.normal(size=(_ROWS_FOR_CORRELATIONS, width))
-    like = values[rng.integers(rows, size=len(noise))]
+    like = np.asfortranarray(values[rng.integers(rows, size=len(noise))])
     # Ties weaken a correlation, so discrete columns need a stronger one in the normal draw.
     for _ in range(_ROUNDS if width <= _WIDEST_MENDED else 0):
-        trial = standard_ranks(_deal(like, noise @ _root(normal)))
+        trial = standard_ranks(_deal(like, (_root(normal) @ noise.T).T))
         normal = np.clip(normal + wanted - trial.T @ trial / len(trial), -1, 1)
     return _root(normal)
 
