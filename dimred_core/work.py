@@ -25,7 +25,8 @@ Spreader = Callable[..., Outcomes[Any]]
 
 _Task = tuple[Callable[[Any], Any], int, Any, SimpleQueue[Any]]
 
-_ROWS_WORTH_A_THREAD = 50_000
+_ROWS_WORTH_A_THREAD, _CELLS_WORTH_THREADS = 10_000, 500_000
+_CELLS_IN_A_TASK = 200_000
 
 
 @dataclass(frozen=True)
@@ -110,11 +111,17 @@ def fan_out(
 
 def for_each(function: Callable[[Any], T], columns: Sequence[Any], rows: int, text: str) -> list[T]:
     """Fan out over the columns of a table, if it has enough `rows` to repay that."""
-    if rows < _ROWS_WORTH_A_THREAD:
-        return [function(column) for column in columns]
+    if rows < _ROWS_WORTH_A_THREAD or rows * len(columns) < _CELLS_WORTH_THREADS:
+        return _each(columns, function)
+    step = max(1, _CELLS_IN_A_TASK // rows)
+    runs = [columns[at : at + step] for at in range(0, len(columns), step)]
     # Sending a column to a cluster would take longer than the work.
     with work_context(spreader=None):
-        return fan_out(function, columns, text=text)
+        return [outcome for run in fan_out(_each, runs, function, text=text) for outcome in run]
+
+
+def _each(items: Sequence[Any], function: Callable[[Any], T]) -> list[T]:
+    return [function(item) for item in items]
 
 
 def _spread_over_threads(

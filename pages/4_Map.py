@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dimred_core.analyses.maps.figures import Look
+from dimred_core.notes import Finding
 from pages._map import beside, companions, drill, pictures, sidebar, tabs
 from pages._ui import jobs, key, show, state
 
@@ -35,14 +36,27 @@ if not jobs.is_ready(lambda: mapped.rows) and not enlarged:
     with stage.container():
         pictures.main(mapped, mapped.unjudged_rows, Look(), "map:unjudged")
 with lead.container():
+    rows = mapped.rows
+if is_whole := jobs.is_ready(lambda: mapped.every_row):
+    rows = mapped.every_row
+
+
+def found() -> tuple[Finding, ...]:
     verdicts = groups.findings[:1] if is_judged else ()
     # Its scores stand beside the map, so they lead only where nothing else does.
-    findings = (*filter(None, [mapped.examination.finding]), *verdicts) or mapped.findings
-    is_whole = jobs.is_ready(lambda: mapped.every_row)
-    rows = mapped.every_row if is_whole else mapped.rows
-if findings:
-    with lead:
-        show.finding(findings[0])
+    return (*filter(None, [mapped.examination.finding]), *verdicts) or mapped.findings
+
+
+def say_the_first() -> None:
+    with lead.container():
+        first = found()[:1]
+    for finding in first:
+        with lead:
+            show.finding(finding)
+
+
+if is_said := jobs.is_ready(found):
+    say_the_first()
 
 look = pictures.look_at(mapped, rows, chosen.color, chosen.has_paths)
 # The companions are of the rows that made the map, where a first look has placed others too.
@@ -52,6 +66,8 @@ with stage.container():
         companions.in_full(enlarged, mapped, own_look)
     else:
         pictures.main(mapped, rows, look, "map")
+if not is_said:  # The map does not wait for its scores.
+    say_the_first()
 
 if has_rows:
     marks = rows.marks if look.coloring is rows.by_group else ()
@@ -75,7 +91,7 @@ if has_rows:
         if runs := mapped.seeds:
             companions.seeds(runs, own_look)
 
-for finding in findings[1:]:
+for finding in found()[1:]:
     show.finding(finding, lead=False)
 bodies = tabs.available(study, chosen.color, rows, look.selected)
 if tab := show.tabs("map", list(bodies)):

@@ -12,14 +12,22 @@ Average = Callable[[pd.DataFrame, Weights | None], pd.Series]
 
 
 def mean(frame: pd.DataFrame, weights: Weights | None) -> pd.Series:
-    if weights is None:
-        return frame.mean()
-    return frame.mul(weights.given, axis=0).sum() / (weights.given @ frame.notna())
+    return pd.Series(_means(frame.to_numpy(float), weights), frame.columns)
 
 
 def variance(frame: pd.DataFrame, weights: Weights | None) -> pd.Series:
     """Over n."""
-    return mean((frame - mean(frame, weights)) ** 2, weights)
+    cells = frame.to_numpy(float)
+    return pd.Series(_means((cells - _means(cells, weights)) ** 2, weights), frame.columns)
+
+
+def _means(cells: np.ndarray, weights: Weights | None) -> np.ndarray:
+    plain = np.average(cells, axis=0, weights=weights.given if weights else None)
+    if not np.isnan(plain).any():
+        return plain
+    known, given = ~np.isnan(cells), weights.given if weights else np.ones(len(cells))
+    with np.errstate(invalid="ignore"):
+        return given @ np.where(known, cells, 0) / (given @ known)
 
 
 def quantiles(frame: pd.DataFrame, shares: Sequence[float], weights: Weights | None) -> np.ndarray:
@@ -28,7 +36,9 @@ def quantiles(frame: pd.DataFrame, shares: Sequence[float], weights: Weights | N
 
 
 def median(frame: pd.DataFrame, weights: Weights | None) -> pd.Series:
-    return pd.Series(quantiles(frame, [0.5], weights)[0], frame.columns)
+    return pd.Series(
+        column_arrays.medians(frame.to_numpy(float).T, cases_of(weights)), frame.columns
+    )
 
 
 def by_group(

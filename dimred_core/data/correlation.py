@@ -4,6 +4,8 @@ import numpy as np
 
 from dimred_core.data.steps.column_arrays import over_blocks
 
+_ROWS_AT_ONCE = 4_096  # so that a long table is not copied
+
 
 def pearson(
     values: np.ndarray, fewest_pairs: int = 3, cases: np.ndarray | None = None
@@ -26,8 +28,9 @@ def pearson(
         squares = spread - sums * means
         squares[squares <= 1e-12 * spread] = np.nan
     else:
-        centered = values - values.mean(axis=0)
-        products = centered.T @ centered
+        mean, step = values.mean(axis=0), max(_ROWS_AT_ONCE, values.shape[1])
+        blocks = (values[at : at + step] - mean for at in range(0, len(values), step))
+        products = sum((block.T @ block for block in blocks), np.zeros((len(mean), len(mean))))
         pairs = np.full(products.shape, float(len(values)))
         squares = np.where(np.ptp(values, axis=0) > 0, np.diag(products), np.nan)[:, None]
     matrix = products / np.sqrt(squares) / np.sqrt(squares).T

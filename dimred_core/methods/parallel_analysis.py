@@ -187,11 +187,17 @@ def _shuffled(columns: _Columns, rng: np.random.Generator) -> Iterator[np.ndarra
         # Turning each shuffled column by a random step is as good as a new shuffle, and is a
         # plain copy. Short columns have too few turns for that.
         if draw == 0 or length < _FEW_ROWS:
-            orders = rng.permuted(np.tile(np.arange(length), (sources.max() + 1, 1)), axis=1)
-            shuffled = np.take_along_axis(columns.unit, orders[sources], axis=1)
+            shuffled = _permuted(columns.unit, sources, rng)
             turns = sliding_window_view(np.tile(shuffled, 2), length, axis=1)
         steps = rng.integers(length, size=sources.max() + 1)[sources]
         yield turns[np.arange(width), steps]
+
+
+def _permuted(columns: np.ndarray, sources: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if np.array_equal(sources, np.arange(len(columns))):  # the same, with no array of positions
+        return rng.permuted(columns, axis=1)
+    orders = rng.permuted(np.tile(np.arange(columns.shape[1]), (sources.max() + 1, 1)), axis=1)
+    return np.take_along_axis(columns, orders[sources], axis=1)
 
 
 def _tossed(columns: _Columns, rng: np.random.Generator) -> Iterator[np.ndarray]:

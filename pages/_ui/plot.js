@@ -3,6 +3,7 @@
 const shared = (window.dimredPlots ??= { plots: new Map(), library: null, project: null });
 const MOST_IDLE_PLOTS = 8;
 const MOST_IDLE_WEBGL_PLOTS = 2;
+const POINTS = '"type":"scattergl"';
 const UNWANTED_TOOLS = ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d", "select2d"];
 
 function loadLibrary(address) {
@@ -108,12 +109,22 @@ function redraw(plot) {
   }).catch(console.error);
 }
 
+const newestIdlePlots = () => [...shared.plots].filter(([, plot]) => !plot.root.isConnected).reverse();
+
+// The WebGL plot that would be dropped next, for a new figure of points.
+function sparePlot({ figure }) {
+  const idle = newestIdlePlots().filter(([, plot]) => plot.drawn?.includes(POINTS));
+  if (!figure.includes(POINTS) || idle.length < MOST_IDLE_WEBGL_PLOTS) return null;
+  const [slot, plot] = idle.at(-1);
+  shared.plots.delete(slot);
+  plot.canvas.style.height = "";
+  return plot;
+}
+
 function dropIdlePlots(all) {
-  const idle = [...shared.plots].filter(([, plot]) => !plot.root.isConnected).reverse();
   let webgl = 0;
-  idle.forEach(([slot, plot], age) => {
-    const usesWebgl = plot.canvas.querySelector("canvas");
-    if (all || age >= MOST_IDLE_PLOTS || (usesWebgl && ++webgl > MOST_IDLE_WEBGL_PLOTS)) {
+  newestIdlePlots().forEach(([slot, plot], age) => {
+    if (all || age >= MOST_IDLE_PLOTS || (plot.canvas.querySelector("canvas") && ++webgl > MOST_IDLE_WEBGL_PLOTS)) {
       window.Plotly?.purge(plot.canvas);
       shared.plots.delete(slot);
     }
@@ -126,7 +137,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   shared.project = data.project;
   if (!data.figure) return;
 
-  const plot = shared.plots.get(data.slot) ?? createPlot();
+  const plot = shared.plots.get(data.slot) ?? sparePlot(data) ?? createPlot();
   shared.plots.delete(data.slot);
   shared.plots.set(data.slot, plot);
   const isCurrent = plot.drawn === data.figure;

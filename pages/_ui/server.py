@@ -1,6 +1,7 @@
 """The web server around the pages: who may connect, what the browser may fetch, and start-up."""
 
 import asyncio
+import gc
 import os
 import secrets
 from collections.abc import AsyncIterator
@@ -9,6 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -17,6 +19,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from dimred_core.analyses.maps.figures import passing_map
+from dimred_core.methods.registry import all_methods
 from dimred_core.project.autosave import remove_expired
 from dimred_core.workers.pool import Pool
 from dimred_core.workers.warming import Warming
@@ -75,11 +79,19 @@ async def _mark_visitor(request: Request, call_next: RequestResponseEndpoint) ->
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     warming()
+    _warm_pages()
     sweeper = asyncio.create_task(_sweep_hourly())
     yield
     sweeper.cancel()
     warming().close()
     POOL.close()
+
+
+def _warm_pages() -> None:
+    """Import what the pages will, and spare the collector a tenth of a second on it each time."""
+    all_methods()
+    passing_map(np.eye(2), "tsne").json  # noqa: B018
+    gc.freeze()
 
 
 async def _sweep_hourly() -> None:

@@ -13,7 +13,8 @@ from dimred_core.data.steps.column_arrays import over_blocks
 from dimred_core.work import progress
 
 _FEWEST_ROWS = 20
-_ROWS_TO_FIT = 20_000
+_ROWS_TO_FIT, _CELLS_TO_FIT = 20_000, 4_000_000
+_ROWS_FOR_A_COLUMN = 6  # are fitted however wide the table, so that its covariances stay steady
 _MOST_CORRELATED = 1_000  # beyond this many columns, each is judged on its own
 _ROWS_AT_ONCE = 4_096
 _MOST_LISTED = 200
@@ -46,7 +47,8 @@ def find_outliers(columns: np.ndarray, names: tuple[str, ...], rows: np.ndarray)
     width, count = columns.shape
     if count < _FEWEST_ROWS or not width:
         return Outliers()
-    some = sample_rows(count, _ROWS_TO_FIT, 0)
+    enough = max(_CELLS_TO_FIT // width, _ROWS_FOR_A_COLUMN * width)
+    some = sample_rows(count, min(enough, _ROWS_TO_FIT), 0)
 
     def score(block: np.ndarray, into: np.ndarray) -> list[Symmetry]:
         progress(0, "Looking for outliers")
@@ -101,8 +103,9 @@ def _distances(scores: np.ndarray, some: np.ndarray) -> tuple[np.ndarray, np.nda
     width = len(scores)
     if width > _MOST_CORRELATED:
         return np.einsum("ij,ij->j", scores, scores), scores[:0], scores
-    sample = np.clip(scores.take(some, axis=1), -_CLIP, _CLIP)
-    ridge, squares = 0.02 + width / len(some), np.sum(sample**2, axis=0)
+    sample = scores.take(some, axis=1)
+    np.clip(sample, -_CLIP, _CLIP, out=sample)
+    ridge, squares = 0.02 + width / len(some), np.einsum("ij,ij->j", sample, sample)
     core = squares <= np.quantile(squares, 0.75)
     for last in (False, False, True):  # concentration steps, then all rows that are not far out
         kept = sample.compress(core, axis=1)

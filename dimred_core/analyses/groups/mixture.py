@@ -5,7 +5,7 @@ misses groups of unlike shape, and the second spends its components on tails.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import lgamma, log, pi
 
 import numpy as np
@@ -45,15 +45,22 @@ class _Moments:
 
     points: np.ndarray
 
-    @cached_property
+    @property
     def pairs(self) -> tuple[np.ndarray, ...]:
-        return np.triu_indices(self.points.shape[1])
+        return _pairs(self.points.shape[1])
 
     @cached_property
     def terms(self) -> np.ndarray:
-        columns = np.ascontiguousarray(self.points.T)
-        products = columns[self.pairs[0]] * columns[self.pairs[1]]
-        return np.vstack([np.ones(len(self.points)), columns, products])
+        rows, width = self.points.shape
+        terms = np.empty((1 + width + len(self.pairs[0]), rows))
+        terms[0], terms[1 : 1 + width] = 1, self.points.T
+        columns, start = terms[1 : 1 + width], 1 + width
+        for at, column in enumerate(columns):
+            np.multiply(column, columns[at:], out=terms[start : (start := start + width - at)])
+        return terms
+
+
+_pairs = cache(np.triu_indices)
 
 
 def posteriors(log_densities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

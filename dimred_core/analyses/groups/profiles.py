@@ -144,11 +144,11 @@ def _effects(
     share: float,
 ) -> pd.DataFrame:
     # One entry error would otherwise swell a column's deviation and hide its effect.
-    cells = np.sort(values.to_numpy(), axis=0)
-    known = np.maximum(values.count().to_numpy(), 1)
+    cells = values.to_numpy()
+    known = np.count_nonzero(~np.isnan(cells), axis=0)
     trimmed = np.minimum(known // 500, min(len(cells[half]) for half in halves) // 20)
-    low, high = (cells[at, np.arange(len(known))] for at in (trimmed, known - 1 - trimmed))
-    tame = pd.DataFrame(np.clip(values.to_numpy(), low, high), columns=values.columns, copy=False)
+    low, high = _nth_lowest(cells, trimmed), -_nth_lowest(-cells, trimmed)
+    tame = pd.DataFrame(np.clip(cells, low, high), columns=values.columns, copy=False)
 
     def of_both(average: averages.Average, frame: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         return average(frame.iloc[halves[0]], weights[0]), average(
@@ -171,3 +171,16 @@ def _effects(
         }
     )
     return effects.sort_values("effect", key=np.abs, ascending=False, kind="stable")
+
+
+def _nth_lowest(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Of each column. The same place in a sample bounds it, so only the cells below are sorted."""
+    limits = np.sort(cells[:: max(1, len(cells) // (30 * places.max() + 30))], axis=0)
+    limits = limits[places, np.arange(len(places))]
+    lowest = (np.sort(x[~(x >= limit)]) for x, limit in zip(cells.T, limits, strict=True))
+    return np.array(
+        [
+            np.append(x, top)[min(at, len(x))]
+            for x, top, at in zip(lowest, limits, places, strict=True)
+        ]
+    )

@@ -73,17 +73,25 @@ class Space:
         """
         if not len(self.discrete):
             return self.discrete
-        values, heaped = self.values[np.ix_(rows, self.discrete)], self.levels[rows] > 0
-        one, other = values[~second], values[second]
-        shifts = (one.mean(0) - other.mean(0)) ** 2
-        effect = shifts / (one.var(0) + other.var(0) + 1e-12)
-        effect *= np.maximum(heaped[second].mean(0), heaped[~second].mean(0)) > _MOSTLY_HEAPED
+        means, variances, heaped = np.stack(
+            [self._discrete_in(rows[x]) for x in (~second, second)], 1
+        )
+        shifts = (means[0] - means[1]) ** 2
+        effect = shifts / (variances.sum(axis=0) + 1e-12) * (heaped.max(axis=0) > _MOSTLY_HEAPED)
         strongest = self.sources[np.argsort(-effect)[: np.count_nonzero(effect)]]
         out = np.isin(self.sources, list(dict.fromkeys(strongest))[:2])
         between = self.features[rows[second]].mean(0) - self.features[rows[~second]].mean(0)
         if shifts[out].sum() > (1 - _BEYOND_DISCRETE) * (between @ between):
             return np.arange(self.values.shape[1])
         return self.discrete[out]
+
+    def _discrete_in(self, rows: np.ndarray) -> np.ndarray:
+        """Each discrete column's mean, variance and share of heaped cells."""
+        cells = self.values.take(rows, axis=0)
+        cells -= (means := cells.mean(axis=0))
+        variances = np.einsum("ij,ij->j", cells, cells) / len(rows)
+        heaped = np.count_nonzero(self.levels.take(rows, axis=0), axis=0) / len(rows)
+        return np.array([means[self.discrete], variances[self.discrete], heaped])
 
     def without(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The features of some rows, less what some columns add to them."""
@@ -113,7 +121,7 @@ def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
     gains /= np.sqrt(np.mean(cells**2)) or 1
     for column, fact, slope in mends:
         cells[:, column] -= slope * cells[:, fact]
-    values, rounding = (cells * gains)[:, kept], (rounding * gains)[kept]
+    values, rounding = np.ascontiguousarray((cells * gains)[:, kept]), (rounding * gains)[kept]
     smoothed = values + rounding * np.random.default_rng(0).uniform(-0.5, 0.5, values.shape)
     axes = principal_axes(smoothed, min(_DIMENSIONS, len(values) - 1, len(kept))).weights
     features = smoothed @ axes
@@ -135,7 +143,7 @@ def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
         origins=origins[kept],
         telling=np.sort(np.argsort(-explained)[:_COLUMNS_FOR_TWINS]),
         discrete=np.searchsorted(kept, discrete),
-        levels=levels[:, discrete],
+        levels=np.ascontiguousarray(levels[:, discrete]),
         sources=recodes_joined(levels[:, discrete], inputs[discrete]),
     )
 

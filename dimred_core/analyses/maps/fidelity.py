@@ -82,7 +82,9 @@ def measure_fidelity(prepared: Prepared, result: Result) -> Fidelity | None:
     ruler, original = Ruler(space.metric, np.ones(1), np.zeros(1)), space.values
     if not is_searched:
         ruler = fit_ruler(prepared, own_metric)[0]
-        original = ruler.convert(prepared.values[distinct])
+        original = ruler.convert(prepared.values)
+        if not np.array_equal(distinct, np.arange(len(original))):
+            original = original[distinct]
 
     sample = sample_rows(count, max(_FEWEST_RANKED_ROWS, _RANKED_PAIRS // count), seed=0)
     kept, trustworthiness, continuity, distances = _rank_scores(ruler, original, points, sample, k)
@@ -131,8 +133,10 @@ def _rank_scores(
 
     def rank(run: np.ndarray) -> None:
         rows = sample[run]
-        queries = original[rows].astype(float)
-        blocks = [ruler.between(queries, original[at].astype(float)) for at in row_blocks(original)]
+        queries = np.asarray(original[rows], float)
+        blocks = [
+            ruler.between(queries, np.asarray(original[at], float)) for at in row_blocks(original)
+        ]
         for at, in_table, on_map in zip(
             run, np.hstack(blocks), cdist(points[rows], points), strict=True
         ):

@@ -18,8 +18,10 @@ from dimred_core.work import for_each
 def table_of(typed: Sequence[Typed], name: str, index: pd.Index | None) -> Table:
     stored = for_each(_stored, typed, len(typed[0].values), "Reading")
     cells = {item.column.name: values for item, (values, _) in zip(typed, stored, strict=True)}
-    # Joining columns into one block costs a copy, which only a wide table repays.
-    frame = pd.DataFrame(cells, index=index, copy=len(cells) > 100)
+    if (block := _whole_block(list(cells.values()))) is not None:
+        frame = pd.DataFrame(block.T, index, list(cells), copy=False)
+    else:  # Joining columns into one block costs a copy, which only a wide table repays.
+        frame = pd.DataFrame(cells, index=index, copy=len(cells) > 100)
     written = {
         item.column.name: pd.Series(pd.array(item.written, "str"))
         for item in typed
@@ -29,9 +31,22 @@ def table_of(typed: Sequence[Typed], name: str, index: pd.Index | None) -> Table
     return Table(name, frame, tuple(item.column for item in typed), content, written=written)
 
 
+def _whole_block(columns: Sequence[Any]) -> np.ndarray | None:
+    """The array that these lie in, if they are all of it, in order and untouched."""
+    block = getattr(columns[0], "base", None)
+    if not isinstance(block, np.ndarray) or block.shape != (len(columns), len(columns[0])):
+        return None
+    is_own = (
+        getattr(column, "base", None) is block
+        and column.__array_interface__ == own.__array_interface__
+        for column, own in zip(columns, block, strict=True)
+    )
+    return block if all(is_own) else None
+
+
 def whole_if_so(values: np.ndarray) -> np.ndarray:
     """Whole numbers are shown and exported without a decimal point."""
-    if values.dtype.kind != "f" or not (values[:32] == np.rint(values[:32])).all():
+    if values.dtype.kind != "f" or not all(map(float.is_integer, values[:32].tolist())):
         return values
     with np.errstate(invalid="ignore"):
         whole = values.astype(np.int64)

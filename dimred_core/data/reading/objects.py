@@ -17,9 +17,11 @@ from dimred_core.data.reading.words import TRUTH
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import counted, info
+from dimred_core.work import thread_map
 
 _CLASS_NAMES = {"label", "labels", "class", "category", "cluster", "target", "y", "digit", "split"}
 _LONGEST_EXACT = 10**15
+_CELLS_WORTH_THREADS = 2**21
 
 
 def cell_text(cell: Any) -> str:
@@ -59,7 +61,7 @@ def array_cells(array: np.ndarray, name: str) -> Cells:
     limits.check_shape(name, *array.shape)
     if array.dtype.kind not in "fiu":
         return frame_cells(pd.DataFrame(array), name)
-    columns = [RawColumn(str(at), line, role=Role.INPUT) for at, line in enumerate(_lines(array))]
+    columns = [RawColumn(str(at), x, role=Role.INPUT) for at, x in enumerate(_by_column(array))]
     return Cells(columns, notes, has_header=False)
 
 
@@ -77,13 +79,17 @@ def arrow_cells(table: pa.Table, name: str) -> Cells:
     return with_classes_set_apart(cells, table.num_columns)
 
 
-def _lines(array: np.ndarray) -> np.ndarray:
-    """A private copy with a contiguous line for each column, made in cache-sized pieces."""
-    lines = np.empty(array.shape[::-1])
+def _by_column(array: np.ndarray) -> np.ndarray:
+    """A private, transposed copy, made in cache-sized pieces."""
+    columns = np.empty(array.shape[::-1])
     step = max(64, 2**15 // array.shape[1])
-    for start in range(0, len(array), step):
-        lines[:, start : start + step] = array[start : start + step].T
-    return lines
+
+    def copy(start: int) -> None:
+        columns[:, start : start + step] = array[start : start + step].T
+
+    with thread_map(array.size > _CELLS_WORTH_THREADS) as spread:
+        list(spread(copy, range(0, len(array), step)))
+    return columns
 
 
 def text_cells(cells: Iterable[Any]) -> pa.Array:
@@ -158,14 +164,14 @@ def vector_columns(name: str, column: pa.ChunkedArray, cells: Cells) -> list[Raw
     if not (width and (pa.types.is_floating(flat.type) or pa.types.is_integer(flat.type))):
         return []
     limits.check_shape(name, len(column), len(cells.columns) + width)
-    lines = _lines(flat.to_numpy().reshape(-1, width))
+    columns = _by_column(flat.to_numpy().reshape(-1, width))
     if not present.all():
-        lines, given = np.full((width, len(column)), np.nan), lines
-        lines[:, present] = given
+        columns, given = np.full((width, len(column)), np.nan), columns
+        columns[:, present] = given
     cells.notes.append(
         info("vectors-expanded", f"The vectors in {name} became {counted(width, 'column')}.", name)
     )
-    return [RawColumn(f"{name}_{at}", line, role=Role.INPUT) for at, line in enumerate(lines)]
+    return [RawColumn(f"{name}_{at}", x, role=Role.INPUT) for at, x in enumerate(columns)]
 
 
 def with_classes_set_apart(cells: Cells, stored_columns: int) -> Cells:

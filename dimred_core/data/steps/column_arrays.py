@@ -1,6 +1,7 @@
 """Preparing works in place on `columns`: the table transposed, so that each is contiguous."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -17,14 +18,19 @@ _ROWS_WORTH_A_BRACKET = 2_000
 
 def blocks(columns: np.ndarray) -> Iterator[np.ndarray]:
     """A few columns at a time, so that temporary arrays stay small."""
+    return (columns[run] for run in _runs(columns))
+
+
+def _runs(columns: np.ndarray) -> list[slice]:
     step = max(1, _CELLS_AT_ONCE // max(1, columns.shape[1]))
-    for start in range(0, max(1, len(columns)), step):
-        yield columns[start : start + step]
+    return [slice(start, start + step) for start in range(0, max(1, len(columns)), step)]
 
 
 def over_blocks(function: Callable[..., T], *arrays: np.ndarray) -> list[T]:
-    """Apply a function to the like blocks of some arrays, on every core if they are large."""
-    together = list(zip(*map(blocks, arrays), strict=True))
+    """Apply a function to blocks of columns, and the like parts of other arrays, on every core."""
+    if len(runs := _runs(arrays[0])) == 1:
+        return [function(*arrays)]
+    together = [[array[run] for array in arrays] for run in runs]
     with thread_map(arrays[0].size > _CELLS_WORTH_THREADS) as spread:
         found = dict(spread(lambda parts: function(*parts), together))
     return [found[at] for at in range(len(together))]
@@ -33,14 +39,15 @@ def over_blocks(function: Callable[..., T], *arrays: np.ndarray) -> list[T]:
 def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> np.ndarray:
     """A float copy of some number columns, with `spare` more left unset."""
     columns = np.empty((len(names) + spare, len(frame)))
-    positions, start = frame.columns.get_indexer(pd.Index(names, dtype=frame.columns.dtype)), 0
-    for block in blocks(columns[: len(names)]):
-        part = positions[start : start + len(block)]
+    positions = frame.columns.get_indexer(pd.Index(names, dtype=frame.columns.dtype))
+
+    def copy(block: np.ndarray, part: np.ndarray) -> None:
         if len(part) > 1 and (np.diff(part) == 1).all():  # A run of columns is read in place.
             block[:] = frame.iloc[:, part[0] : part[-1] + 1].to_numpy().T
         else:
             block[:] = frame.iloc[:, part[0] if len(part) == 1 else part].to_numpy().T
-        start += len(block)
+
+    over_blocks(copy, columns[: len(names)], positions)
     return columns
 
 
@@ -54,7 +61,7 @@ def quantiles(
     if cases is not None:
         found = [_weighted_quantiles(column, np.asarray(shares), cases) for column in columns]
         return np.reshape(found, (len(columns), len(shares))).T
-    return np.hstack([sorted_quantiles(np.sort(block), shares) for block in blocks(columns)])
+    return np.hstack(over_blocks(lambda block: sorted_quantiles(np.sort(block), shares), columns))
 
 
 def _weighted_quantiles(column: np.ndarray, shares: np.ndarray, cases: np.ndarray) -> np.ndarray:
@@ -117,22 +124,22 @@ def extremes(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def moments(columns: np.ndarray, cases: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Means and sample standard deviations, skipping gaps."""
-    if cases is not None:
-        found = np.hstack([_weighted_moments(block, cases) for block in blocks(columns)])
-        return found[0], found[1]
-    means, deviations = [], []
-    for block in blocks(columns):
-        mean, count = block.mean(axis=1), np.full(len(block), block.shape[1])
-        if gappy := np.isnan(mean).any():
-            present = ~np.isnan(block)
-            count = present.sum(axis=1)
-            mean = np.where(present, block, 0).sum(axis=1) / np.maximum(count, 1)
-        centered = block - mean[:, None]
-        if gappy:
-            centered[~present] = 0
-        means.append(mean)
-        deviations.append(np.sqrt(np.vecdot(centered, centered) / np.maximum(count - 1, 1)))
-    return np.concatenate(means), np.concatenate(deviations)
+    measure = _moments if cases is None else partial(_weighted_moments, cases=cases)
+    found = np.hstack(over_blocks(measure, columns))
+    return found[0], found[1]
+
+
+def _moments(block: np.ndarray) -> np.ndarray:
+    mean, count = block.mean(axis=1), np.full(len(block), block.shape[1])
+    if gappy := np.isnan(mean).any():
+        present = ~np.isnan(block)
+        count = present.sum(axis=1)
+        mean = np.where(present, block, 0).sum(axis=1) / np.maximum(count, 1)
+    centered = block - mean[:, None]
+    if gappy:
+        centered[~present] = 0
+    squares = np.einsum("ij,ij->i", centered, centered)  # BLAS would start threads within ours.
+    return np.array([mean, np.sqrt(squares / np.maximum(count - 1, 1))])
 
 
 def _weighted_moments(block: np.ndarray, cases: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.data.steps.column_arrays import extremes, moments, quantiles
+from dimred_core.data.steps.column_arrays import extremes, moments, over_blocks, quantiles
 from dimred_core.stored import stored
 
 
@@ -15,8 +15,11 @@ class Scaling:
     scale: np.ndarray
 
     def apply(self, columns: np.ndarray) -> None:
-        columns -= self.center[:, None]
-        columns /= self.scale[:, None]
+        def standardize(block: np.ndarray, center: np.ndarray, scale: np.ndarray) -> None:
+            block -= center[:, None]
+            block /= scale[:, None]
+
+        over_blocks(standardize, columns, self.center, self.scale)
 
     def undo(self, columns: np.ndarray) -> None:
         columns *= self.scale[:, None]

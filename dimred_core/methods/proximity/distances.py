@@ -26,7 +26,8 @@ class Ruler:
     def convert(self, values: np.ndarray) -> np.ndarray:
         if self.metric == "cosine":
             return directions(values)
-        converted = values * self.factor + self.offset
+        converted = np.multiply(values, self.factor, order="C")
+        converted += self.offset
         if self.metric == "braycurtis":
             converted[np.abs(converted) < 1e-12 * np.abs(self.offset)] = 0  # a zero, unscaled
             if (converted < 0).any():
@@ -34,7 +35,7 @@ class Ruler:
                     "Bray-Curtis compares counts or amounts, and some values here are negative. "
                     "Leave out those columns or the transform, or choose Gower distance."
                 )
-        return np.ascontiguousarray(converted)
+        return converted
 
     def between(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """From each converted row to each other. Equal rows are at exactly zero."""
@@ -58,8 +59,8 @@ class Ruler:
 
 def squared_euclidean(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """By one matrix product, so centre both first. What is only rounding becomes zero."""
-    lengths = np.add.outer(np.sum(rows**2, axis=1), np.sum(others**2, axis=1))
-    squares = rows @ (-2 * others.T)
+    lengths = np.add.outer(*(np.einsum("ij,ij->i", x, x) for x in (rows, others)))
+    squares = (-2 * rows) @ others.T
     squares += lengths
     lengths *= 1e-13
     squares[squares < lengths] = 0
