@@ -65,6 +65,7 @@ def for_items(
         raise DimredError(f"An item must hold numbers. Take {listing(others)} out of the model.")
     if len(set(columns)) < len(columns):
         raise DimredError("The model spells one column in two ways. Use one spelling.")
+    preparation = _repeats_by_number(table, preparation)
     if keep_gaps or preparation.missing in (None, "drop"):
         preparation = replace(preparation, missing="pairwise")
     preparation = replace(preparation, weight=weight_column(table, preparation) or "none")
@@ -72,6 +73,16 @@ def for_items(
         raise DimredError(f"{preparation.weight} is the weight, so it cannot also be an item.")
     no_roles = replace(preparation, exclude=(), protected=(), roles=(), label=None, target=None)
     return replace(no_roles, columns=columns, categorical=(), scaling="none")
+
+
+def _repeats_by_number(table: Table, preparation: Preparation) -> Preparation:
+    """Repeats are judged on every input: on a few items, different people answer alike."""
+    if table.matrix or not preparation.drop_repeats:
+        return preparation
+    whole = replace(preparation, missing="median", sample=None)  # so that no gap hides a repeat
+    before, after = (prepare(table, replace(whole, drop_repeats=x)).rows for x in (False, True))
+    dropped = (*preparation.drop_rows, *map(str, np.setdiff1d(before, after)))
+    return replace(preparation, drop_repeats=False, drop_rows=dropped)
 
 
 @stage
@@ -154,9 +165,7 @@ def _usable_rows(
     group = group and Names(list(table.by_name)).one(group)
     if group in preparation.columns:
         raise DimredError(f"{group} is an item of the model, so it cannot also be the group.")
-    chosen = prepare(
-        table, replace(preparation, label=group, sample=None, drop_repeats=False), rows
-    )
+    chosen = prepare(table, replace(preparation, label=group, sample=None), rows)
     if chosen.constant:
         raise DimredError(f"Every row has the same {listing(chosen.constant)}. Leave it out.")
     values = chosen.values[:, [chosen.columns.index(name) for name in preparation.columns]]

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import dimred_core as dr
 from dimred_core import DimredError, load
 from dimred_core.analyses.confirmation.choice import ModelSource, choose_model
 from dimred_core.analyses.confirmation.confirmation import confirm
@@ -145,3 +146,13 @@ def test_scales_are_read_from_names_with_a_plainly_keyed_item_first():
     found = scales_by_name(prepared(REFERENCE_DATA / "bfi.csv"))
     assert list(found) == list("ACENO")
     assert found["A"] == ("A2", "A3", "A4", "A5", "A1")
+
+
+def test_repeats_are_judged_on_every_input_and_not_on_the_models_items():
+    rng = np.random.default_rng(0)
+    traits = np.repeat(rng.normal(size=(400, 4)), 4, axis=1)
+    ratings = np.clip(np.round(3 + traits + rng.normal(0, 0.7, traits.shape)), 1, 5)
+    frame = pd.DataFrame(ratings).add_prefix("q")
+    assert not frame.duplicated().any() and frame.iloc[:, :4].duplicated().sum() > 100
+    twice = pd.concat([frame, frame.head(7)], ignore_index=True)
+    assert dr.Study(twice, drop_repeats=True).cfa("f =~ q0 + q1 + q2 + q3").tested.rows == 400
