@@ -63,7 +63,7 @@ def score_fold(fold: Fold, plan: Plan) -> FoldScores:
     columns = _filled(Features(prepared.values, held_out))
     components, weights = rotated(columns)
     rank = weights.shape[1]
-    sizes = [k for k in plan.sizes if k <= rank]
+    sizes = sorted({min(k, rank) for k in plan.sizes})
     extra, unreduced = _plus_columns(prepared, fold, plan)
 
     if plan.method == "pca" and predictor == "linear" and extra is None:

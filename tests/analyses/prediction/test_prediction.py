@@ -13,6 +13,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import dimred_core as dr
 from dimred_core import DimredError, load
 from dimred_core.analyses.prediction import (
     PredictionSettings,
@@ -28,6 +29,7 @@ from dimred_core.analyses.prediction.one_fold import Plan, score_fold
 from dimred_core.analyses.prediction.target import Target
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.pca import PcaSettings
+from tests.support import shoppers
 
 
 def noise(rows, columns, seed=0):
@@ -342,3 +344,9 @@ def test_what_cannot_be_tested_is_refused(y, settings, message):
 def test_no_target_is_refused():
     with pytest.raises(DimredError, match="Choose a target"):
         score_by_k(load(noise(40, 3)), Preparation(), PredictionSettings())
+
+
+@pytest.mark.parametrize("options", [{"predictor": "boosted"}, {"plus_columns": "age"}])
+def test_proxies_are_found_with_more_components_than_the_columns_span(options):
+    study = dr.Study(shoppers(), categorical="region", exclude="spend", folds=3, **options)
+    assert study.prediction.proxies("kind", k=7).summary()["k"] == 6
