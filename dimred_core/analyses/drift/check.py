@@ -9,6 +9,7 @@ import pandas as pd
 from dimred_core.analyses.drift.baseline import Baseline, dense, unfilled
 from dimred_core.analyses.drift.quantile_test import ReferenceQuantiles, excess_chance
 from dimred_core.data.prepare import Preparer
+from dimred_core.data.steps.new_rows import matched_names
 from dimred_core.data.table import Table
 
 # The chance of a false alarm that each check is allowed. They add up to 5%.
@@ -30,7 +31,8 @@ class Drift:
     unusual_rows: int
     p_values: dict[str, float]  # for each check, allowing for the number of its tests
     # For each column: `shift` (in training deviations), `spread` (new over old), `gaps_before`,
-    # `gaps_now`, and whether its `values`, `gaps` or `relations` changed.
+    # `gaps_now`, the share of rows in a category that is `unseen`, and whether its `values`, `gaps`
+    # or `relations` changed. A category has a line for each level, and its own if its gaps changed.
     columns: pd.DataFrame
 
     @property
@@ -82,6 +84,7 @@ class DriftWatch:
         self._gaps = np.zeros(len(baseline.columns), int)
         self._sums = np.zeros((2, len(baseline.columns)))
         self._rows = self._unusual = 0
+        self._unseen = np.zeros(len(preparer.categories), int)
 
     def add(self, table: Table) -> np.ndarray:
         """Count a batch. Returns how remote each row is: above 1, unlike the training rows."""
@@ -91,9 +94,24 @@ class DriftWatch:
         for start in range(0, len(remoteness), step):
             block = slice(start, start + step)
             remoteness[block] = self._add(dense(values[block], positions))
+        self._count_unseen(table, values)
         self._rows += len(remoteness)
         self._unusual += int(np.count_nonzero(remoteness > 1))
         return remoteness
+
+    def _count_unseen(self, table: Table, values: np.ndarray) -> None:
+        """A cell that is written, and still a gap, is of a level that training lacked."""
+        preparer = self._preparer
+        if not preparer.categories:
+            return
+        names = matched_names(table, preparer.inputs, preparer.layout)[len(preparer.numbers) :]
+        is_written = table.frame[names].notna().to_numpy()
+        self._unseen += (np.isnan(values[:, self._first_levels]) & is_written).sum(axis=0)
+
+    @property
+    def _first_levels(self) -> list[int]:
+        sources = self._preparer.sources
+        return [sources.index(one.column) for one in self._preparer.categories]
 
     def _add(self, rows: np.ndarray) -> np.ndarray:
         baseline, gaps = self._baseline, np.isnan(rows)
@@ -135,6 +153,7 @@ class DriftWatch:
                 "spread": np.sqrt(np.maximum(squares - shift**2, 0)),
                 "gaps_before": baseline.gaps / baseline.gap_rows,
                 "gaps_now": self._gaps / max(self._rows, 1),
+                "unseen": 0.0,
             }
             | {
                 check: chances[check] < FALSE_ALARMS[check]
@@ -147,7 +166,29 @@ class DriftWatch:
              ~columns["values"]]
         )  # fmt: skip
         p_values = {check: float(chances[check].min()) for check in FALSE_ALARMS}
-        return Drift(self._rows, self._unusual, p_values, columns.iloc[clearest])
+        return Drift(self._rows, self._unusual, p_values, self._gaps_by_category(columns, clearest))
+
+    def _gaps_by_category(self, columns: pd.DataFrame, clearest: np.ndarray) -> pd.DataFrame:
+        """A gap shows in each of a category's levels, but is said once, of the category."""
+        lines, ranks = [columns], np.argsort(clearest).astype(float)
+        shares = self._unseen / max(self._rows, 1)
+        for one, at, unseen in zip(
+            self._preparer.categories, self._first_levels, shares, strict=True
+        ):
+            levels = columns.index[at : at + len(one.levels)]
+            columns.loc[levels, "gaps_now"] -= unseen
+            if columns["gaps"].iloc[at]:
+                own = columns.iloc[[at]].set_axis(pd.Index([one.column], name="column"))
+                unmeasured = {
+                    "shift": np.nan,
+                    "spread": np.nan,
+                    "values": False,
+                    "relations": False,
+                }
+                lines.append(own.assign(unseen=unseen, **unmeasured))
+                ranks = np.append(ranks, ranks[at] - 0.5)
+                columns.loc[levels, "gaps"] = False
+        return pd.concat(lines).iloc[np.argsort(ranks)]
 
     def _gap_chances(self) -> np.ndarray:
         baseline = self._baseline

@@ -72,7 +72,7 @@ def _within_sight(placed: Placed, old: np.ndarray) -> np.ndarray:
 
 
 def shift_chart(drift: Drift) -> Chart:
-    columns = drift.columns.head(_MOST_COLUMNS)
+    columns = drift.columns.dropna(subset="shift").head(_MOST_COLUMNS)
     moved = columns.index.isin(drift.moved)
     traces = [
         go.Scatter(

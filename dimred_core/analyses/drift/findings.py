@@ -99,7 +99,11 @@ def _change(column: pd.Series) -> str:
     shift, spread = column["shift"], column["spread"]
     if column["gaps"]:
         now, before = percent(column["gaps_now"]), percent(column["gaps_before"])
-        return f"is missing in {now} of rows (it was {before})"
+        missing = f"is missing in {now} of rows (it was {before})"
+        if not column["unseen"]:
+            return missing
+        unseen = f"has a new category in {percent(column['unseen'])} of rows"
+        return unseen if now == before else f"{unseen}, and {missing}"
     if not column["values"]:
         return "no longer follows the other columns as it did"
     if abs(shift) < 0.5 and not 2 / 3 < spread < 1.5:

@@ -121,5 +121,5 @@ def place_new_rows(
 
 def drift_summary(drift: Drift | None) -> dict[str, Any]:
     """The `drift` of `result.json`."""
-    unchecked = {"shifted": False, "columns": [], "unusual_rows": 0, "checks": {}}
+    unchecked: dict[str, Any] = {"shifted": None, "columns": [], "unusual_rows": 0, "checks": {}}
     return drift.summary() if drift else unchecked

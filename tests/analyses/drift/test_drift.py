@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
+import dimred_core as dr
 from dimred_core import load
 from dimred_core.analyses.drift import Placer, drift_baseline, place_new_rows
 from dimred_core.analyses.drift.figures import new_rows_chart, shift_chart
@@ -17,6 +18,7 @@ from dimred_core.cache import size_of
 from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import fit_method, prepare_for
 from dimred_core.methods.registry import find_method
+from tests.support import shoppers
 
 SHAPES = {
     "normal": lambda frame, rng: frame,
@@ -211,3 +213,20 @@ assert drift_baseline(prepare_for("pca", table, Preparation()), dr.fit(table))
 assert not {"sklearn", "numba", "scipy.stats", "scipy.special"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_new_category_is_reported_once_and_not_as_missing_cells():
+    frame = shoppers()
+    study, is_changed = dr.Study(frame, categorical="region"), np.arange(600) % 4 == 0
+    new = study.drift(frame.assign(region=frame["region"].mask(is_changed, "east")))
+    assert new.summary()["columns"] == ["region"]
+    assert new.findings[0].detail.startswith("region has a new category in 25% of rows.")
+    gappy = study.drift(frame.assign(region=frame["region"].mask(is_changed)))
+    assert gappy.summary()["columns"] == ["region"]
+    assert gappy.findings[0].detail.startswith("region is missing in 25% of rows (it was 0%).")
+    assert new.figures and new.tables
+
+
+def test_rows_that_were_not_checked_are_not_said_to_be_unshifted():
+    frame = pd.DataFrame({"a": [1.5, 2.5, 4.1], "b": [2.2, 1.1, 7.3]})
+    assert dr.Study(frame).drift(frame).summary()["shifted"] is None
