@@ -81,6 +81,18 @@ def known_target(prepared: Prepared, name: str, kind: str, dependence: Dependenc
     """`dependence` is of the same prepared rows."""
     target = read_target(prepared, name, prepared.rows, kind)
     positions = np.searchsorted(prepared.rows, target.rows)
+    return known_values(prepared, name, target.classes, positions, target.values, dependence)
+
+
+def known_values(
+    prepared: Prepared,
+    name: str,
+    classes: tuple[str, ...],
+    positions: np.ndarray,
+    values: np.ndarray,
+    dependence: Dependence,
+) -> KnownTarget:
+    """Any column that is to be compared between parts of the rows, as a target is."""
     is_evidence = np.ones(len(positions), bool)
     if dependence:
         independent = thinned(prepared, dependence.unit, dependence.time).independent
@@ -88,15 +100,15 @@ def known_target(prepared: Prepared, name: str, kind: str, dependence: Dependenc
     if dependence.units is not None:
         units = pd.Series(dependence.units[positions])
         # An outcome of the unit itself, such as a diagnosis, is seen once however many its rows.
-        if pd.Series(target.values).groupby(units).nunique().mean() < 1.1:
+        if pd.Series(values).groupby(units).nunique().mean() < 1.1:
             is_evidence = ~units.duplicated().to_numpy()
     cases = (
         np.ones(len(positions)) if prepared.weights is None else prepared.weights[positions].cases
     )
-    ties = np.unique(target.values, return_inverse=True)[1]
+    ties = np.unique(values, return_inverse=True)[1]
     sizes = np.bincount(ties, cases)
     ranks = (np.cumsum(sizes) - sizes / 2)[ties]
-    return KnownTarget(name, target.classes, positions, target.values, ranks, cases, is_evidence)
+    return KnownTarget(name, classes, positions, values, ranks, cases, is_evidence)
 
 
 def contrast(target: KnownTarget, parts: np.ndarray, count: int) -> Contrast:

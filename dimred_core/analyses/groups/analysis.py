@@ -30,7 +30,7 @@ from dimred_core.analyses.names import GroupSignatures, names_for
 from dimred_core.data.labelling import labelled, original_rows
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.thinning import thinned
-from dimred_core.notes import Finding, Note, counted
+from dimred_core.notes import Finding, Note, counted, level_name
 
 if TYPE_CHECKING:
     from dimred_core.figures.coloring import Coloring
@@ -153,7 +153,14 @@ class Grouping(Analysis):
     def classes(self, column: str) -> tuple[JudgedClass, ...]:
         """The classes of a label column, judged as groups are. None if it has no classes."""
         question = (self._thinned, column, self.judged.labels)
-        return self.run(judge_classes, *question, text="Judging the classes")
+        judged = self.run(judge_classes, *question, text="Judging the classes")
+        sizes = self.class_sizes(column) if judged else {}
+        return tuple(replace(one, size=sizes[one.name]) for one in judged)
+
+    def class_sizes(self, column: str) -> dict[str, int]:
+        """Of every class, judged or not, over all rows."""
+        counts = self._every_row.frame[column].value_counts()
+        return {level_name(value): int(count) for value, count in counts.items() if count}
 
     @property
     @once
@@ -179,8 +186,9 @@ class Grouping(Analysis):
 
     def associations(self) -> tuple[Association, ...]:
         """The groups against the columns that had no part in forming them."""
-        labels = self.judged.labels
-        return self.run(associations, self.prepared, labels, text="Comparing the groups")
+        found = self.study.kind.dependence
+        question = (self.prepared, self.judged.labels, found.unit, found.time)
+        return self.run(associations, *question, text="Comparing the groups")
 
     def mean_scores(self, method: str) -> pd.DataFrame | None:
         """Each group's mean on the components ("pca") or the factors ("efa"), if there are any."""

@@ -153,9 +153,10 @@ def _commonest_label(label: Association, number: int | None) -> Statistic:
 def _total(sums: Sums, number: int | None) -> Statistic:
     label = f"total {sums.column}"
     if number is None:
-        return Statistic(label, total_text(sums.total))
+        without = f"without {counted(sums.withheld, 'row')}" if sums.withheld else ""
+        return Statistic(label, total_text(sums.total), without)
     if number not in sums.table.index:
         return Statistic(label, "")
     total, share = sums.table.loc[number, ["total", "share_of_total"]]
-    note = f"{percent(share)} of all" if np.isfinite(share) else ""
+    note = f"{percent(share)} of {sums.whole()}" if np.isfinite(share) else ""
     return Statistic(label, total_text(total), note)

@@ -14,7 +14,7 @@ from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.sampling import sample_rows
-from dimred_core.notes import Finding, counted, listing
+from dimred_core.notes import Finding, counted, level_name, listing
 
 Standing = Literal["apart", "overlaps", "blends", "mixed"]
 
@@ -52,7 +52,7 @@ def judge_classes(prepared: Prepared, column: str, groups: np.ndarray) -> tuple[
     if cells.dtype.kind in "fiuM" and cells.nunique() > _MOST_CLASSES:
         return ()
     codes = kept.get_indexer(pd.Index(cells))
-    names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in kept]
+    names = [level_name(value) for value in kept]
     hierarchy, labels = table_hierarchy(prepared), codes[judged]
     borders = weakest_borders(hierarchy, labels)
     counts, in_groups = np.bincount(codes[codes >= 0]), cross_counts(codes, groups)
@@ -92,8 +92,9 @@ def _neighbors_tell(space: Space, own: np.ndarray, rival: np.ndarray) -> bool:
 
 
 def classes_finding(
-    column: str, classes: tuple[JudgedClass, ...], titles: dict[int, str]
+    column: str, classes: tuple[JudgedClass, ...], titles: dict[int, str], sizes: dict[str, int]
 ) -> Finding:
+    """`sizes` are of every class of the column, judged or not."""
     having = {key: [one.name for one in classes if one.standing == key] for key in _STANDINGS}
     clauses = [
         f"{listing(names, 5)} {_STANDINGS[standing][len(names) > 1]}"
@@ -105,14 +106,18 @@ def classes_finding(
         for number, title in titles.items()
         if len(names := [one.name for one in classes if one.group == number]) > 1
     ]
+    others, rows = len(sizes) - len(classes), sum(sizes.values()) - sum(x.size for x in classes)
+    smaller = counted(others, "smaller class", "smaller classes")
+    caveat = [f"Not judged: {smaller}, with {counted(rows, 'row')}."] if others else []
+    kind, detail = "judged class" if others else "class", " ".join([*merged[:3], *caveat])
     if len(having["apart"]) == len(classes):
-        every = "Both classes" if len(classes) == 2 else f"All {len(classes)} classes"
-        return Finding("classes-apart", f"{every} of {column} stand apart.", " ".join(merged[:3]))
+        every = "Both" if len(classes) == 2 else f"All {len(classes)}"
+        return Finding("classes-apart", f"{every} {kind}es of {column} stand apart.", detail)
     if len(having["mixed"]) == len(classes):
-        text = f"No class of {column} could be told from its nearest by these columns."
-        return Finding("classes-mixed", text, tone="nothing")
-    text = f"Of {counted(len(classes), 'class', 'classes')} of {column}: {'; '.join(clauses)}."
-    return Finding("classes", text, " ".join(merged[:3]))
+        text = f"No {kind} of {column} could be told from its nearest by these columns."
+        return Finding("classes-mixed", text, " ".join(caveat), "nothing")
+    text = f"Of {len(classes)} {kind}es of {column}: {'; '.join(clauses)}."
+    return Finding("classes", text, detail)
 
 
 def classes_table(classes: tuple[JudgedClass, ...], titles: dict[int, str]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.short_names import short_names
-from dimred_core.notes import amount
+from dimred_core.notes import amount, level_name
 
 _ROWS_A_GROUP = 500
 _MOST_COLUMNS, _MOST_MARKERS = 10, 20
@@ -66,7 +66,9 @@ def portray(prepared: Prepared, labels: np.ndarray) -> Portraits:
     rest = 1 - np.bincount(own, weights) / weights.sum()
     traits = [
         _traits(prepared, cells, scores, own == at, strengths[at] / _room(rest[at]), is_flag)
-        for at in range(len(members))
+        if may_describe(len(rows))
+        else []
+        for at, rows in enumerate(members)
     ]
     shown = _defining(scores, strengths)
     columns, numbers = cells.columns[shown], np.arange(1, len(members) + 1)
@@ -184,7 +186,7 @@ def _traits(
             source, level = levels[column.name]
             return _level_phrase(short.get(source, source), level, above[at])
         if not is_flag[at] and column.nunique() == 2:  # codes, of which neither is high or low
-            return f"{_words(name)} {column.max() if above[at] else column.min():g}"
+            return f"{_words(name)} {level_name(column.max() if above[at] else column.min())}"
         return _phrase(_words(name), above[at], is_flag[at])
 
     return [phrase(at) for at in _distinct(scores, order, _MOST_TRAITS, _SAME_TRAIT)]

@@ -98,7 +98,8 @@ class Labels(Analysis):
     def classes_finding(self) -> Finding | None:
         if not self.classes:
             return None
-        return classes_finding(self.check.column, self.classes, self.study.groups.titles)
+        column, groups = self.check.column, self.study.groups
+        return classes_finding(column, self.classes, groups.titles, groups.class_sizes(column))
 
     @property
     def classes_table(self) -> pd.DataFrame:

@@ -232,7 +232,7 @@ class Map(MethodAnalysis):
             yield Section("map", self.title, self.page, found[0], chart, found[1:], weight=90)
 
     def limits(self) -> Iterator[str]:
-        if self.is_first_look:
+        if self.leaves_rows_out:
             yield f"Very small groups. The map uses a random {len(self.prepared.rows):,} rows."
         if not (method := find_method(self.method)).axis:
             yield (

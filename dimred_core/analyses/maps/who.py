@@ -17,7 +17,7 @@ from dimred_core.data.text.columns import readable_column
 from dimred_core.figures.coloring import Coloring, default_coloring
 from dimred_core.figures.hover import naming_columns
 from dimred_core.figures.label_layout import GroupMark
-from dimred_core.notes import amount
+from dimred_core.notes import amount, level_name
 
 if TYPE_CHECKING:
     from dimred_core.analyses.groups.analysis import Grouping
@@ -112,6 +112,6 @@ def _shares(prepared: Prepared, coloring: Coloring, selected: np.ndarray) -> lis
 
 
 def _worded(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if np.isnan(cell) else f"{cell:.0f}" if cell.is_integer() else amount(cell, 4)
-    return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, float) and not cell.is_integer():
+        return "" if np.isnan(cell) else amount(cell, 4)
+    return level_name(cell)

@@ -91,9 +91,10 @@ class Totals(Analysis):
         top, name = sums.table.loc[number], self.study.groups.titles[number]
         part = f"the largest total of {column}, {total_text(top['total'])}"
         if np.isfinite(top["share_of_total"]):
-            part = f"{percent(top['share_of_total'])} of all {column}"
+            part = f"{percent(top['share_of_total'])} of {sums.whole(column)}"
         weighted = "weighted " * bool(self.prepared.weights)
-        detail = f"The {weighted}total over the rows analysed is {total_text(sums.total)}."
+        over = "shown" if sums.withheld else "over the rows analysed"
+        detail = f"The {weighted}total {over} is {total_text(sums.total)}."
         if sums.missing:
             detail += f" It has nothing for {counted(sums.missing, 'row')} with no {column}."
         if sums.withheld:

@@ -15,7 +15,8 @@ def totals_chart(sums: Sums, names: Sequence[str]) -> Chart:
         bars = go.Bar(x=table["total"], orientation="h", hoverinfo="x")
         caption = "Some totals are not positive, so none is given as a share."
         return Chart(title, caption, group_bars(names, [bars], f"Total {sums.column}"))
-    series = (("share_of_total", "the total", ACCENT), ("share_of_rows", "the rows", MUTED))
+    whole = "the total shown" if sums.withheld else "the total"
+    series = (("share_of_total", whole, ACCENT), ("share_of_rows", "the rows", MUTED))
     pairs = [
         go.Bar(
             x=table[key],

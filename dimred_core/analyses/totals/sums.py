@@ -26,6 +26,10 @@ class Sums:
     def total(self) -> float:
         return float(self.table["total"].sum())
 
+    def whole(self, noun: str = "") -> str:
+        """What the shares are of. A share of the true total would give away what is withheld."""
+        return f"the {noun or 'total'} shown" if self.withheld else f"all {noun}".strip()
+
 
 def summable_columns(prepared: Prepared) -> list[str]:
     barred = {*identifying_columns(prepared), *prepared.named(Role.DATE)}

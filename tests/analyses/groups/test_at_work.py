@@ -12,6 +12,7 @@ from dimred_core.analyses.groups.profile_findings import profile_finding
 from dimred_core.analyses.names import Name, without_anchors
 from dimred_core.errors import DimredError
 from dimred_core.project.recipe import Recipe
+from tests.support import shoppers
 
 
 def tiers(rows=450, seed=0):
@@ -216,3 +217,56 @@ def test_a_factors_name_survives_losing_an_item_but_not_its_items():
     fewer = named.replace(exclude="q1").factors
     assert fewer.names[fewer.signatures.loc["q0"].abs().to_numpy().argmax()] == "Trust"
     assert "Trust" not in named.replace(exclude=[f"q{at}" for at in range(6)]).factors.names
+
+
+def test_a_label_of_each_patient_counts_once_a_patient():
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(20), 100)
+    centers = rng.normal(size=(20, 5)) + 10 * (np.arange(20) % 2)[:, None]
+    frame = pd.DataFrame(centers[patient] + rng.normal(size=(2000, 5))).add_prefix("m")
+    frame["patient"] = [f"P{number}" for number in patient]
+    frame["ward"] = np.where(patient < 9, "east", "west")  # 5 and 4 of each group's 10 patients
+    frame["illness"] = np.where(patient % 2, "acute", "chronic")
+    options = {"group_column": "patient", "groups": 2, "map_method": "pca"}
+    found = {x.column: x.beyond_chance for x in dr.Study(frame, **options).groups.associations()}
+    assert (found["ward"], found["illness"]) == (False, True)
+
+
+def test_a_group_too_small_to_describe_is_not_named_from_its_rows():
+    groups = dr.Study("sample:wine", groups=40, map_method="pca").groups
+    tiny = [one.number for one in groups.judged.groups if one.size < 8]
+    assert tiny and [groups.titles[x] for x in tiny] == [f"Group {x}" for x in tiny]
+
+
+def test_a_class_that_was_not_judged_is_counted():
+    frame = shoppers().head(500).drop(columns=["region", "left", "spend"])
+    frame.loc[:2, "kind"] = "rare"
+    finding = dr.Study(frame, label="kind", map_method="pca", groups=2).labels.classes_finding
+    assert finding.text == "Both judged classes of kind stand apart."
+    assert "Not judged: 1 smaller class, with 3 rows." in finding.detail
+
+
+@pytest.fixture
+def early_first_look(monkeypatch):
+    monkeypatch.setattr("dimred_core.analyses.maps.analysis.FIRST_LOOK_ABOVE", 400)
+    monkeypatch.setattr("dimred_core.analyses.maps.analysis.FIRST_LOOK_ROWS", 350)
+
+
+def test_classes_count_the_rows_that_a_first_look_leaves_out(early_first_look):
+    labels = dr.Study(shoppers(), label="kind", map_method="pca", groups=3).labels
+    assert {one.name: one.size for one in labels.classes} == {"a": 300, "b": 200, "c": 100}
+
+
+def test_a_map_of_all_that_a_filter_left_is_not_called_a_sample(early_first_look):
+    study = dr.Study(shoppers(), map_method="pca")
+    assert any("random 350 rows" in limit for limit in study.map.limits())
+    assert not list(study.replace(where="kind != 'a'").map.limits())
+
+
+def test_a_share_of_a_total_that_leaves_rows_out_is_not_called_a_share_of_all():
+    frame = shoppers()
+    frame.loc[503:, "spend"] = np.nan
+    study = dr.Study(frame, amount="spend", exclude="spend", groups=3, map_method="pca")
+    assert study.totals.sums.withheld == 3
+    assert "of the spend shown" in study.totals.findings[0].text
+    cards = next(study.groups.sections()).cards
+    assert cards.overall[-1].note == "without 3 rows"
