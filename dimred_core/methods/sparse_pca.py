@@ -22,6 +22,7 @@ from dimred_core.methods.base import (
     components_setting,
     lowered_to_rank,
 )
+from dimred_core.methods.contrasts import with_contrasts
 from dimred_core.methods.large_tables import in_blocks
 from dimred_core.methods.orientation import fixed_signs, reading_order
 from dimred_core.methods.parallel_analysis import compare_with_chance, shuffled_spectra
@@ -137,9 +138,11 @@ def fit(prepared: Prepared, settings: SparsePcaSettings) -> Fit:
 
 
 def _columns_correlate(prepared: Prepared) -> bool:
-    values = prepared.values[sample_rows(len(prepared.rows), _TESTED_ROWS, 0)]
-    observed = principal_axes(standardized(values), 1).eigenvalues
-    return compare_with_chance(observed, shuffled_spectra(values)).count > 0
+    rows = prepared.values[sample_rows(len(prepared.rows), _TESTED_ROWS, 0)]
+    numbers = standardized(rows[:, : len(prepared.preparer.numbers)])
+    values, sources = with_contrasts(numbers, rows, prepared.preparer)
+    observed = principal_axes(values, 1).eigenvalues
+    return compare_with_chance(observed, shuffled_spectra(values, sources)).count > 0
 
 
 def examine(prepared: Prepared, fitted: Fit[SparsePcaSettings, SparsePcaModel]) -> Examination:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from sklearn.decomposition import SparsePCA
 
 import dimred_core as dr
@@ -47,3 +48,11 @@ def test_no_component_is_empty_and_noise_is_no_finding():
     for shape in ((500, 20), (40, 30), (12, 60)):
         noise = np.random.default_rng(0).normal(size=shape)
         assert examined(noise, "sparse-pca")[1].finding.tone == "nothing"
+
+
+def test_the_levels_of_one_category_are_not_a_correlation():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(500, 5))).add_prefix("x")
+    frame["side"] = rng.choice(["left", "right"], 500)
+    study = dr.Study(frame, categorical="side", map_method="sparse-pca")
+    assert study.map.examination.finding.code == "columns-unrelated"

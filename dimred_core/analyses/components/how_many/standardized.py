@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dimred_core.cache import stage
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.weighted_rows import WeightedRows
+from dimred_core.methods.contrasts import with_contrasts
 from dimred_core.methods.pca import PcaModel, principal_axes, whole_spectrum
-from dimred_core.methods.spectrum import standardized, standardized_around
+from dimred_core.methods.spectrum import standardized_around
 
 _MOST_SEARCHED = 100
 
@@ -42,22 +42,8 @@ def standardize(prepared: Prepared) -> Standardized:
     rescaled = not np.allclose(full.deviations[:numbers], 1)
     if not (rescaled or gaps.any() or prepared.preparer.categories):
         return Standardized(rows, None, full, rescaled)
-    values, sources = standardized_around(prepared.values[:, :numbers], gaps, rows.cases), None
-    if prepared.preparer.categories:
-        owners = pd.factorize(np.array(prepared.preparer.sources))[0]
-        blocks = [
-            _contrasts(prepared.values[:, owners == x], rows.cases)
-            for x in np.unique(owners[numbers:])
-        ]
-        widths = [1] * numbers + [block.shape[1] for block in blocks]
-        values, sources = np.hstack([values, *blocks]), np.repeat(np.arange(len(widths)), widths)
+    values = standardized_around(prepared.values[:, :numbers], gaps, rows.cases)
+    values, sources = with_contrasts(values, prepared.values, prepared.preparer, rows.cases)
     return Standardized(
         rows.with_values(values), sources, principal_axes(values, cases=rows.cases), rescaled
     )
-
-
-def _contrasts(levels: np.ndarray, cases: np.ndarray | None) -> np.ndarray:
-    """A category's columns exclude each other, which is no finding. These are uncorrelated."""
-    model = principal_axes(levels, cases=cases)
-    # Rounding can raise the rank, and the extra contrast would be a copy of another.
-    return standardized(model.first(min(model.rank, levels.shape[1] - 1)).place(levels), cases)
