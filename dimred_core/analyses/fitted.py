@@ -28,6 +28,11 @@ class MethodAnalysis(Analysis):
         return self.study.prepared(self.method)
 
     @property
+    def has_result(self) -> bool:
+        """False where its answer is that there is nothing to fit."""
+        return True
+
+    @property
     def result(self) -> Result:
         """The fit itself, as `dr.fit` gives it."""
         self.require()

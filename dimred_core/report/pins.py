@@ -62,7 +62,7 @@ def _choices(study: "Study") -> Iterator[str]:
     table, recipe, prepared = study.own_table, study.recipe, study.kind.prepared
     sheet = f", sheet {table.sheet}" if table.sheet else ""
     yield f"{counted(len(prepared.rows), 'row')} of {table.name}{sheet}"
-    yield f"{recipe[Preparation].scaling} scaling"
+    yield f"{prepared.preparation.scaling} scaling"
     if missing := recipe[Preparation].missing:
         yield f"missing cells by {missing}"
     for method in all_methods():

@@ -96,7 +96,7 @@ class Review(Checks):
         """Each fitted method's result, with the analyses that rest on that method."""
         leads: dict[str, Analysis] = {}
         for one in self.analyses:
-            if isinstance(one, MethodAnalysis):
+            if isinstance(one, MethodAnalysis) and one.has_result:
                 leads.setdefault(one.method, one)
         return {
             method: Checks(

@@ -132,3 +132,16 @@ def test_every_awkward_file_gets_a_report_or_a_refusal(file, tmp_path):
     if status == 0:
         assert 1 <= len(json.loads((tmp_path / "result.json").read_text())["findings"]) <= 5
         assert not re.search(r"\bnan\b", words_of((tmp_path / "report.html").read_text()))
+
+
+def test_factors_that_were_asked_for_and_not_found_are_an_answer(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("x")
+    study = dr.Study(noise, also="factors", seeds=1, map_method="pca")
+    review = study.review
+    assert not review.skipped and "efa" not in review.summary()["results"]
+    assert "no-factors" in [section.finding.code for _, section in review.sections]
+    assert review.tables and study.checks("pca").files()
+    study.report(tmp_path / "report.html")
+    study.slides(tmp_path / "slides.pptx")
+    study.save(tmp_path / "noise.dimred")
+    assert "no-factors" in [one.code for one in dr.open(tmp_path / "noise.dimred").findings]

@@ -19,7 +19,7 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.pca import PcaSettings
 from dimred_core.methods.registry import find_method, methods_taking
-from dimred_core.notes import Finding, Note, listing
+from dimred_core.notes import Finding, Note, listing, warning
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
@@ -75,11 +75,15 @@ class Compare(Analysis):
 
     @property
     def compared_methods(self) -> list[str]:
+        return [name for name in self._wanted_methods if name in self.able]
+
+    @property
+    def _wanted_methods(self) -> list[str]:
         """At first, the map's method beside the quick ones, so that nothing waits for UMAP."""
         usual = (self.study.map.method, "tsne", "pca" if "pca" in self.able else "svd")
         chosen = usual if self.settings.compare_methods is None else self.settings.compare_methods
         names = (find_method(name).name for entry in chosen for name in entry.split(","))
-        return [name for name in dict.fromkeys(names) if name in self.able]
+        return list(dict.fromkeys(names))
 
     @property
     def sweepable_methods(self) -> list[str]:
@@ -160,7 +164,18 @@ class Compare(Analysis):
             yield words.preparation_finding(comparison, titles)
 
     def _notes(self) -> Iterator[Note]:
-        yield from (*self.comparison.notes, *self.prepared.notes)
+        yield from (*self._unused_choices(), *self.comparison.notes, *self.prepared.notes)
+
+    def _unused_choices(self) -> Iterator[Note]:
+        settings, asked = self.settings, self.settings.sweep_method
+        if settings.vary == "method" and settings.compare_methods:
+            for name in (x for x in self._wanted_methods if x not in self.able):
+                text = f"{find_method(name).title} cannot use this table, so it is left out."
+                yield warning("method-left-out", text, name)
+        if settings.vary == "setting" and asked and asked != self.swept_method:
+            why = "has no setting to sweep" if asked in self.able else "cannot use this table"
+            text = f"{find_method(asked).title} {why}, so {self.able[self.swept_method]} is swept."
+            yield warning("method-replaced", text, asked)
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "Pictures compared", words.score_table(self.comparison)

@@ -168,6 +168,9 @@ def criteria_finding(evidence: HowMany) -> Finding:
             rough,
             "caution",
         )
+    if len(tests := [one for one in evidence.criteria if not one.rough]) == 1:
+        text = f"Only one test applies to these rows: {_title(tests[0])} gives {_count(tests[0])}."
+        return Finding("one-criterion", text, rough, "found" if advised else "nothing")
     if not dissenting:
         text = f"Every test agrees on {counted(advised, 'component')}."
         return Finding("criteria-agree", text, rough, "found" if advised else "nothing")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -113,6 +114,10 @@ class Factors(MethodAnalysis):
         return self.settings.k is None and self.screening.suggested_k == 0
 
     @property
+    def has_result(self) -> bool:
+        return not self.has_none
+
+    @property
     @once
     def solution(self) -> FactorTables:
         return FactorTables.of(self.result, self.names)
@@ -146,6 +151,9 @@ class Factors(MethodAnalysis):
     def sections(self) -> Iterator[Section]:
         from dimred_core.analyses.factors.figures import loadings_chart
 
+        if self.has_none:
+            yield from super().sections()
+            return
         result, names, (finding, *rest) = self.result, self.names, self.findings
         is_sound = finding.tone == "found"
         chart = partial(loadings_chart, result, names, narrow=True)
@@ -162,16 +170,25 @@ class Factors(MethodAnalysis):
             sentence=words.factors_sentence(self.solution, names) if is_sound else "",
             weight=81 if is_sound and is_wanted else 65,
             question="dimensions" if is_sound else "",
-            picture=None if self.has_none else chart,
+            picture=chart,
             left_out=(f"The factors leave out {listing(others)}.",) if others else (),
         )
 
     def limits(self) -> Iterator[str]:
-        if not self.study.confirmation.is_included:
+        if self.has_result and not self.study.confirmation.is_included:
             yield (
                 "That the factors exist. They were found and described on the same rows, and their "
                 "names are an interpretation. A confirmatory model on other rows is the test."
             )
+
+    def record(self) -> Iterator[tuple[str, str]]:
+        return super().record() if self.has_result else iter(())
+
+    def files(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        return super().files() if self.has_result else iter(())
+
+    def _summary(self) -> dict[str, Any]:
+        return super()._summary() if self.has_result else {}
 
     def _findings(self) -> Iterator[Finding]:
         if self.has_none:

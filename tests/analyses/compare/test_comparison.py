@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import dimred_core as dr
 from dimred_core.analyses.compare.findings import (
@@ -137,3 +138,13 @@ def test_values_are_read_as_people_type_them_or_refused():
             parse_values(neighbors, text)
     with pytest.raises(dr.DimredError, match="13 maps"):
         sweep_trials("tsne", TSNE, {"perplexity": range(2, 15)}, Preparation())
+
+
+def test_a_chosen_method_that_is_not_used_is_named():
+    study = dr.Study("sample:wine", map_method="pca", groups=3)
+    swept = study.replace(vary="setting", sweep_method="svd", sweep="perplexity=5,10").compare
+    assert swept.swept_method != "svd"
+    assert [x.subject for x in swept.notes if x.code == "method-replaced"] == ["svd"]
+    words = dr.Study(sparse.random_array((60, 30), density=0.3, rng=0).tocsr(), groups=2)
+    compared = words.replace(map_method="svd", compare_methods="svd,efa").compare
+    assert [x.subject for x in compared.notes if x.code == "method-left-out"] == ["efa"]

@@ -18,7 +18,7 @@ from dimred_core.data.preparation import Preparation
 from dimred_core.methods.fitting import prepare_for
 from dimred_core.methods.parallel_analysis import normal_spectra, shuffled_spectra
 from dimred_core.methods.pca import principal_axes
-from tests.support import REFERENCE_DATA, expected
+from tests.support import REFERENCE_DATA, customers, expected
 
 
 def prepared(data, reading=None, **options):
@@ -173,3 +173,10 @@ def test_any_small_table_gets_sane_advice(rows, columns, seed, coarse):
     assert 0 <= evidence.suggested_k <= min(rows - 2, columns - 1)
     assert np.isfinite(evidence.partials).all()
     assert how_many_finding(evidence.advice).text.startswith(f"Keep {evidence.suggested_k} ")
+
+
+def test_one_test_is_not_said_to_agree_with_others():
+    study = dr.Study(customers())
+    evidence = how_many(study.prepared(), study.kind.dependence)
+    assert sum(not one.rough for one in evidence.criteria) == 1
+    assert criteria_finding(evidence).code == "one-criterion"
