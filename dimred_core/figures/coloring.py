@@ -13,6 +13,7 @@ from dimred_core.data.table import Role
 from dimred_core.figures.axes import shortened
 from dimred_core.figures.raster import Layer
 from dimred_core.figures.style import ACCENT, MUTED, PALETTE, SEQUENTIAL, category_marker, plain
+from dimred_core.notes import level_name
 
 _MOST_CATEGORIES = 12  # all of which are named, however rare
 _MOST_DECLARED = 50  # as many as there can be groups
@@ -162,7 +163,6 @@ def _categories(values: pd.Series, rows: np.ndarray) -> list[Series]:
     others = {"name": "Others", "marker": {"color": MUTED}, "legendrank": 1_999}
     series: list[Series] = [(rows[~np.isin(codes, listed)], others)]
     for position, code in enumerate(listed):
-        label = labels.categories[code]
-        name = plain(f"{label:g}" if isinstance(label, float) else label)
+        name = plain(level_name(labels.categories[code]))
         series.append((rows[codes == code], {"name": name, "marker": category_marker(position)}))
     return series

@@ -82,9 +82,10 @@ def perceptual_map(
     )
     labels = [shortened(name, _LONGEST_NAME) for name in names]
     unnamed = add_names(chart.figure, points, labels, room, [(range(len(names)), {"meta": "rows"})])
-    if unnamed:
-        caption += f" {unnamed:,} names did not fit; point at a dot to see its name."
-    return replace(chart, caption=caption)
+    if not unnamed:
+        return chart
+    hint = f"{unnamed:,} names did not fit; point at a dot to see its name."
+    return replace(chart, caption=f"{chart.caption} {hint}")
 
 
 def add_names(

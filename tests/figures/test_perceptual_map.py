@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 import dimred_core as dr
 from dimred_core.data.preparation import Preparation
+from dimred_core.figures.coloring import column_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, place_labels, point_names
 from dimred_core.methods.fitting import prepare_for
-from tests.support import REFERENCE_DATA
+from tests.support import REFERENCE_DATA, shoppers
 
 ROOM = np.array([700, 410])
 
@@ -49,3 +50,13 @@ def test_names_stay_text_and_those_left_out_are_counted():
     shown = chart.figure.data[-1].hovertext
     assert shown and all(name.startswith("&lt;b&gt;") for name in shown)
     assert f"{150 - len(shown)} names did not fit" in chart.caption
+
+
+def test_the_caution_about_the_target_stays_in_the_caption():
+    study = dr.Study(shoppers().head(20), target="left")
+    prepared, names = study.prepared(), list("abcdefghijklmnopqrst")
+    coloring = column_coloring(prepared, "left")
+    assert (
+        coloring.remark
+        in perceptual_map(prepared, study.components.result, names, coloring).caption
+    )

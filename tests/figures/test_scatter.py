@@ -64,3 +64,8 @@ def test_hover_text_is_escaped_and_can_be_taken_out():
     rules = {"names_rows": False, "names_categories": True, "exact": False}
     bare = anonymous_figure(json.loads(chart.figure.to_json()), **rules)["data"][0]
     assert not {"hovertext", "customdata"} & set(bare)
+
+
+def test_long_codes_keep_their_own_names_in_the_key():
+    key = Coloring("day", [20240101.0, 20240102.0]).key
+    assert [trace["name"] for _, trace in key] == ["20240101", "20240102"]
