@@ -7,7 +7,7 @@ from pages._factors import confirm, explore, invariance, items, model
 from pages._ui import controls, show, state
 
 study = state.study()
-if study.confirmation.obstacle:
+if study.factors.obstacle:
     show.not_applicable(study.factors.obstacle, "Map", "Draw a map of this data")
 
 with st.sidebar:

@@ -6,7 +6,7 @@ from dimred_core.analyses.compare.figures import comparison_chart
 from dimred_core.analyses.compare.pictures import Picture
 from dimred_core.notes import counted
 from pages._compare import choices, tabs
-from pages._map.pictures import BY_GROUP, coloring
+from pages._map.pictures import Found, coloring
 from pages._ui import controls, jobs, key, plot, selection, show, state
 
 study = state.study()
@@ -17,7 +17,7 @@ if compare.obstacle:
 
 with st.sidebar:
     choices.draw(compare)
-    color = controls.color_by("compare", prepared, [BY_GROUP])
+    color = controls.color_by("compare", prepared, [Found.GROUP])
     controls.in_the_report(compare)
 if not compare.trials:
     st.info("Choose methods in the sidebar to see them side by side.")
@@ -45,7 +45,9 @@ if selected is not None:
     label = f"Clear the {counted(len(selected), 'selected row')}"
     st.button(label, on_click=selection.clear, type="tertiary", icon=":material/close:")
 choices.adopt(compare)
-key.draw(prepared, colors, "compare", marks=rows.marks if color == BY_GROUP else (), in_a_line=True)
+key.draw(
+    prepared, colors, "compare", marks=rows.marks if color is Found.GROUP else (), in_a_line=True
+)
 
 tab = show.tabs("compare", ["Scores", "Each group", "Selected rows"])
 if tab == "Scores":

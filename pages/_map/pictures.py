@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from enum import Enum
 
 import numpy as np
 
@@ -18,20 +19,25 @@ from dimred_core.methods.result import Result
 from pages._map import drill
 from pages._ui import key, plot, selection, show, state
 
-BY_GROUP, BY_FIDELITY = "Groups found", "How faithfully placed"
+
+class Found(Enum):
+    """What rows can be coloured by, beside their columns."""
+
+    GROUP = "Groups found"
+    FIDELITY = "How faithfully placed"
 
 
-def coloring(mapped: Map, rows: MapRows, color: str) -> Coloring | None:
-    if color == BY_GROUP:
+def coloring(mapped: Map, rows: MapRows, color: str | Found) -> Coloring | None:
+    if color is Found.GROUP:
         return rows.by_group
-    if color != BY_FIDELITY:
+    if color is not Found.FIDELITY:
         return column_coloring(rows.prepared, color)
     if not mapped.drawn_fidelity or (by_row := mapped.drawn_fidelity.by_row) is None:
         return None
     return Coloring("Share of neighbours kept", rows.spread(mapped.prepared, by_row), "Not scored")
 
 
-def look_at(mapped: Map, rows: MapRows, color: str, has_paths: bool = False) -> Look:
+def look_at(mapped: Map, rows: MapRows, color: str | Found, has_paths: bool = False) -> Look:
     colors, paths = coloring(mapped, rows, color), mapped.paths(rows) if has_paths else ()
     return Look(colors, selection.current(rows.prepared), key.hidden(colors), paths)
 

@@ -12,7 +12,7 @@ from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.study import Study
-from pages._map.pictures import BY_FIDELITY, BY_GROUP
+from pages._map.pictures import Found
 from pages._ui import controls, jobs, show, state
 
 _FOR_ROWS_ONLY = ("metric", "landmarks")
@@ -22,7 +22,7 @@ _MOST_PATHS_UNASKED = 30
 @dataclass(frozen=True)
 class Chosen:
     ceilings: dict[str, float]  # at which sliders were drawn to end
-    color: str = ""
+    color: str | Found = ""
     has_twin: bool = False
     has_paths: bool = False
 
@@ -41,7 +41,7 @@ def draw(mapped: Map) -> Chosen:
         return Chosen(most)
     dependence = mapped.study.kind.dependence
     one_series = "" if dependence.unit else dependence.time or ""
-    color = controls.color_by("map", prepared, [BY_GROUP, BY_FIDELITY], one_series)
+    color = controls.color_by("map", prepared, list(Found), one_series)
     controls.scaling()
     controls.form(method.settings, most=most)
     if method.varies_by_seed or mapped.choices.seeds == 1:

@@ -21,7 +21,7 @@ from pages._ui import show
 
 
 def available(
-    study: Study, color: str, rows: MapRows, selected: np.ndarray | None
+    study: Study, color: str | pictures.Found, rows: MapRows, selected: np.ndarray | None
 ) -> dict[str, Callable[[], None]]:
     mapped, groups = study.map, study.groups
     has_rows = mapped.drawn_fidelity is not None
@@ -66,7 +66,7 @@ def _drivers(groups: Grouping) -> None:
     show.chart(drivers_chart(groups.drivers), "drivers")
 
 
-def _in_three_dimensions(mapped: Map, color: str) -> None:
+def _in_three_dimensions(mapped: Map, color: str | pictures.Found) -> None:
     result, coloring = mapped.result, pictures.coloring(mapped, mapped.rows, color)
     show.chart(space_chart(result.points, "In 3D", coloring, axis_titles(result)), "map-3d")
 

@@ -67,7 +67,10 @@ def unread_file() -> None:
     name, pending, error = st.session_state["unread"]
 
     def retry(**values: object) -> None:
-        state.try_to_open(replace(pending, recipe=pending.recipe.choose(Reading, **values)))
+        try:
+            state.try_to_open(replace(pending, recipe=pending.recipe.choose(Reading, **values)))
+        except DimredError as refusal:
+            st.session_state["unread"] = (name, pending, refusal)
 
     if isinstance(error, AmbiguousMatrix):
         st.info(markdown_safe(f"{name} is a matrix of pairs. What does a larger number mean?"))

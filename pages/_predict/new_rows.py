@@ -1,5 +1,7 @@
 """Where do new rows fall, and have they shifted?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from dimred_core.analyses.drift.analysis import Placement
@@ -11,9 +13,11 @@ from dimred_core.analyses.drift.findings import (
     column_table,
 )
 from dimred_core.data.loading import Reading
+from dimred_core.errors import DimredError
 from dimred_core.methods.fitting import input_kind
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.notes import listing
+from dimred_core.project.project import Project
 from dimred_core.project.source import Source, read_source
 from pages._ui import controls, jobs, show, state
 
@@ -36,7 +40,7 @@ def draw() -> None:
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
 
-    reading = state.recipe()[Reading].for_new_rows(**state.seen(_READING, {}))
+    reading = _reading()
     with st.sidebar:
         controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")
@@ -77,8 +81,22 @@ def _take_upload(name: str, content: bytes) -> None:
     state.look(_READING, {})
 
 
+def _reading() -> Reading:
+    """A saved view can hold anything, and must not lock the page."""
+    try:
+        return state.recipe()[Reading].for_new_rows(**state.seen(_READING, {}))
+    except DimredError:
+        state.look(_READING, {})
+        return state.recipe()[Reading].for_new_rows()
+
+
 def _read_with(**choices: object) -> None:
-    state.look(_READING, {**state.seen(_READING, {}), **choices})
+    def changed(now: Project) -> Project:
+        chosen = {**now.view.get(_READING, {}), **choices}
+        now.recipe[Reading].for_new_rows(**chosen)  # What it refuses is not kept.
+        return replace(now, view={**now.view, _READING: chosen})
+
+    state.edit(changed)
 
 
 def _details(placement: Placement) -> None:

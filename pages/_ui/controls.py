@@ -1,6 +1,7 @@
 """Controls made from settings classes, and kept in step with the project."""
 
 from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,6 +27,7 @@ from pages._ui import state
 from pages._ui.text import markdown_safe
 
 S = TypeVar("S", bound=Settings)
+E = TypeVar("E", bound=Enum)
 
 _AUTOMATIC = "Auto"
 
@@ -181,23 +183,31 @@ def switch(key: str, label: str, default: bool, **more: Any) -> bool:
 
 
 def color_by(
-    section: str, prepared: Prepared, extras: Sequence[str] = (), default: str = ""
-) -> str:
+    section: str, prepared: Prepared, extras: Sequence[E] = (), default: str = ""
+) -> str | E:
     """Choose a column, one of the page's `extras` or "" for none.
 
     Without a `default` it is the first of the `extras`, or a label. It is never the target.
     """
     targets, text = prepared.named(Role.TARGET), readable_column(prepared)
-    columns = (x for x in [*prepared.named(*DESCRIBING), *prepared.roles] if x != text)
-    return pick(
+    meanings: dict[str, str | E] = {**{one.value: one for one in extras}, "": ""}
+    for column in dict.fromkeys(
+        x for x in [*prepared.named(*DESCRIBING), *prepared.roles] if x != text
+    ):
+        title = column
+        while title in meanings:
+            title += " (column)"
+        meanings[title] = column
+    chosen = pick(
         section,
         "color",
         "Colour by",
-        list(dict.fromkeys([*extras, "", *columns])),
-        default=default or (extras[0] if extras else default_color(prepared)),
-        format_func=lambda name: f"{name} (target)" if name in targets else name or "Nothing",
+        list(meanings),
+        default=default or (extras[0].value if extras else default_color(prepared)),
+        format_func=lambda x: f"{x} (target)" if meanings[x] in targets else x or "Nothing",
         help="Only colours the rows. Nothing is refitted.",
     )
+    return meanings[chosen]
 
 
 def name_boxes(analysis: MethodAnalysis, defaults: Sequence[str]) -> None:
