@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
-from dimred_core.data.names import Names
+from dimred_core.data.names import NONE, Names
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.reading import keys, naming
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
-NONE = "none"
+__all__ = ["NONE", "Dependence", "RowSettings", "find_dependence", "series_column"]
 
 _DISTINCT_MOMENTS = 0.8  # Where dates repeat more than this allows, rows are events, not a series.
 # Rows of one unit, or rows in a row, must correlate this much in a quarter of the columns. Below
@@ -43,12 +44,7 @@ class RowSettings(Settings):
     def named_in(self, table: Table) -> tuple[str | None, str | None]:
         """The unit and the time that the user has named, as the table spells them."""
         names = Names(table.by_name)
-
-        def column(typed: str | None) -> str | None:
-            is_off = typed is None or (typed.strip().lower() == NONE and not names.find(typed))
-            return None if is_off else names.one(str(typed))
-
-        return column(self.group_column), column(self.time_column)
+        return names.unless_none(self.group_column), names.unless_none(self.time_column)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +94,7 @@ def _possible_units(prepared: Prepared) -> list[str]:
     for name in prepared.named(Role.IDENTIFIER, Role.LABEL, Role.IGNORED):
         is_named = naming.is_named_as_code(name) or naming.is_named_as_unit(name)
         is_unit = is_named and not naming.is_named_as_kind(name)
-        is_unit = is_unit or prepared.table.by_name[name].reason == keys.UNIT
+        is_unit = is_unit or prepared.table.by_name[name].why is Reason.UNIT
         if is_unit and name != prepared.preparation.label:
             cells = prepared.frame[name]
             if keys.FEWEST_UNITS <= cells.nunique() <= cells.count() / keys.ROWS_TO_A_UNIT:
@@ -125,12 +121,12 @@ def _possible_times(prepared: Prepared) -> list[str]:
 
 def series_column(prepared: Prepared) -> str | None:
     """What tells apart a few series that run side by side, such as those of three stations."""
-    return next((x.name for x in prepared.table.columns if x.reason == keys.SERIES), None)
+    return next((x.name for x in prepared.table.columns if x.why is Reason.SERIES), None)
 
 
 def _sorted_by(prepared: Prepared, time: str) -> list[str]:
     """One series after another, each by its time and then by the finer parts of its date."""
-    parts = [x.name for x in prepared.table.columns if x.reason == keys.DATE_PART]
+    parts = [x.name for x in prepared.table.columns if x.why is Reason.DATE_PART]
     finer = sorted((x for x in parts if _fineness(x) > _fineness(time)), key=_fineness)
     return list(dict.fromkeys(filter(None, [series_column(prepared), time, *finer])))
 

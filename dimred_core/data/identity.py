@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.cache import stage
-from dimred_core.data.reading.naming import is_named_as_code, name_words
+from dimred_core.data.reading.naming import is_about_kinds, is_named_as_code, name_words
 from dimred_core.data.reading.roles import ROW_NAMES
 from dimred_core.data.table import Column, Role, Table
 
@@ -23,9 +23,6 @@ _PEOPLE = {"patient", "customer", "client", "employee", "student", "person", "us
            "participant", "respondent", "member", "owner", "author", "manager", "doctor", "agent",
            "teacher", "interviewer", "player", "rep", "salesperson", "seller", "staff", "worker",
            "pupil", "nurse", "driver", "rater", "judge", "candidate", "who"}  # fmt: skip
-# With one of these, a header is about kinds: "category name", "phone service", "address type".
-_KINDS = {"category", "class", "type", "kind", "group", "segment", "species", "plan", "service",
-          "region", "label", "cluster", "has"}  # fmt: skip
 # How cells look that name someone, and from how many different ones that is no accident.
 _LOOKS = {
     r".*@.*": 1,
@@ -58,7 +55,7 @@ def _identifies(table: Table, column: Column) -> bool:
         return True
     if column.kind == "number":
         return False
-    if table.expression and _KINDS & set(name_words(column.name)):  # An atlas has many types.
+    if table.expression and is_about_kinds(column.name):  # An atlas has many types.
         return False
     cells = table.frame[column.name].dropna()
     values = pa.array(cells.drop_duplicates(), pa.string())
@@ -82,4 +79,4 @@ def names_kinds(header: str, names: Sequence[str]) -> bool:
 def _is_named_for_someone(header: str) -> bool:
     words = set(name_words(header))
     is_personal = words & _PERSONAL or (words and words <= _PEOPLE)
-    return is_named_as_code(header) or bool(is_personal and not words & _KINDS)
+    return is_named_as_code(header) or bool(is_personal and not is_about_kinds(header))

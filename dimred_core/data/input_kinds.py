@@ -41,11 +41,6 @@ class Guess:
     may_be_counts: bool = False  # nothing speaks against it, and too little for it
 
 
-def as_measurements(preparation: Preparation) -> Preparation:
-    is_automatic = preparation.scaling == AUTOMATIC
-    return replace(preparation, scaling="standard") if is_automatic else preparation
-
-
 def settled(
     table: Table,
     preparation: Preparation,
@@ -56,7 +51,7 @@ def settled(
     inputs = [table.by_name[name] for name, role in roles.items() if role is Role.INPUT]
     numbers = tuple(x.name for x in inputs if x.kind == "number")
     is_automatic, is_mixed = preparation.scaling == AUTOMATIC, len(numbers) < len(inputs)
-    usual = as_measurements(preparation)
+    usual = replace(preparation, scaling="standard") if is_automatic else preparation
     if table.matrix or is_mixed or preparation.categorical:
         return usual, ()
     truths = [x.name for x in inputs if x.words in TRUTHS]

@@ -36,7 +36,7 @@ def describing(prepared: Prepared) -> list[str]:
 
 
 def labelled(prepared: Prepared, added: pd.DataFrame) -> pd.DataFrame:
-    """A line for each prepared row: its number, the columns that describe it, then `added`."""
+    """For each prepared row: its number, the columns that describe it, then `added`."""
     described = prepared.table.frame[describing(prepared)].iloc[prepared.rows]
     return with_identity(prepared.rows, described, added)
 
@@ -44,7 +44,7 @@ def labelled(prepared: Prepared, added: pd.DataFrame) -> pd.DataFrame:
 def original_rows(
     prepared: Prepared, positions: Any = slice(None), added: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """Some prepared rows with every column as it was read. `added` has a line for each of them."""
+    """Some prepared rows with every column as it was read. `added` has a row for each of them."""
     rows = prepared.rows[positions]
     added = pd.DataFrame() if added is None else added
     return with_identity(rows, prepared.table.frame.iloc[rows], added)

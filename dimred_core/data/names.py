@@ -9,6 +9,8 @@ from functools import cached_property
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
 
+NONE = "none"  # typed in place of a column, to have none recognised
+
 
 def folded(text: str) -> str:
     """The same for spellings that differ in letter case, spacing, or `_` for a space."""
@@ -43,6 +45,13 @@ class Names:
             else f"The columns are {listing(self._positions, most=20)}."
         )
         raise DimredError(f"There is no column called {typed.strip()!r}. {hint}")
+
+    def means_none(self, typed: str | None) -> bool:
+        """A column that is called so comes first."""
+        return typed is not None and folded(typed) == NONE and self.find(typed) is None
+
+    def unless_none(self, typed: str | None) -> str | None:
+        return None if typed is None or self.means_none(typed) else self.one(typed)
 
     def many(self, entries: Iterable[str]) -> tuple[str, ...]:
         """Each entry is a name, a run `first:last`, or several of those with commas between."""

@@ -101,8 +101,8 @@ class Spill:
                 low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
                 codes = find_codes(values, low, high)
                 column = replace(column, missing_codes=(), possible_codes=(), is_item=False)
-                if column.role is Role.INPUT or column.reason in roles.REASONS_FROM_VALUES:
-                    column = replace(column, role=Role.INPUT, reason="")
+                if column.role is Role.INPUT or column.why in roles.REASONS_FROM_VALUES:
+                    column = replace(column, role=Role.INPUT, why=None)
                     column = roles.number_role(column, values, low, high, reading)
             columns.append(column)
             found.append(codes)

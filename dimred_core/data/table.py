@@ -11,6 +11,7 @@ import pandas as pd
 
 from dimred_core.cache import digest
 from dimred_core.data.as_read import AsRead
+from dimred_core.data.reasons import Reason
 from dimred_core.notes import Note
 from dimred_core.snapshots import Shared, detached
 from dimred_core.stored import stored
@@ -35,7 +36,7 @@ class Column(Shared):
     name: str
     kind: Literal["number", "text", "date"]
     role: Role
-    reason: str = ""  # why the role is not the obvious one
+    why: Reason | None = None  # if the role is not the obvious one
     description: str = ""  # a variable label or question text from the file
     words: tuple[tuple[str, float], ...] = ()  # answers or value labels, each with its number
     decimal: str = ""  # the mark that its numbers were read with, if they were text
@@ -45,6 +46,11 @@ class Column(Shared):
     possible_codes: tuple[float, ...] = ()  # not clear enough to act on unasked
     is_item: bool = False  # whole numbers on a short scale, such as 1 to 5
     doubt: str = ""  # why its numbers cannot be read without the user's word
+
+    @property
+    def reason(self) -> str:
+        """`why`, in words."""
+        return self.why.words if self.why else ""
 
     @property
     def word_by_number(self) -> dict[float, str]:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.data.identity import MOST_CATEGORIES
+from dimred_core.data.reading.codes import LONGEST_SCALE
 from dimred_core.data.reading.naming import name_words
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role, Table
-
-WEIGHT, REPLICATE = "a weight", "a replicate weight"
 
 _WEIGHT = r"(?:weights?|weighting|wei?ght|wgh?t|wts?|gewicht(?:ung)?|poids|peso|pond(?:eration)?)"
 _OF_SAMPLING = (
@@ -42,7 +42,6 @@ _WORTH_A_LOOK = re.compile(r"(?i)w|poids|peso|pond|freq|count|cases|anzahl|effec
 _PREFERRED = ("anweight", "pspwght")
 _FEWEST_ROWS = 50  # for a mean of 1 to be no accident
 _ROWS_OF_A_SURVEY = 1_000
-_MOST_LEVELS = 11
 _BODY_WEIGHTS = (20, 400)  # a median in kilograms or pounds
 
 
@@ -66,16 +65,18 @@ def with_weights(columns: Sequence[Column], cells: Sequence[Any]) -> list[Column
             or (_COUNTS.fullmatch(name) and _counts_patterns(at, inputs, columns, cells))
         )
         if is_replicate or is_weight:
-            marked[at] = _set_apart(column, REPLICATE if is_replicate else WEIGHT)
+            marked[at] = _set_apart(
+                column, Reason.REPLICATE_WEIGHT if is_replicate else Reason.WEIGHT
+            )
     if usual_weight(marked):
         for at in (at for at in inputs if _DESIGN.fullmatch(columns[at].name)):
-            marked[at] = replace(columns[at], role=Role.IGNORED, reason="the survey's design")
+            marked[at] = replace(columns[at], role=Role.IGNORED, why=Reason.SURVEY_DESIGN)
     return marked
 
 
 def usual_weight(columns: Sequence[Column]) -> str | None:
     """Of the columns that were read as weights, the one to use unasked."""
-    names = [column.name for column in columns if column.reason == WEIGHT]
+    names = [column.name for column in columns if column.why is Reason.WEIGHT]
     preferred = (name for wanted in _PREFERRED for name in names if name.lower() == wanted)
     return next(preferred, names[0] if names else None)
 
@@ -95,12 +96,12 @@ def is_named_as_count(name: str) -> bool:
     return bool(_COUNTS.fullmatch(_spaced(name)))
 
 
-def _set_apart(column: Column, reason: str) -> Column:
+def _set_apart(column: Column, why: Reason) -> Column:
     codes = tuple(code for code in column.missing_codes if code < 0)
     return replace(
         column,
         role=Role.IGNORED,
-        reason=reason,
+        why=why,
         missing_codes=codes,
         possible_codes=(),
         is_item=False,
@@ -130,7 +131,7 @@ def _counts_patterns(
     levels = _levels_of_patterns(counts, others, columns, cells)
     if not others:  # as in R's `as.data.frame(table(...))`
         return len(levels) >= 2 and levels.max() <= min(MOST_CATEGORIES, len(counts) / 2)
-    if len(levels) < 3 or levels.max() > _MOST_LEVELS:
+    if len(levels) < 3 or levels.max() > LONGEST_SCALE:
         return False
     pairs = len(counts) * (len(counts) - 1) / 2
     return bool(np.log(pairs / 5) > np.log(np.maximum(levels, 1)).sum())

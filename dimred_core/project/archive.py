@@ -11,13 +11,14 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from dimred_core.errors import DimredError
-from dimred_core.project import format_1, format_2
+from dimred_core.project import format_1, format_2, format_3
 from dimred_core.project.codec import Encoder, decode
 from dimred_core.project.integrity import seal_of, try_out
 from dimred_core.project.project import Project
 
-FORMAT_VERSION = 3
-_UPGRADES = {1: format_1.upgrade, 2: format_2.upgrade}  # each gives the next format's manifest
+FORMAT_VERSION = 4
+# Each gives the next format's manifest.
+_UPGRADES = {1: format_1.upgrade, 2: format_2.upgrade, 3: format_3.upgrade}
 MOST_UNPACKED_BYTES = 8 * 2**30
 _MOST_EXPANSION = 200  # beyond a first 256 MB; real tables shrink about tenfold
 _MANIFEST = "project.json"
@@ -54,7 +55,7 @@ def write_archive(project: Project, file: IO[bytes], compress: bool = True) -> N
     manifest = {
         "format": "dimred",
         "version": FORMAT_VERSION,
-        "seal": seal_of(stored),
+        "seal": seal_of(stored, encoder.members.__getitem__),
         "project": stored,
     }
     members = {_MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode()}
@@ -94,8 +95,9 @@ def _read(archive: ZipFile) -> Project:
         )
     stored = manifest["project"]
     is_sealed = manifest["version"] > 1
+    sealed_arrays = archive.read if manifest["version"] > 3 else None
     try:
-        if is_sealed and manifest["seal"] != seal_of(stored):
+        if is_sealed and manifest["seal"] != seal_of(stored, sealed_arrays):
             raise DimredError("Its fitted models are not as they were saved.")
         for version in range(manifest["version"], FORMAT_VERSION):
             stored = _UPGRADES[version](stored)

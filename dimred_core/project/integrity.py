@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -12,11 +14,20 @@ from dimred_core.errors import DimredError
 from dimred_core.methods.registry import find_method
 from dimred_core.project.project import Fitted, WithheldModel
 
+_MEMBER = re.compile(r'\{"\$(?:array|bytes)": "([^"]+)"')
 
-def seal_of(stored: dict[str, Any]) -> str:
-    """A digest of the models in a manifest. The recipe beside them may be edited."""
+
+def seal_of(stored: dict[str, Any], member: Callable[[str], bytes] | None = None) -> str:
+    """A digest of the models in a manifest. The recipe beside them may be edited.
+
+    `member` gives their arrays, which formats 2 and 3 left out of the seal.
+    """
     models = json.dumps([stored.get("fitted"), stored.get("labelers")], sort_keys=True)
-    return hashlib.sha256(models.encode()).hexdigest()
+    seal = hashlib.sha256(models.encode())
+    if member:
+        for name in dict.fromkeys(_MEMBER.findall(models)):
+            seal.update(member(name))
+    return seal.hexdigest()
 
 
 def try_out(fitted: Fitted) -> None:

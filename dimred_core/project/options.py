@@ -50,9 +50,9 @@ def with_options(
     refuse_unknown(options.keys() - exact.keys(), ["method", *own, *plain])
     if options.get("method") is not None:
         recipe = _with_method(recipe, options["method"])
-    for name in options.keys() & plain:
+    for name in sorted(options.keys() & plain):
         recipe = _with_shared(recipe, name, options[name], in_use)
-    for name in options.keys() & exact.keys():  # The exact name has the last word.
+    for name in sorted(options.keys() & exact.keys()):  # The exact name has the last word.
         cls, field = exact[name]
         recipe = recipe.choose(cls, **{field: options[name]})
     return recipe

@@ -37,7 +37,10 @@ class Recipe:
     names: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
-        sections = ((tag, _checked(class_of(tag), values)) for tag, values in self.choices.items())
+        # In one order, however they were chosen, so that equal projects are equal files.
+        sections = (
+            (tag, _checked(class_of(tag), self.choices[tag])) for tag in sorted(self.choices)
+        )
         kept = {tag: MappingProxyType(values) for tag, values in sections if values}
         object.__setattr__(self, "choices", MappingProxyType(kept))
 

@@ -21,7 +21,7 @@ _QUOTING_NO_CELL = frozenset({
     "answers-scored", "array-chosen", "booleans-read", "bounds-read", "bytes-skipped",
     "categories-unbalanced", "categories-weighted", "cells-set-aside", "constant-columns",
     "covariances-rescaled", "dates-out-of-range", "declared-missing", "descriptions-read",
-    "durations-read", "encoding-guessed", "errors-as-missing", "filler-skipped", "headers-numbered",
+    "encoding-guessed", "errors-as-missing", "filler-skipped", "headers-numbered",
     "labels-scored", "log-taken", "looks-long", "looks-transposed", "made-wide", "matrix-averaged",
     "matrix-gaps", "matrix-mirrored", "matrix-read", "missing-cells", "missing-codes",
     "more-remarks", "mostly-missing", "n-read", "never-an-input", "no-header", "not-analysed",

@@ -31,17 +31,6 @@ def state_of(values: Any) -> State:
     return "logged" if values.data.max() < _LARGEST_LOG else "normalised"
 
 
-def bring_to_one_total(values: Any) -> np.ndarray:
-    """In place. Returns the totals that the cells had."""
-    totals = values @ np.ones(values.shape[1], values.dtype)
-    factors, lengths = TOTAL / np.where(totals > 0, totals, 1), np.diff(values.indptr)
-    for start in range(0, len(totals), _CELLS_AT_ONCE):
-        cells = slice(start, stop := min(start + _CELLS_AT_ONCE, len(totals)))
-        span = slice(values.indptr[start], values.indptr[stop])
-        values.data[span] *= np.repeat(factors[cells], lengths[cells])
-    return totals
-
-
 def variable_genes(logged: Any) -> np.ndarray:
     """Positions of the genes that vary most among those of a like mean, as Seurat first chose."""
     means, variances, cells = _moments(logged, np.expm1)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dimred_core.data.counts.totals import bring_to_one_total
 from dimred_core.data.preparer import Preparer
 from dimred_core.data.steps.new_rows import matched_names
 from dimred_core.data.table import Table
@@ -41,7 +42,8 @@ class CountsPreparer(Preparer):
 
     def _scale_sparse(self, values: Any) -> Any:
         self._refuse_negatives(values.data)
-        return super()._scale_sparse(to_one_total(values, self.total))
+        bring_to_one_total(values, self.total)
+        return super()._scale_sparse(values)
 
     @staticmethod
     def _refuse_negatives(cells: np.ndarray) -> None:
@@ -57,10 +59,3 @@ def row_totals(columns: np.ndarray, missing_shares: np.ndarray) -> np.ndarray:
         known = 1 - missing_shares @ np.isnan(part)
         totals[gappy] = np.nansum(part, axis=0) / np.maximum(known, 1e-12)
     return totals
-
-
-def to_one_total(values: Any, total: float) -> Any:
-    """Of a CSR array, in place."""
-    sums = values.sum(axis=1)
-    values.data *= np.repeat(total / np.where(sums > 0, sums, 1), np.diff(values.indptr))
-    return values

@@ -15,6 +15,7 @@ from dimred_core.data.counts.recognition import blanks_mean_none
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import chosen_weights
 from dimred_core.data.steps.choices import Choices
+from dimred_core.data.steps.decisions import INCOMPLETE_ROWS
 from dimred_core.data.steps.filling import Filling
 from dimred_core.data.steps.rows import RowSelection, repeated
 from dimred_core.data.steps.scaling import Scaling
@@ -40,7 +41,7 @@ def prepare_counts(
     selection.keep(np.nansum(columns, axis=0) > 0, NOTHING_COUNTED)
     selection.keep(~_margin_row(columns), "with the sums of the other rows")
     if preparation.missing == "drop" and not are_zeros:
-        selection.keep(~np.isnan(columns).any(axis=0), "with a missing cell")
+        selection.keep(~np.isnan(columns).any(axis=0), INCOMPLETE_ROWS)
     if preparation.drop_repeats:
         selection.drop_repeats(lambda rows: repeated(columns.take(rows, axis=1)))
     selection.narrow(preparation.sample, within)

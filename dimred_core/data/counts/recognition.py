@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dimred_core.data.reading.codes import LONGEST_SCALE
 from dimred_core.data.reading.naming import name_words
 
 # Past these, there are too many points to name on one map, and rows are cases, not categories.
@@ -18,7 +19,7 @@ _FEWEST_NUMBERED = 8  # columns such as gene1, gene2, ...
 _MANY_COLUMNS = 100
 _FEWEST_ROWS, _HANDFUL, _FEW_ROWS = 4, 6, 12
 _MOST_GAPS = 0.02
-_SHORTEST_SCALE, _LONGEST_SCALE = 5, 11
+_SHORTEST_SCALE = 5
 _UNEQUAL = 1.25  # the ninth decile of the rows' totals, over the first
 _WIDE_SPREAD = 0.5  # a column's deviation, over its mean. Marks and sizes have about 0.2.
 _LIKE_POISSON = 0.7  # Counts have a variance of at least their mean, and ratings have less.
@@ -72,7 +73,7 @@ def may_be_cross_table(names: Sequence[str], cells: np.ndarray) -> bool:
     if _plainly_measured_share(names) >= 1 / 2 or not fits_one_map(len(cells), names):
         return False
     are_percentages = (np.abs(np.nansum(cells, axis=1) - 100) <= 2).all()
-    return bool(np.nanmax(cells) > _LONGEST_SCALE and not are_percentages)
+    return bool((cells > LONGEST_SCALE).any() and not are_percentages)
 
 
 def is_cross_table(names: Sequence[str], cells: np.ndarray) -> bool:

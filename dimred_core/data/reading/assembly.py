@@ -23,9 +23,10 @@ from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading, Rule, to_undo
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.squares import clear_crossed_diagonal
-from dimred_core.data.reading.text_columns import Typed, as_scores, probe, type_text
+from dimred_core.data.reading.text_columns import Typed, as_scores, kept_as_text, probe, type_text
 from dimred_core.data.reading.transposing import transposed, transposing_hint
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, MatrixKind, Role, Table
 from dimred_core.data.weight_columns import with_weights
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -113,7 +114,7 @@ def _set_side_notes_apart(cells: Cells) -> None:
     named = [at for at, column in enumerate(cells.columns) if column.name.strip()]
     beyond = cells.columns[named[-1] + 1 :] if named else []
     for column in dropwhile(lambda column: not is_blank(column), beyond):
-        column.role, column.reason = Role.IGNORED, "beside the table"
+        column.role, column.reason = Role.IGNORED, Reason.BESIDE_TABLE
 
 
 def name_columns(raw: Sequence[RawColumn], has_header: bool) -> list[Note]:
@@ -154,9 +155,8 @@ def conventions_of(cells: Cells, reading: Reading) -> Conventions:
 
 
 def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
-    column = Column(
-        raw.name, "number", raw.role or Role.INPUT, raw.reason, raw.description, raw.words
-    )
+    why = Reason(raw.reason) if raw.reason else None
+    column = Column(raw.name, "number", raw.role or Role.INPUT, why, raw.description, raw.words)
     if not isinstance(raw.cells, np.ndarray):
         return type_text(column, raw.cells, conventions)
     if raw.cells.dtype.kind == "M":
@@ -208,8 +208,8 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
     scored = score_answers(answers)
     for at in answers.keys() - scored if scored else ():
         if odd := next((cell for cell in answers[at] if not is_answer(cell)), None):
-            reason = f"{odd[:30]!r} is not on a known scale"
-            typed[at].column = replace(typed[at].column, reason=reason)
+            typed[at].column = replace(typed[at].column, why=Reason.OFF_SCALE)
+            typed[at].notes.append(kept_as_text(typed[at].column, odd, "is not on a known scale"))
     for at, scores in scored.items():
         typed[at] = as_scores(typed[at].column, pc.fill_null(typed[at].values, ""), scores)
         top = next(word for word, score in scores if score == scores[-1][1])

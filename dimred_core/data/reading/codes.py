@@ -12,7 +12,7 @@ _NEAR_CODES = (-9.0, -8.0, -7.0, -1.0, 8.0, 9.0)
 _NINES = (-999999.0, -99999.0, -9999.0, -999.0, -999.9, -999.25, -99.9, -99.0, 999.0, 999.9,
           9999.0, 99999.0, 999999.0, 9999999.0, 99999999.0)  # fmt: skip
 _EXTREMES = frozenset(FAR_CODES + _NINES)
-_LONGEST_SCALE = 11
+LONGEST_SCALE = 11  # from 0 to 10
 _FEWEST_ROWS = 8
 ENOUGH_ITEMS = 3  # a code close to the scale is clear only when several items share it
 
@@ -27,14 +27,14 @@ class Codes:
 def find_codes(values: np.ndarray, low: float, high: float) -> Codes:
     """Judge one column, given its extremes. Most columns are cleared by those alone."""
     ends = (low, high)
-    if not all(x in _EXTREMES or (x.is_integer() and abs(x) <= _LONGEST_SCALE) for x in ends):
+    if not all(x in _EXTREMES or (x.is_integer() and abs(x) <= LONGEST_SCALE) for x in ends):
         return _beyond_measures(values) if low in _NINES or high in _NINES else Codes()
     if len(values) < _FEWEST_ROWS:
         return Codes()
     seen = _different(values, low, high)
     far = np.isin(seen, FAR_CODES)
     answers = seen[~far]
-    if len(answers) < 2 or (answers % 1).any() or np.abs(answers).max() > _LONGEST_SCALE:
+    if len(answers) < 2 or (answers % 1).any() or np.abs(answers).max() > LONGEST_SCALE:
         return _beyond_measures(values)
     near = np.isin(answers, _NEAR_CODES)
     scale = answers[~near]

@@ -11,6 +11,7 @@ from dimred_core.data.reading import limits
 from dimred_core.data.reading.objects import arrow_cells
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import Cells, InputFile, explained, no_rows
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import listing
@@ -48,7 +49,7 @@ def _parquet_cells(table: pa.Table, sources: Sequence[InputFile], name: str) -> 
     cells = arrow_cells(_as_text(table), name)
     for column in cells.columns:
         if column.name in sources[0].partition and not isinstance(column.cells, np.ndarray):
-            column.role, column.reason = Role.LABEL, "names the parts of the folder"
+            column.role, column.reason = Role.LABEL, Reason.PARTITION
     return cells
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dimred_core.data.reading import naming, roles
+from dimred_core.data.reading import naming
 from dimred_core.data.reading.text_columns import Typed
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
-UNIT, SERIES, DATE_PART = "names a row's unit", "names one of several series", "part of a date"
 FEWEST_UNITS = 8  # Fewer are classes to compare, not a sample of units.
 FEWEST_IN_A_SERIES = 20
 ROWS_TO_A_UNIT = 1.5
@@ -33,18 +33,18 @@ def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]
     numbers = list(_possible_codes(marked, typed))
     for at in numbers:
         if _runs_by_unit(at, typed):
-            marked[at] = replace(marked[at], role=Role.LABEL, reason=UNIT)
+            marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.UNIT)
         elif _are_codes(marked[at].name, typed[at].values):
-            marked[at] = replace(marked[at], role=Role.LABEL, reason="codes of categories")
+            marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.CATEGORY_CODES)
     coded = [at for at in numbers if naming.may_name_a_key(marked[at].name)]
     if crossing := _crossing_time(marked, typed, coded):
-        at, reason = crossing
+        at, why = crossing
         role = Role.LABEL if marked[at].role is Role.INPUT else marked[at].role
-        marked[at] = replace(marked[at], role=role, reason=reason)
-    is_keyed = any(x.role is Role.DATE or x.reason == UNIT for x in marked)
-    counter = next((at for at, x in enumerate(marked) if x.reason == roles.COUNTER), None)
+        marked[at] = replace(marked[at], role=role, why=why)
+    is_keyed = any(x.role is Role.DATE or x.why is Reason.UNIT for x in marked)
+    counter = next((at for at, x in enumerate(marked) if x.why is Reason.COUNTER), None)
     if counter is not None and not is_keyed and _move_smoothly(marked, typed):
-        marked[counter] = replace(marked[counter], role=Role.DATE, reason="the order of a series")
+        marked[counter] = replace(marked[counter], role=Role.DATE, why=Reason.ORDER)
     return marked
 
 
@@ -56,9 +56,9 @@ def _as_time(column: Column, values: np.ndarray) -> Column:
     if not _is_number_input(column):
         return column
     if _is_date_part(column, values):
-        return replace(column, role=Role.DATE, reason=DATE_PART)
+        return replace(column, role=Role.DATE, why=Reason.DATE_PART)
     if naming.is_named_as_time(column.name) and _recur_evenly(values, 3, FEWEST_UNITS):
-        return replace(column, role=Role.DATE, reason="the times of a schedule")
+        return replace(column, role=Role.DATE, why=Reason.SCHEDULE)
     return column
 
 
@@ -129,7 +129,7 @@ def _is_trait(values: np.ndarray, starts: np.ndarray) -> bool:
 
 def _crossing_time(
     columns: Sequence[Column], typed: Sequence[Typed], coded: Sequence[int]
-) -> tuple[int, str] | None:
+) -> tuple[int, Reason] | None:
     """The column that has at most one row for each of its values at each time, and most often one.
 
     With many values the table is a panel of units, and with few it is some series side by side.
@@ -150,9 +150,9 @@ def _crossing_time(
             continue
         if times.assign(key=keys).duplicated().mean() <= 0.01:
             if FEWEST_UNITS <= count <= len(times) / ROWS_TO_A_UNIT:
-                return at, UNIT
+                return at, Reason.UNIT
             if count < FEWEST_UNITS and moments >= FEWEST_IN_A_SERIES:
-                return at, SERIES
+                return at, Reason.SERIES
     return None
 
 

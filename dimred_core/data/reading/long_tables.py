@@ -16,8 +16,8 @@ from dimred_core.data.reading.naming import name_words
 from dimred_core.data.reading.objects import cell_text
 from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.text_columns import Typed
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role
-from dimred_core.data.weight_columns import WEIGHT
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -50,7 +50,7 @@ def named_long(entries: Sequence[str], typed: Sequence[Typed]) -> Long:
 def find_tally(typed: Sequence[Typed]) -> Long | None:
     """Two categories and how often each pair occurs: a cross-table, with a line for each cell."""
     columns = [item.column for item in typed]
-    counts = [at for at, x in enumerate(columns) if x.reason == WEIGHT]
+    counts = [at for at, x in enumerate(columns) if x.why is Reason.WEIGHT]
     labels = [at for at, x in enumerate(columns) if x.role is Role.LABEL]
     if (len(counts), len(labels)) != (1, 2) or any(x.role is Role.INPUT for x in columns):
         return None
@@ -128,7 +128,7 @@ def widened(cells: Cells, typed: Sequence[Typed], long: Long, name: str) -> Cell
     ]
     for key in (x for x, at in zip(columns, kept, strict=True) if at in long.ids):
         key.role, key.reason = (
-            (Role.LABEL, "") if long.ids[1:] else (Role.IDENTIFIER, "names the rows")
+            (Role.LABEL, "") if long.ids[1:] else (Role.IDENTIFIER, Reason.LONG_KEY)
         )
     value = cells.columns[long.value]
     for header, taken in zip(_headers(typed[long.name]), lines, strict=True):

@@ -67,7 +67,8 @@ def as_matrix(
     label = label if label not in (ROW_NAMES, *names) else "name" if "name" not in names else "item"
     columns = [Typed(Column(label, "text", Role.LABEL), pa.array(names))]
     columns += [
-        Typed(Column(x, "number", Role.INPUT), line) for x, line in zip(names, values, strict=True)
+        Typed(Column(x, "number", Role.INPUT), cells)
+        for x, cells in zip(names, values, strict=True)
     ]
     return columns, kind, notes
 

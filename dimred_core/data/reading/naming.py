@@ -18,6 +18,7 @@ _UNITS = {"patient", "person", "subject", "subj", "participant", "respondent", "
           "animal", "site", "station", "device", "machine", "sensor", "store", "shop", "school",
           "hospital", "firm", "company", "country", "state", "county", "city", "plot"}  # fmt: skip
 _KINDS = {"class", "category", "cluster", "label", "type", "species", "segment", "topic", "group"}
+_SORTING = _KINDS - {"topic"} | {"kind", "plan", "service", "region", "has"}
 # Numbers under these names stand for categories, as do those of the standard classifications.
 _NOMINAL = re.compile(
     r"region|state|province|county|country|district|precinct|ward|tract|neighbou?rhood|race|ethnic"
@@ -79,6 +80,11 @@ def is_named_as_numbered(name: str) -> bool:
 
 def is_named_as_kind(name: str) -> bool:
     return not _KINDS.isdisjoint(name_words(name))
+
+
+def is_about_kinds(name: str) -> bool:
+    """As are "category name" and "phone service", though their other word may name someone."""
+    return not _SORTING.isdisjoint(name_words(name))
 
 
 def is_named_as_unit(name: str) -> bool:

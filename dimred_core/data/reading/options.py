@@ -16,16 +16,26 @@ class Rule(StrEnum):
     """A way of reading that changes rows, cells or roles, and that the user can turn off."""
 
     BOUNDS = "bounds"
+    CHECKED_TOTALS = "checked-totals"
+    DATE_NAMES = "date-names"
     HEADER_LINES = "header-lines"
     JOURNAL = "journal"
+    JSON_NAMES = "json-names"
     KEYS = "keys"
     LABEL_ORDER = "label-order"
     LARGEST_SHEET = "largest-sheet"
+    MAGNITUDES = "magnitudes"
     NAMED_NUMBERS = "named-numbers"
+    SERIAL_DATES = "serial-dates"
     SPELLINGS = "spellings"
     TIMES = "times"
     TOTALS = "totals"
     WEIGHTS = "weights"
+    WORDY_ROWS = "wordy-rows"
+
+
+# Turning this off drops rows, which nobody means by "all".
+_OFF_ONLY_BY_NAME = {Rule.CHECKED_TOTALS}
 
 
 def to_undo(rule: Rule) -> str:
@@ -139,7 +149,8 @@ class Reading(Settings):
         return self.pick(meaning | given)
 
     def follows(self, rule: Rule) -> bool:
-        return {rule, "all"}.isdisjoint(self.rules_off)
+        is_off_with_all = "all" in self.rules_off and rule not in _OFF_ONLY_BY_NAME
+        return not (is_off_with_all or rule in self.rules_off)
 
     @property
     def stated_rows(self) -> str:

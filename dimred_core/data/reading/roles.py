@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from dimred_core.data.reading import naming
-from dimred_core.data.reading.codes import ENOUGH_ITEMS, Codes
+from dimred_core.data.reading.codes import ENOUGH_ITEMS, LONGEST_SCALE, Codes
 from dimred_core.data.reading.naming import IDENTIFYING, name_words
 from dimred_core.data.reading.options import Reading, Rule
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
 ROW_NAMES = "row name"
@@ -34,13 +35,7 @@ _LEAST_NUMBERED_ROWS, _FIRST_ROWS = 20, 1_000
 _HARDLY_REPEATED, _MOSTLY_IN_TURN = 0.95, 0.8
 _SIDE_BY_SIDE = 25  # pairs of numbers one apart, for each repeat
 _LAST_YEAR = 2100
-_MOST_SCALE_STEPS = 11
-REASONS_FROM_VALUES = COUNTER, _IDENTIFIER, _CODES, _PERIOD = (
-    "a row counter",
-    "an identifier",
-    "codes, not amounts",
-    "a year or month",
-)
+REASONS_FROM_VALUES = (Reason.COUNTER, Reason.IDENTIFIER, Reason.CODES, Reason.PERIOD)
 
 
 def number_role(
@@ -49,23 +44,23 @@ def number_role(
     """Distinct whole numbers alone do not make an identifier: a population is a measure."""
     by_name = reading.follows(Rule.NAMED_NUMBERS)
     if by_name and low < high and _holds_periods(column.name, values):
-        return replace(column, role=Role.DATE, reason=_PERIOD)
+        return replace(column, role=Role.DATE, why=Reason.PERIOD)
     if not (low < high and low.is_integer() and high.is_integer()):
         return column
     counts_rows = high - low == len(values) - 1 and len(values) >= _LEAST_COUNTER_ROWS
     if counts_rows and (np.abs(np.diff(values)) == 1).all():
-        return replace(column, role=Role.IDENTIFIER, reason=COUNTER)
+        return replace(column, role=Role.IDENTIFIER, why=Reason.COUNTER)
     name = " ".join(name_words(column.name))
     coded = naming.is_named_as_code(column.name) or name in _NAMING
     is_registered = by_name and naming.is_named_as_registered(column.name)
     coded = coded or (is_registered and _are_serial_numbers(values))
     if (coded or name in _COUNTING) and not (values % 1 > 0).any():
         if len(np.unique(values)) == len(values):
-            return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
+            return replace(column, role=Role.IDENTIFIER, why=Reason.IDENTIFIER)
         if coded:
-            return replace(column, role=Role.LABEL, reason=_CODES)
+            return replace(column, role=Role.LABEL, why=Reason.CODES)
     if reading.follows(Rule.KEYS) and _number_the_rows(column.name, values):
-        return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
+        return replace(column, role=Role.IDENTIFIER, why=Reason.IDENTIFIER)
     return column
 
 
@@ -112,7 +107,7 @@ def _are_serial_numbers(values: np.ndarray) -> bool:
     low, high = seen[0], seen[-1]
     if low >= 10_000 and len(f"{low:.0f}") == len(f"{high:.0f}"):
         return True
-    if len(seen) <= _MOST_SCALE_STEPS or low < 0:
+    if len(seen) <= LONGEST_SCALE or low < 0:
         return False
     # Counts pile up at their low end.
     is_even = abs((np.nanmedian(values) - low) / (high - low) - 0.5) < 0.2
@@ -124,8 +119,8 @@ def with_noes_counted(columns: Sequence[Column], are_counts: bool) -> list[Colum
     """Among counts, or beside Yes, a column called No counts answers, and numbers no rows."""
     has_yes = any(x.name.lower() == "yes" and x.kind == "number" for x in columns)
     return [
-        replace(x, role=Role.INPUT, reason="")
-        if (has_yes or are_counts) and x.name.lower() == "no" and x.reason == _IDENTIFIER
+        replace(x, role=Role.INPUT, why=None)
+        if (has_yes or are_counts) and x.name.lower() == "no" and x.why is Reason.IDENTIFIER
         else x
         for x in columns
     ]
@@ -134,7 +129,7 @@ def with_noes_counted(columns: Sequence[Column], are_counts: bool) -> list[Colum
 def nominal_role(column: Column, values: np.ndarray) -> Column:
     if column.role is not Role.INPUT or (values % 1 > 0).any():
         return column
-    return replace(column, role=Role.LABEL, reason="declared nominal")
+    return replace(column, role=Role.LABEL, why=Reason.NOMINAL)
 
 
 def role_by_kind(column: Column) -> Column:
@@ -143,7 +138,7 @@ def role_by_kind(column: Column) -> Column:
     if column.kind == "number" or column.doubt or column.role is not Role.INPUT:
         return column
     if IDENTIFYING.intersection(name_words(column.name)[-1:]):
-        return replace(column, role=Role.IDENTIFIER, reason=_IDENTIFIER)
+        return replace(column, role=Role.IDENTIFIER, why=Reason.IDENTIFIER)
     return replace(column, role=Role.LABEL)
 
 
@@ -160,7 +155,7 @@ def without_survey_metadata(columns: Sequence[Column]) -> list[Column]:
     keys = ["".join(name_words(column.name)) for column in columns]
     metadata = _survey_metadata(set(keys))
     return [
-        replace(column, role=Role.IGNORED, reason="the survey tool's metadata")
+        replace(column, role=Role.IGNORED, why=Reason.SURVEY_METADATA)
         if key in metadata and column.role in (Role.INPUT, Role.LABEL)
         else column
         for column, key in zip(columns, keys, strict=True)

@@ -10,11 +10,13 @@ from dimred_core.cache import digest
 from dimred_core.data.cells import steps
 from dimred_core.data.cells.expression import Expression
 from dimred_core.data.cells.preparer import component_names
+from dimred_core.data.counts.totals import bring_to_one_total
 from dimred_core.data.reading import h5ad, limits
 from dimred_core.data.reading.assembly import assemble
 from dimred_core.data.reading.objects import frame_cells, text_cells
 from dimred_core.data.reading.options import Reading
 from dimred_core.data.reading.source import InputFile, RawColumn, no_rows
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, amount, counted, info, listing, warning
@@ -66,11 +68,11 @@ def cells_table(parts: h5ad.Annotated, name: str, reading: Reading) -> Table:
 
     cells = frame_cells(parts.obs, name)
     for column in cells.columns:
-        column.role, column.reason = Role.LABEL, "describes the cells"
-    lines = np.ascontiguousarray(inputs.values.T, float)
+        column.role, column.reason = Role.LABEL, Reason.BESIDE_CELLS
+    columns = np.ascontiguousarray(inputs.values.T, float)
     cells.columns[:0] = [
         RawColumn("cell", text_cells(parts.obs.index), role=Role.IDENTIFIER),
-        *(RawColumn(x, line, role=Role.INPUT) for x, line in zip(inputs.names, lines, strict=True)),
+        *(RawColumn(*x, role=Role.INPUT) for x in zip(inputs.names, columns, strict=True)),
     ]
     cells = replace(cells, has_header=True, sheets=sheets, sheet=sheet)
     cells.notes[:0] = inputs.notes
@@ -165,7 +167,7 @@ def _log(genes: _Genes) -> list[Note]:
     """Bring the values to log expression, in place, and say what that took."""
     if genes.state == "logged":
         return [info("genes-logged", f"The values of {genes.place} are logs already.")]
-    totals = steps.bring_to_one_total(genes.values)
+    totals = bring_to_one_total(genes.values, steps.TOTAL)
     np.log1p(genes.values.data, out=genes.values.data)
     low, middle, high = (amount(x, 3) for x in np.quantile(totals, [0, 0.5, 1]))
     text = (

@@ -126,7 +126,7 @@ class RawColumn:
     description: str = ""
     words: tuple[tuple[str, float], ...] = ()
     role: Role | None = None  # where the format itself says
-    reason: str = ""
+    reason: str = ""  # the code of a `Reason`
     is_nominal: bool = False  # the file declares that its numbers are categories
 
 

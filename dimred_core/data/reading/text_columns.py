@@ -29,6 +29,7 @@ from dimred_core.data.reading.numbers import (
 from dimred_core.data.reading.options import Rule, to_undo
 from dimred_core.data.reading.spellings import other_spellings
 from dimred_core.data.reading.words import MOST_ANSWERS, Scores, numbered_answers, truth_values
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 from dimred_core.notes import Note, counted, info, listing, warning
 
@@ -75,7 +76,7 @@ def _typed(column: Column, cells: Text, conventions: Conventions) -> Typed:
     if len(levels) <= MOST_ANSWERS and (scores := numbered_answers(levels)):
         return as_scores(column, cells, scores)
     if conventions.stores_numbers and all(x.isdecimal() or not x for x in probe(cells)):
-        return as_text(column, cells, "digits stored as text")
+        return as_text(column, cells, Reason.DIGITS)
     if sum(bool(readings(level)) or is_bound(level) for level in levels) >= 0.3 * len(levels):
         return _as_numbers_if_so(column, cells, levels, conventions)
     if any(map(_CUT_VECTOR.fullmatch, levels[:20])):
@@ -84,7 +85,7 @@ def _typed(column: Column, cells: Text, conventions: Conventions) -> Typed:
 
 
 def _as_cut_vectors(column: Column, cells: Text) -> Typed:
-    typed = as_text(replace(column, role=Role.IGNORED), cells, "vectors cut short by ...")
+    typed = as_text(replace(column, role=Role.IGNORED), cells, Reason.CUT_VECTORS)
     text = (
         f"The vectors in {column.name} were cut short by ... when they were saved, so they cannot "
         "be analysed. Save the table again as Parquet, or turn each vector into a list first."
@@ -107,7 +108,7 @@ def probe(cells: Text) -> list[str]:
     return [cell for cell in dict.fromkeys(cells.to_pylist()) if cell is not None]
 
 
-def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
+def as_text(column: Column, cells: Text, why: Reason | None = None) -> Typed:
     others = [level for level in probe(cells) if level not in NO_TEXT]
     # Beside EU and APAC, or beside DE and FR, NA is a place.
     codes = {level for level in others if re.fullmatch(r"[A-Z]{2,5}", level)}
@@ -121,7 +122,7 @@ def as_text(column: Column, cells: Text, reason: str = "") -> Typed:
             unicodedata.normalize("NFC", level).replace("\xa0", " ") or None for level in levels
         ]
         values = pa.array(tidy, pa.string()).take(positions)
-    column = replace(column, kind="text", reason=column.reason or reason)
+    column = replace(column, kind="text", why=column.why or why)
     return Typed(column, values, cells if values.null_count else None)
 
 
@@ -159,7 +160,7 @@ def as_dates(column: Column, cells: Text, conventions: Conventions) -> Typed:
     levels, positions = distinct(cells)
     first = dates.day_first(levels) if conventions.day_first is None else conventions.day_first
     if first is None:
-        return as_text(column, cells, "dates that could be day-first or month-first; set dates")
+        return as_text(column, cells, Reason.DAY_OR_MONTH)
     typed = Typed(column, dates.parse_dates(levels, first)[positions], cells)
     if np.isnan(typed.values).all():
         return as_text(column, cells)
@@ -191,9 +192,9 @@ def _as_numbers_if_so(
         digits = pc.utf8_is_decimal(cells)
         lengths = pc.if_else(digits, pc.utf8_length(cells), 0)
         if pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))).as_py():
-            return as_text(column, cells, "codes with leading zeros")
+            return as_text(column, cells, Reason.LEADING_ZEROS)
         if pc.max(lengths).as_py() > 15:
-            return as_text(replace(column, role=Role.IDENTIFIER), cells, "long codes")
+            return as_text(replace(column, role=Role.IDENTIFIER), cells, Reason.LONG_CODES)
     column, notes = settle_mark(column, cells, levels, conventions)
     if column.doubt:
         return Typed(replace(column, kind="text"), cells, cells)
@@ -213,11 +214,19 @@ def _as_numbers_if_so(
     typed = as_numbers(column, cells, conventions.follows(Rule.BOUNDS) and not is_banding)
     numbers, stray = int(np.count_nonzero(~np.isnan(typed.values))), _stray_cells(typed)
     allowed = 0 if is_named_as_code(column.name) else max(_MOST_STRAY * numbers, numbers > 1)
-    if len(stray) > allowed or not numbers:
-        mixed = f"numbers mixed with text, such as {stray[0].as_py()[:30]!r}" if len(stray) else ""
-        return as_text(column, cells, mixed if numbers > len(stray) else "")
-    typed.notes += notes
-    return typed
+    if numbers and len(stray) <= allowed:
+        typed.notes += notes
+        return typed
+    if numbers <= len(stray):
+        return as_text(column, cells)
+    mixed = as_text(column, cells, Reason.MIXED)
+    mixed.notes.append(kept_as_text(column, stray[0].as_py(), "is not a number"))
+    return mixed
+
+
+def kept_as_text(column: Column, cell: str, fault: str) -> Note:
+    text = f"{column.name} was kept as text: {cell[:30]!r} {fault}."
+    return info("kept-as-text", text, column.name)
 
 
 def _stray_cells(typed: Typed) -> Text:

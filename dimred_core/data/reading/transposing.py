@@ -51,10 +51,10 @@ def transposed(cells: Cells, typed: Sequence[Typed], name: str) -> Cells:
             has_words |= np.isnan(block[:, place]) & ~is_missing(written)
     columns = [RawColumn("", pa.array([typed[at].column.name for at in things]), role=Role.LABEL)]
     for row, header in enumerate(headers):
-        line = block[row]
+        values = block[row]
         if has_words[row]:  # such as each sample's group
-            line = text_cells(_cell(cells.columns[at].cells, row) for at in things)
-        columns.append(RawColumn(header, line))
+            values = text_cells(_cell(cells.columns[at].cells, row) for at in things)
+        columns.append(RawColumn(header, values))
     text = f"Transposed: {counted(len(things), 'column')} became the rows."
     text += f" Left out: {listing(x.column.name for x in others[1:])}." if others[1:] else ""
     notes = [*cells.notes, info("transposed", text)]

@@ -68,11 +68,8 @@ def _unused_categories(table: Table, preparation: Preparation) -> tuple[str, ...
 
 def weight_column(table: Table, preparation: Preparation) -> str | None:
     """The one that is named, or else a recognised one that the user has given no other use."""
-    if (typed := preparation.weight) is not None:
-        names = Names(table.by_name)
-        return (
-            None if typed.strip().lower() == "none" and not names.find(typed) else names.one(typed)
-        )
+    if preparation.weight is not None:
+        return Names(table.by_name).unless_none(preparation.weight)
     if usual_weight(table.columns) is None:
         return None
     roles = _roles(table, preparation := spelled_out(table, preparation))

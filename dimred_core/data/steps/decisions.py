@@ -26,7 +26,8 @@ _TREATMENTS = {
 
 
 def nothing_to_analyse(table: Table, choices: Choices) -> str:
-    reasons = " ".join(note.text for note in choices.notes)
+    examples = (note for note in table.notes if note.code == "kept-as-text")
+    reasons = " ".join(note.text for note in (*choices.notes, *examples))
     way_out = (
         "Choose the columns to analyse with columns."
         if any(column.kind == "number" for column in table.columns)

@@ -13,6 +13,7 @@ from dimred_core.data.counts.preparing import (
     refuse_negative,
     totals_note,
 )
+from dimred_core.data.counts.totals import bring_to_one_total
 from dimred_core.data.input_kinds import BY_TOTALS
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
@@ -80,7 +81,7 @@ def prepare_sparse(
     values = table.sparse[rows]
     if is_counts:
         total = float(np.median(totals[rows]))
-        values.data *= np.repeat(total / totals[rows], np.diff(values.indptr))
+        bring_to_one_total(values, total, totals[rows])
     if logged:
         values.data = np.log1p(values.data)
 

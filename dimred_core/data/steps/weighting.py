@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from dimred_core.data.reasons import Reason
 from dimred_core.data.steps.rows import RowSelection
 from dimred_core.data.table import Table
-from dimred_core.data.weight_columns import WEIGHT, is_named_as_count
+from dimred_core.data.weight_columns import is_named_as_count
 from dimred_core.data.weights import Weights
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing, warning
@@ -82,7 +83,9 @@ def weight_notes(table: Table, weights: Weights | None, selection: RowSelection)
     if weights is None:
         return notes
     text = weights_sentence(weights)
-    if others := [x.name for x in table.columns if x.reason == WEIGHT and x.name != weights.column]:
+    if others := [
+        x.name for x in table.columns if x.why is Reason.WEIGHT and x.name != weights.column
+    ]:
         text += f" To use another ({listing(others)}), name it as the weight."
     notes.append(info("weighted", text, weights.column))
     if not weights.is_frequency and len(weights.given) > _VERY_UNEVEN * weights.size:

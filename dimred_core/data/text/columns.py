@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from dimred_core.cache import stage
+from dimred_core.data.names import NONE, Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.reading.naming import name_words
 from dimred_core.data.table import Role, Table
@@ -13,7 +14,7 @@ from dimred_core.data.text.words import word_count
 if TYPE_CHECKING:
     from dimred_core.data.prepared import Prepared
 
-NO_TEXT = "none"
+NO_TEXT = NONE
 _QUICK_BYTES = 3_000_000
 _CELLS_LOOKED_AT, _LETTERS_LOOKED_AT = 500, 300
 # Names of people and products run to two or three words, and a survey's answers are few.
@@ -57,8 +58,7 @@ def is_slow_to_prepare(table: Table, preparation: Preparation) -> bool:
 
 
 def is_text_off(table: Table, preparation: Preparation) -> bool:
-    typed = preparation.text or ""
-    return typed.strip().lower() == NO_TEXT and typed not in table.by_name
+    return Names(table.by_name).means_none(preparation.text)
 
 
 def _words_in(cells: pd.Series, header: set[str]) -> float:
