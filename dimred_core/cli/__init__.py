@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 
+from dimred_core.cli.printing import say
 from dimred_core.errors import DimredError
 
 COMMANDS = {
@@ -47,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = "This needs more memory than there is. Try --sample, or fewer columns."
     except KeyboardInterrupt:
         return 130
-    print(f"dimred: {message}", file=sys.stderr)
+    say(f"dimred: {message}", sys.stderr)
     return 2
 
 

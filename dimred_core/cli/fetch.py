@@ -2,6 +2,7 @@
 
 import argparse
 
+from dimred_core.cli.printing import say
 from dimred_core.data.text.model_files import USUAL_MODEL, fetch_model
 
 
@@ -12,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print(f"The model is ready: {fetch_model(arguments.model).network}")
+    say(f"The model is ready: {fetch_model(arguments.model).network}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from dimred_core.cli import flags
 from dimred_core.cli.folder import Folder, output_folder
+from dimred_core.cli.printing import printable, say
 from dimred_core.cluster import on_cluster
 from dimred_core.notes import Finding, Note
 from dimred_core.project.archive import write_archive
@@ -42,7 +43,7 @@ def _progress_bar() -> Iterator[None]:
 
         def listener(done: float | None, text: str, preview: Any) -> None:
             if done is not None:
-                bar.set_description_str(text, refresh=False)
+                bar.set_description_str(printable(text), refresh=False)
                 bar.update(min(done, 1) - bar.n)
 
         with work_context(listener=listener):
@@ -64,7 +65,4 @@ def announce(
     if project and (held := rows_held(project)):
         closing += f". {PROJECT} holds {held}; --without-data gives one that holds no rows."
     for line in [*lines, closing]:
-        # A column name must not be able to steer the terminal, or fail on a narrow encoding.
-        printable = "".join(letter if letter.isprintable() else " " for letter in line)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(printable.encode(encoding, "replace").decode(encoding))
+        say(line)

@@ -2,12 +2,13 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from dimred_core.cli import flags, output
 from dimred_core.cli.folder import Folder
 from dimred_core.cli.run_chunked import fit_and_write
-from dimred_core.data.reading.limits import TooLarge
+from dimred_core.data.reading.limits import TooLarge, bytes_that_fit
 from dimred_core.data.text.model_files import fetch_if_asked
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Method
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         fetch_if_asked(options)
         study = None if arguments.chunked else _study_if_it_fits(arguments.file, recipe, method)
         if study is None:
-            project, summary, findings, notes = _in_chunks(arguments.file, recipe, holding, folder)
+            project, summary, findings, notes = _in_chunks(arguments, recipe, holding, folder)
         else:
             if not {"method", "rotation"} & options.keys() and _is_for_correspondence(study):
                 method = find_method("ca")
@@ -77,11 +78,24 @@ def _in_memory(study: Study, method: Method, holding: Holding, folder: Folder) -
     return study.project(checks, holding), checks.summary(), checks.findings, checks.notes
 
 
-def _in_chunks(file: str, recipe: Recipe, holding: Holding, folder: Folder) -> Ran:
-    project, summary, notes = fit_and_write(file, recipe, holding, folder)
+def _in_chunks(
+    arguments: argparse.Namespace, recipe: Recipe, holding: Holding, folder: Folder
+) -> Ran:
+    if holding == "all" and not (arguments.chunked and _can_be_held(arguments.file)):
+        raise DimredError(
+            f"A project can hold only a single file that fits in memory, and {arguments.file} is "
+            "not one. Leave out --with-data."
+        )
+    project, summary, notes = fit_and_write(arguments.file, recipe, holding, folder)
     if holding == "all":
-        project = replace(project, source=source_at(file))
+        project = replace(project, source=source_at(arguments.file))
     return project, summary, (), notes
+
+
+def _can_be_held(file: str) -> bool:
+    """A sample can, and a missing file is reported when it is read."""
+    path = Path(file).expanduser()
+    return not path.is_dir() and not (path.is_file() and path.stat().st_size > bytes_that_fit())
 
 
 def _ignored_flags(options: dict[str, Any], method: Method) -> list[Note]:

@@ -119,3 +119,11 @@ def test_a_command_imports_no_more_than_it_needs(arguments, unwanted, tmp_path):
     assert done.returncode == 0
     assert "argparse" in imported
     assert not imported & unwanted
+
+
+def test_an_error_cannot_steer_the_terminal(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("a\x1b[2Jb,c\n1,2\n3,5\n4,4\n")
+    assert (
+        main(["run", str(tmp_path / "t.csv"), "--label", "zzz", "--out", str(tmp_path / "o")]) == 2
+    )
+    assert "a [2Jb" in capsys.readouterr().err

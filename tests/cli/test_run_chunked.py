@@ -117,3 +117,15 @@ def test_a_table_larger_than_the_memory_allowed(tmp_path):
     np.testing.assert_allclose(
         result["eigenvalues"], np.linalg.eigvalsh(np.corrcoef(block.T))[::-1]
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--chunked"]])
+def test_a_file_too_large_to_hold_is_refused_before_the_fit(flags, tmp_path, monkeypatch, capsys):
+    file = tmp_path / "huge.csv"
+    pd.DataFrame(np.random.default_rng(0).normal(size=(500, 4))).add_prefix("x").to_csv(file)
+    monkeypatch.setattr("dimred_core.data.reading.limits.CELLS", 1_000)
+    monkeypatch.setattr(
+        "dimred_core.cli.run.fit_and_write", lambda *_: pytest.fail("It was fitted.")
+    )
+    assert main(["run", str(file), "--with-data", "--out", str(tmp_path / "out"), *flags]) == 2
+    assert "Leave out --with-data" in capsys.readouterr().err

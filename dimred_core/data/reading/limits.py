@@ -47,6 +47,11 @@ def cells_that_fit() -> int:
     return max(_FEWEST_CELLS_ALLOWED, spare // _BYTES_FOR_A_CELL)
 
 
+def bytes_that_fit() -> int:
+    """Of a file that is held as it is: as many as the largest table takes as floats."""
+    return min(BYTES, 8 * min(CELLS, cells_that_fit()))
+
+
 def check_bytes(name: str, size: int, most: int | None = None, verb: str = "holds") -> None:
     most = BYTES if most is None else most
     if size > most:
