@@ -1,7 +1,9 @@
 """A table whose frame was edited in place, read again."""
 
 from dataclasses import fields, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dimred_core.cache import digest
@@ -9,6 +11,7 @@ from dimred_core.data.reading.arrays import sparse_table
 from dimred_core.data.reading.assembly import assemble
 from dimred_core.data.reading.objects import frame_cells
 from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.single_cells import with_expression
 from dimred_core.data.table import Column, Table
 from dimred_core.errors import DimredError
 
@@ -42,7 +45,25 @@ def read_edited(table: Table) -> Table:
         has_header=table.has_header,
         stated=table.stated,
     )
-    return edited if table.sparse is None else _with_sparse(edited, table)
+    if table.expression is not None:
+        return with_expression(edited, table.expression.take(_old_rows(old_frame, table.frame)))
+    return (
+        edited if table.sparse is None else with_sparse(edited, table.sparse, table.sparse_columns)
+    )
+
+
+def _old_rows(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """Where each cell stood, by the index or else by the first column, which names the cells."""
+    if old.index.equals(new.index):
+        return np.arange(len(old))
+    names = old.columns[0]
+    for then, now in ((old.index, new.index), (pd.Index(old[names]), new.get(names))):
+        if now is not None and then.is_unique and (rows := then.get_indexer(now)).min() >= 0:
+            return rows
+    raise DimredError(
+        "This table's rows can no longer be matched to their genes. Keep the cells' names, or "
+        "edit the AnnData itself and load that."
+    )
 
 
 def _read(frame: pd.DataFrame, table: Table) -> Table:
@@ -60,12 +81,12 @@ def _described(edited: Column, original: Column | None, guessed: Column | None) 
     return replace(edited, **said)
 
 
-def _with_sparse(labels: Table, table: Table) -> Table:
-    cells = sparse_table(table.sparse, table.name)
-    if cells.sparse.shape != (len(labels.frame), len(table.sparse_columns)):
+def with_sparse(labels: Table, matrix: Any, names: tuple[str, ...]) -> Table:
+    cells = sparse_table(matrix, labels.name)
+    if cells.sparse.shape != (len(labels.frame), len(names)):
         raise DimredError(
             "This table's frame and its sparse matrix no longer have the same rows and columns. "
             "Edit the matrix itself, and load that."
         )
     content = digest(cells.digest, labels.digest) if labels.columns else cells.digest
-    return replace(labels, sparse=cells.sparse, sparse_columns=table.sparse_columns, digest=content)
+    return replace(labels, sparse=cells.sparse, sparse_columns=names, digest=content)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import dimred_core as dr
+from benchmarks.cell_tables import annotated, planted_counts
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from tests.meddling import contents
@@ -172,3 +173,18 @@ def test_an_unedited_table_is_neither_compared_nor_copied(monkeypatch):
     monkeypatch.delattr(pd.core.generic.NDFrame, "equals")
     again = dr.load(table)
     assert np.shares_memory(again.frame["x0"].to_numpy(), table.frame["x0"].to_numpy())
+
+
+def test_edited_cells_keep_their_genes():
+    pytest.importorskip("anndata")
+    table = dr.load(annotated(*planted_counts(60, 120, types=2, depth=800)))
+    genes = table.expression.values.toarray()
+    table.frame["batch"] = ["early", "late"] * 30
+    assert (dr.load(table).expression.values.toarray() == genes).all()
+    table.frame.drop(table.frame.index[:5], inplace=True)
+    assert (dr.load(table).expression.values.toarray() == genes[5:]).all()
+    table.frame.reset_index(drop=True, inplace=True)
+    assert (dr.load(table).expression.values.toarray() == genes[5:]).all()
+    table.frame["cell"] = "renamed"
+    with pytest.raises(DimredError, match="genes"):
+        dr.load(table)

@@ -77,9 +77,12 @@ def cells_table(parts: h5ad.Annotated, name: str, reading: Reading) -> Table:
     cells = replace(cells, has_header=True, sheets=sheets, sheet=sheet)
     cells.notes[:0] = inputs.notes
     table = assemble(cells, name, replace(reading, input="rows", long=("none",)))
-    table = replace(table, stated=reading.stated_rows)
-    if (expression := inputs.expression) is None:
-        return table
+    if inputs.expression is None:
+        return replace(table, stated=reading.stated_rows)
+    return with_expression(table, inputs.expression)
+
+
+def with_expression(table: Table, expression: Expression) -> Table:
     content = digest(table.digest, expression.values, expression.genes, expression.stored_basis)
     stated = ""  # The counts are components now.
     return replace(table, digest=content, expression=expression, stated=stated)
