@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dimred_core.data.loading import Reading, load
 from dimred_core.data.reading import assembly, text_columns
 from dimred_core.data.reading.columnar import parquet_chunks
-from dimred_core.data.reading.dates import dates_from_numbers
+from dimred_core.data.reading.dates import day_first, serial_dates
 from dimred_core.data.reading.delimited import delimited_chunks
 from dimred_core.data.reading.formats import format_of, parquet_parts
 from dimred_core.data.reading.frames import table_of
 from dimred_core.data.reading.marks import Conventions
-from dimred_core.data.reading.numbers import parse_numbers
+from dimred_core.data.reading.numbers import Text, distinct, is_missing, parse_numbers
 from dimred_core.data.reading.objects import text_cells
 from dimred_core.data.reading.options import Rule
 from dimred_core.data.reading.roles import role_by_kind
@@ -68,6 +69,9 @@ def _typed_alike(parts: Iterator[Cells], name: str, reading: Reading) -> Iterato
     positions = [at for at, column in enumerate(first.columns) if column.name.strip()]
     columns = list(table.columns)
     untyped = {at for at, column in enumerate(columns) if not table.frame[column.name].count()}
+    # A later chunk may have no day past the 12th to show the order.
+    as_written = (table.written.get(x.name) if x.kind == "date" else None for x in columns)
+    by_column = [_with_date_order(conventions, text) for text in as_written]
     del first, table
 
     for cells in parts:
@@ -81,18 +85,27 @@ def _typed_alike(parts: Iterator[Cells], name: str, reading: Reading) -> Iterato
                 if item.column.kind != "number" or not np.isnan(item.values).all():
                     untyped.remove(at)
             else:
-                item = _typed_like(columns[at], raw, conventions)
+                item = _typed_like(columns[at], raw, by_column[at])
             typed.append(item)
         table = table_of(typed, name, pd.RangeIndex(start, start := start + cells.rows))
         notes = (*cells.notes, *assembly.typing_notes(typed))
         yield replace(table, notes=notes, has_header=has_header)
 
 
+def _with_date_order(conventions: Conventions, dates: pd.Series | None) -> Conventions:
+    if dates is None or conventions.day_first is not None:
+        return conventions
+    return replace(conventions, day_first=day_first(distinct(pa.array(dates))[0]))
+
+
 def _typed_like(column: Column, raw: RawColumn, conventions: Conventions) -> text_columns.Typed:
     cells = raw.cells
     if isinstance(cells, np.ndarray):
         if column.kind == "date" and cells.dtype.kind != "M":
-            return _serial_dates(column, cells)
+            dates = serial_dates(cells)
+            if (np.isnan(dates) == np.isnan(cells)).all():
+                return text_columns.Typed(column, dates)
+            return _with_other_cells_reported(column, dates, text_cells(cells))
         if column.kind != "text":
             return replace(assembly.type_column(raw, conventions), column=column)
         cells = text_cells(cells)
@@ -102,16 +115,25 @@ def _typed_like(column: Column, raw: RawColumn, conventions: Conventions) -> tex
     if column.kind == "text":
         return text_columns.with_one_spelling(text_columns.as_text(column, cells), conventions)
     if column.kind == "date":
-        if not np.isnan(serials := parse_numbers(cells, ".")).all():
-            return _serial_dates(column, serials)
-        return text_columns.as_dates(column, cells, conventions)
+        return _as_dates(column, cells, conventions)
     if column.words:
         return text_columns.as_scores(column, cells, column.words)
     return text_columns.as_numbers(column, cells, conventions.follows(Rule.BOUNDS))
 
 
-def _serial_dates(column: Column, values: np.ndarray) -> text_columns.Typed:
-    dates = dates_from_numbers(values, np.fmin.reduce(values), np.fmax.reduce(values))
-    return text_columns.Typed(
-        column, np.full(len(values), "NaT", "M8[us]") if dates is None else dates
-    )
+def _as_dates(column: Column, cells: Text, conventions: Conventions) -> text_columns.Typed:
+    """Written out or as serial numbers, whichever most of the cells are."""
+    numbers = parse_numbers(cells, ".")
+    are_serial = 2 * np.count_nonzero(~np.isnan(numbers)) > np.count_nonzero(~is_missing(cells))
+    if not are_serial:
+        typed = text_columns.as_dates(column, cells, conventions)
+        if typed.column.kind == "date":
+            return typed
+    return _with_other_cells_reported(column, serial_dates(numbers), cells)
+
+
+def _with_other_cells_reported(
+    column: Column, dates: np.ndarray, cells: Text
+) -> text_columns.Typed:
+    typed = text_columns.Typed(column, dates, cells)
+    return text_columns.with_stray_cells_reported(typed, "is not a date")

@@ -1,11 +1,11 @@
 """From any format's cells to a `Table`: names, types, roles and the digest."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
+from itertools import count, dropwhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -18,7 +18,7 @@ from dimred_core.data.reading.journal import journal_square
 from dimred_core.data.reading.keys import with_keys
 from dimred_core.data.reading.marks import Conventions
 from dimred_core.data.reading.matrices import as_matrix
-from dimred_core.data.reading.naming import is_named_as_date
+from dimred_core.data.reading.naming import is_named_as_date, mentions_a_date
 from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading, Rule, to_undo
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
@@ -31,6 +31,8 @@ from dimred_core.data.table import Column, MatrixKind, Role, Table
 from dimred_core.data.weight_columns import with_weights
 from dimred_core.notes import Note, counted, info, listing, warning
 from dimred_core.work import for_each
+
+_MOST_NOTES = 8  # about single columns
 
 
 def assemble(cells: Cells, name: str, reading: Reading) -> Table:
@@ -170,11 +172,7 @@ def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
 
 
 def typing_notes(typed: Sequence[Typed]) -> list[Note]:
-    notes = [note for item in typed for note in item.notes]
-    if len(notes) > 8:
-        notes[6:] = [
-            warning("more-remarks", f"{len(notes) - 6:,} more columns were read with such remarks.")
-        ]
+    notes = _most_pressing([note for item in typed for note in item.notes])
     if truths := [item.column.name for item in typed if item.column.words in TRUTHS]:
         notes.append(info("booleans-read", f"Read true and false as 1 and 0: {listing(truths)}."))
     if bounded := [item for item in typed if item.bounds]:
@@ -196,6 +194,18 @@ def typing_notes(typed: Sequence[Typed]) -> list[Note]:
     return notes
 
 
+def _most_pressing(notes: list[Note]) -> list[Note]:
+    """Warnings come before the rest, and one of each kind before a second of any."""
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    ranked = sorted(notes, key=lambda note: (note.level == "info", next(turns[note.code])))
+    shown, rest = ranked[: _MOST_NOTES - 2], ranked[_MOST_NOTES - 2 :]
+    columns = listing(dict.fromkeys(note.subject for note in rest))
+    text = f"Reading gave {counted(len(rest), 'more note')}, on {columns}."
+    return [*shown, Note(rest[0].level, "more-remarks", text)]
+
+
 def _score_answers(typed: list[Typed]) -> list[Note]:
     answers = {}
     for at, item in enumerate(typed):
@@ -203,7 +213,7 @@ def _score_answers(typed: list[Typed]) -> list[Note]:
             counts = pc.value_counts(item.values.drop_null())
             if len(counts) <= MOST_ANSWERS:
                 pairs = (entry.values() for entry in counts.to_pylist())
-                answers[at] = {cell: count for cell, count in pairs if not means_missing(cell)}
+                answers[at] = {cell: times for cell, times in pairs if not means_missing(cell)}
     by_scale: dict[str, list[str]] = {}
     scored = score_answers(answers)
     for at in answers.keys() - scored if scored else ():
@@ -227,18 +237,22 @@ def _extremes(values: np.ndarray) -> tuple[float, float]:
     return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
 
 
+def _serial_dates(item: Typed, low: float, high: float, reading: Reading) -> np.ndarray | None:
+    if not reading.follows(Rule.SERIAL_DATES):
+        return None
+    name = item.column.name
+    is_named = is_named_as_date if reading.follows(Rule.DATE_NAMES) else mentions_a_date
+    is_dated = is_named(name) or (
+        reading.follows(Rule.TIMES) and are_spreadsheet_days(name, item.values, low, high)
+    )
+    return dates_from_numbers(item.values, low, high) if is_dated else None
+
+
 def _guess_role(pair: tuple[Typed, RawColumn], reading: Reading) -> Codes:
     (item, source), codes = pair, Codes()
     if item.column.kind == "number":
         low, high = _extremes(item.values)
-        dated = is_named_as_date(name := item.column.name) or (
-            reading.follows(Rule.TIMES) and are_spreadsheet_days(name, item.values, low, high)
-        )
-        if (
-            dated
-            and source.role is None
-            and (dates := dates_from_numbers(item.values, low, high)) is not None
-        ):
+        if source.role is None and (dates := _serial_dates(item, low, high, reading)) is not None:
             item.column, item.values = replace(item.column, kind="date"), dates
         else:
             codes = find_codes(item.values, low, high)

@@ -13,9 +13,9 @@ from dimred_core.data.reading.header import Header, is_value
 from dimred_core.data.reading.numbers import means_missing, parse_numbers, readings
 from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.reading.source import Cells, RawColumn
-from dimred_core.data.reading.summaries import without_summaries
+from dimred_core.data.reading.summaries import is_total_of, without_summaries
 from dimred_core.data.reading.vectors import with_vectors_as_columns
-from dimred_core.notes import Note, counted, info
+from dimred_core.notes import Note, counted, info, warning
 from dimred_core.work import for_each
 
 _TOTAL = re.compile(
@@ -58,10 +58,17 @@ def _rows_equal_to(grid: pa.Table, cells: Sequence[str]) -> np.ndarray:
     return np.empty(0, int) if rows is None else rows
 
 
-def without_fillers(grid: pa.Table, header_row: Sequence[str]) -> tuple[pa.Table, list[Note]]:
+def _skips_totals(reading: Reading) -> bool:
+    """Unchecked, a line that is called a total is always taken for one."""
+    return reading.follows(Rule.TOTALS) or not reading.follows(Rule.CHECKED_TOTALS)
+
+
+def without_fillers(
+    grid: pa.Table, header_row: Sequence[str], reading: Reading
+) -> tuple[pa.Table, list[Note]]:
     repeats = _rows_equal_to(grid, header_row) if any(header_row) else np.empty(0, int)
     subtotals = np.empty(0, int)
-    if pa.types.is_string(grid[0].type):
+    if pa.types.is_string(grid[0].type) and _skips_totals(reading):
         subtotals = np.flatnonzero(np.asarray(pc.is_in(grid[0], pa.array(_SUBTOTALS))))
     if len(dropped := np.concatenate([blank_rows(grid), repeats, subtotals])):
         kept = np.ones(len(grid), bool)
@@ -76,7 +83,7 @@ def without_fillers(grid: pa.Table, header_row: Sequence[str]) -> tuple[pa.Table
 
 
 def _without_footer(
-    grid: pa.Table, names: Sequence[str], reading: Reading
+    grid: pa.Table, names: Sequence[str], reading: Reading, is_whole: bool
 ) -> tuple[pa.Table, list[Note], str]:
     """The rows, notes on the lines that were skipped, and the text of those lines."""
     notes: list[Note] = []
@@ -85,13 +92,13 @@ def _without_footer(
         row, above = _row(grid, len(grid) - 1), grid.slice(0, len(grid) - 1)
         if _is_note(row, _row(grid, 0)):
             what = f"a note below the table: {next(filter(None, row))[:60]!r}"
-        elif _is_summary(row, above, names, reading):
+        elif _skips_totals(reading) and _is_summary(row, above, names, reading, is_whole):
             what = "a last line that sums up the others"
         else:
             break
         grid, footer = above, " ".join([*filter(None, row), footer])
         notes.insert(0, info("footer-skipped", f"Skipped {what}."))
-    top = _row(grid, 0) if len(grid) else []
+    top = _row(grid, 0) if len(grid) and _skips_totals(reading) else []
     if any(map(_TOTAL.fullmatch, top[:3])) and _is_statistic(top, grid.slice(1), np.nansum):
         grid = grid.slice(1)
         notes.insert(
@@ -120,21 +127,22 @@ def _is_note(row: list[str], first_row: list[str]) -> bool:
     return bool(remark or among_values) if len(row) > 1 else bool(remark and among_values)
 
 
-def _is_summary(row: list[str], others: pa.Table, names: Sequence[str], reading: Reading) -> bool:
+def _is_summary(
+    row: list[str], others: pa.Table, names: Sequence[str], reading: Reading, is_whole: bool
+) -> bool:
     def is_label(cell: str) -> bool:  # "Average" is also an answer on a scale
         return not is_value(cell) or (reading.follows(Rule.TOTALS) and _names_a_summary(cell))
 
     at, label = next(((at, x) for at, x in enumerate(row) if x and is_label(x)), (0, ""))
     if label and (label in names[1:] or _holds(others[at], label)):
         return False  # an item of a square matrix, or one of the column's own categories
-    if _TOTAL.fullmatch(label):
-        return True
-    if (statistic := _STATISTICS.get(label.lower().rstrip(".:"))) is None:
+    if not _names_a_summary(label):  # An ordinary row can be at the mean, so only sums are tried.
         return _is_statistic(row, others, np.nansum)
-    # An ordinary row can be at the mean, so only a row that says so is taken for one.
     while len(others) > 1 and _names_a_summary(_row(others, len(others) - 1)[at]):
         others = others.slice(0, len(others) - 1)
-    return _is_statistic(row, others, statistic)
+    if _TOTAL.fullmatch(label):
+        return not reading.follows(Rule.CHECKED_TOTALS) or is_total_of(row, others, is_whole)
+    return _is_statistic(row, others, _STATISTICS[label.lower().rstrip(".:")])
 
 
 def _holds(column: pa.ChunkedArray, label: str) -> bool:
@@ -168,20 +176,34 @@ def _sums_up(cell: str, column: Any, statistic: Any) -> bool:
     return False
 
 
-def body_cells(grid: pa.Table, header: Header, reading: Reading, is_last: bool = True) -> Cells:
+def body_cells(
+    grid: pa.Table, header: Header, reading: Reading, is_first: bool = True, is_last: bool = True
+) -> Cells:
     """The columns of a grid that has no fillers left. Only the last part of a file has a footer."""
     notes: list[Note] = []
     footer = ""
     if is_last:
-        grid, notes, footer = _without_footer(grid, header.names, reading)
+        grid, notes, footer = _without_footer(grid, header.names, reading, is_first)
     if reading.follows(Rule.TOTALS):
         grid, totals = without_summaries(grid, header.names)
         if totals and is_last:  # they may have hidden other lines of the footer
-            grid, more, _ = _without_footer(grid, header.names, reading)
+            grid, more, _ = _without_footer(grid, header.names, reading, is_first)
             totals += more
-        notes += totals
+        notes += totals + (_doubts(grid, header.names) if is_last else [])
     cells = Cells(_raw_columns(grid, header), notes, bool(header.names), header.title, footer)
     return with_vectors_as_columns(cells)
+
+
+def _doubts(grid: pa.Table, names: Sequence[str]) -> list[Note]:
+    """A firm may be called Total, and a total may be out of date."""
+    for at, cell in enumerate(_row(grid, len(grid) - 1)[:3] if len(grid) > 1 else ()):
+        if _TOTAL.fullmatch(cell) and not (cell in names[1:] or _holds(grid[at][:-1], cell)):
+            text = (
+                "The last line is called a total, but does not sum up the others, so it was kept. "
+                "If it is no row of data, name it in drop_rows."
+            )
+            return [warning("total-kept", text)]
+    return []
 
 
 def _raw_columns(grid: pa.Table, header: Header) -> list[RawColumn]:

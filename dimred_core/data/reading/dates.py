@@ -20,6 +20,12 @@ _SPELLED = re.compile(
 )
 _UNIT = "datetime64[us]"
 _RECENT_DAYS = (25_569, 54_789)  # 1970 to 2050
+_SERIAL_RANGES = {
+    "days": (15_000, 80_000),
+    "digits": (19_000_100, 21_001_232),
+    "s": (3e8, 4e9),
+    "ms": (3e11, 4e12),
+}
 _FEWEST_MONTHS = 4  # that many amounts all fall on the first of a month once in a million columns
 
 
@@ -73,14 +79,19 @@ def are_spreadsheet_days(name: str, values: np.ndarray, low: float, high: float)
 
 def dates_from_numbers(values: np.ndarray, low: float, high: float) -> np.ndarray | None:
     """For a column that is named as a date: spreadsheet days, 20250131, or Unix time."""
-    if 15_000 < low <= high < 80_000:
-        dates = pd.to_datetime(pd.Series(values), unit="D", origin="1899-12-30").dt.round("s")
-    elif (values % 1 > 0).any():
+    if not any(first < low <= high < last for first, last in _SERIAL_RANGES.values()):
         return None
-    elif 19_000_101 <= low <= high <= 21_001_231:
-        dates = pd.to_datetime(pd.Series(values), format="%Y%m%d", errors="coerce")
-    elif 3e8 < low <= high < 4e9 or 3e11 < low <= high < 4e12:
-        dates = pd.to_datetime(pd.Series(values), unit="s" if high < 4e9 else "ms")
-    else:
-        return None
-    return plain_dates(dates) if dates.count() == np.count_nonzero(~np.isnan(values)) else None
+    dates = serial_dates(values)
+    return dates if (np.isnan(dates) == np.isnan(values)).all() else None
+
+
+def serial_dates(values: np.ndarray) -> np.ndarray:
+    """In the form that most of the numbers have. Any other number is no date."""
+    fits = {form: (low < values) & (values < high) for form, (low, high) in _SERIAL_RANGES.items()}
+    form = max(fits, key=lambda form: np.count_nonzero(fits[form]))
+    numbers = pd.Series(values).where(fits[form] & ((values % 1 == 0) | (form == "days")))
+    if form == "days":
+        return plain_dates(pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s"))
+    if form == "digits":
+        return plain_dates(pd.to_datetime(numbers, format="%Y%m%d", errors="coerce"))
+    return plain_dates(pd.to_datetime(numbers, unit=form))

@@ -13,7 +13,8 @@ from dimred_core.data.reading import decoding, fields, limits
 from dimred_core.data.reading.body import blank_rows, body_cells, without_fillers
 from dimred_core.data.reading.dialect import Dialect, find_dialect
 from dimred_core.data.reading.header import is_value
-from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.numbers import means_missing, readings
+from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.reading.source import Cells, InputFile
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, warning
@@ -21,6 +22,7 @@ from dimred_core.work import fan_out, progress, threads, work_context
 
 _MOST_BLOCKS_AT_ONCE = 8
 _LONG_LINE_BYTES = 2**13
+_REMARK = re.compile(r"^[*#©(\[]|:(\s|$)")
 _NUMBERS = (pa.null(), pa.int64(), pa.float64())
 
 
@@ -55,27 +57,35 @@ def delimited_chunks(
 
     grids: list[pa.Table] = []
     short_lines: list[_ShortLines] = []
-    for block, parsed in _parsed(chain([first[dialect.offset :]], blocks), source.name, dialect):
+    is_first = True
+    for block, parsed in _parsed(
+        chain([first[dialect.offset :]], blocks), source.name, dialect, reading
+    ):
         progress(min(1, block.line / (lines + 1)), f"Reading {source.name}")
-        grid, skipped = without_fillers(parsed, dialect.header_row)
+        grid, skipped = without_fillers(parsed, dialect.header_row, reading)
         short_lines += [block.short_lines] if block.short_lines else []
         # A footer is only known at the end, so some rows are always held back to follow.
         if chunk_cells and len(grid) > 100 and sum(map(len, grids)) * dialect.width >= chunk_cells:
-            yield _cells(grids, dialect, reading, notes, is_last=False)
-            notes = []
+            yield _cells(grids, dialect, reading, notes, is_first, is_last=False)
+            notes, is_first = [], False
         grids.append(grid)
         notes += skipped
     del first, block, parsed, grid
     notes += _about(short_lines, source.name, dialect)
-    yield _cells(grids, dialect, reading, notes, is_last=True)
+    yield _cells(grids, dialect, reading, notes, is_first, is_last=True)
 
 
 def _cells(
-    grids: list[pa.Table], dialect: Dialect, reading: Reading, notes: list[Note], is_last: bool
+    grids: list[pa.Table],
+    dialect: Dialect,
+    reading: Reading,
+    notes: list[Note],
+    is_first: bool,
+    is_last: bool,
 ) -> Cells:
     grid = _joined(grids)
     grids.clear()
-    cells = body_cells(grid, dialect.header, reading, is_last)
+    cells = body_cells(grid, dialect.header, reading, is_first, is_last)
     return replace(
         cells, notes=notes + cells.notes, separator=dialect.separator, votes=dialect.votes
     )
@@ -110,6 +120,7 @@ class _Block:
     line: int
     name: str
     dialect: Dialect
+    reading: Reading
     short_lines: _ShortLines | None = None
 
     def grid(self) -> pa.Table:
@@ -124,7 +135,14 @@ class _Block:
             return grid
         limits.check_shape(self.name, len(uneven), self.dialect.width)
         rows = fields.fields_of(uneven, delimiter, self.name)
-        rows = [self._evened(row, record.text) for row, record in zip(rows, uneven, strict=True)]
+        usual = [
+            "" if cell is None else str(cell)
+            for row in grid[:1].to_pylist()
+            for cell in row.values()
+        ]
+        rows = [
+            self._evened(row, record.text, usual) for row, record in zip(rows, uneven, strict=True)
+        ]
         evened, _ = self._split(fields.joined(rows, delimiter), delimiter)
         places = [record.number - 1 for record in uneven]
         others = np.delete(np.arange(len(grid) + len(rows)), places)
@@ -137,11 +155,11 @@ class _Block:
             return fields.parse(text, delimiter, self.dialect.width)
         return grid, uneven
 
-    def _evened(self, row: list[str], record: str) -> list[str]:
+    def _evened(self, row: list[str], record: str, usual: list[str]) -> list[str]:
         """A record with too few or too many fields, as a row of the table's width."""
         width, separator = self.dialect.width, self.dialect.separator
         has_values = any(is_value(cell.strip()) for cell in row)
-        if not has_values and len(row) != width - 1:  # a remark, which may hold separators
+        if not has_values and len(row) != width - 1 and self._is_remark(row, usual):
             row = [separator.join(row).strip(separator + " ")]
         elif any(cell.strip() for cell in row[width:]):
             raise DimredError(
@@ -157,6 +175,18 @@ class _Block:
         is_comment = len(row) == 1 < width and row[0].startswith("#")
         return [""] * width if is_comment else row[:width] + [""] * (width - len(row))
 
+    def _is_remark(self, words: list[str], usual: list[str]) -> bool:
+        """Whether these fields are one text that holds separators. `usual` is a row of data."""
+        is_spaced = self.dialect.separator[0] == " "
+        if is_spaced or not self.reading.follows(Rule.WORDY_ROWS) or _REMARK.search(words[0]):
+            return True
+        # Prose has a space after each comma, but so do the rows of some files.
+        if not any(words[1:]) or (_are_spaced(words) and not _are_spaced(usual)):
+            return True
+        spare = max(0, len(words) - len(usual))  # They may belong to any field before.
+        numbered = (at for at, cell in enumerate(usual[: len(words)]) if readings(cell.strip()))
+        return any(not any(map(means_missing, words[at : at + spare + 1])) for at in numbered)
+
     def _find(self, record: str) -> re.Match[bytes]:
         whole_line = rb"(?<![^\r\n])%s(?![^\r\n])" % re.escape(record.encode())
         return next(re.finditer(whole_line, self.text))
@@ -165,13 +195,17 @@ class _Block:
         return self.line + decoding.count_lines(self.text[:offset])
 
 
+def _are_spaced(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:] if cell)
+
+
 def _parsed(
-    texts: Iterator[bytes], name: str, dialect: Dialect
+    texts: Iterator[bytes], name: str, dialect: Dialect, reading: Reading
 ) -> Iterator[tuple[_Block, pa.Table]]:
     line = dialect.first_line
     while some := list(islice(texts, min(2 * threads(), _MOST_BLOCKS_AT_ONCE))):
         *starts, line = accumulate(map(decoding.count_lines, some), initial=line)
-        blocks = [_Block(*pair, name, dialect) for pair in zip(some, starts, strict=True)]
+        blocks = [_Block(*pair, name, dialect, reading) for pair in zip(some, starts, strict=True)]
         with work_context(spreader=None, span=None):
             grids = fan_out(_Block.grid, blocks, text=f"Reading {name}")
         yield from zip(blocks, grids, strict=True)

@@ -56,6 +56,8 @@ def find_tally(typed: Sequence[Typed]) -> Long | None:
         return None
     if any(typed[at].series.isna().any() for at in labels):
         return None
+    if _combined([_codes(typed[at]) for at in labels]).max() + 1 < len(typed[0].values):
+        return None  # A pair that comes twice is of two cases, each with a weight.
     row, column = sorted(labels, key=lambda at: -typed[at].series.nunique())
     return Long((row,), column, counts[0])
 

@@ -1,6 +1,7 @@
 """What a column's name says about it."""
 
 import re
+from itertools import takewhile
 
 _CODED = {"zip", "zipcode", "postcode", "postal", "plz", "fips", "ssn"}
 _NUMBERING = {"no", "nr", "number", "num", "code", "key"}
@@ -27,6 +28,18 @@ _NOMINAL = re.compile(
     r"|label|class|cluster|category|species|digit"
 )
 _DATES = {"date", "datetime", "timestamp", "datum", "fecha"}
+_RELATING = {"to", "till", "until", "since", "from", "at", "as", "per", "by", "before", "after"}
+_SPANS = {
+    "valid",
+    "effective",
+    "active",
+    "period",
+    "contract",
+    "service",
+    "coverage",
+    "ship",
+    "use",
+}
 _YEARS = {"year", "yr", "fy", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "år", "rok"}
 _PERIODS = {"month", "week", "day", "quarter", "period", "time", "season", "wave", "cohort",
             "yearmonth", "yyyymm", "monat", "mois", "mes", "woche", "tag"}  # fmt: skip
@@ -92,8 +105,16 @@ def is_named_as_unit(name: str) -> bool:
     return bool(words & _UNITS) and words <= {*_UNITS, "name"}
 
 
-def is_named_as_date(name: str) -> bool:
+def mentions_a_date(name: str) -> bool:
     return not _DATES.isdisjoint(name_words(name))
+
+
+def is_named_as_date(name: str) -> bool:
+    """As in "order date" or "valid to date", but not "sales to date", which is an amount."""
+    before = list(takewhile(lambda word: word not in _DATES, name_words(name)))
+    subject = set(takewhile(lambda word: word not in _RELATING, before))
+    is_related = not _RELATING.isdisjoint(before)
+    return mentions_a_date(name) and (not is_related or subject <= _EVENTS | _QUALIFIERS | _SPANS)
 
 
 def is_named_as_time(name: str) -> bool:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from dimred_core.data.names import folded
 from dimred_core.data.reading.durations import DURATION, seconds_in
+from dimred_core.data.reading.magnitudes import SHORTENED, are_shortened, factor_of
 
 Text = Any  # an Arrow array of strings, chunked or not
 
@@ -48,6 +49,7 @@ _UNDETECTED = re.compile(
     r"< ?(l?lo[dq]|[mr]?dl|rl)|b[dq]l|blq|below (lo[dq]|detection.*)", re.IGNORECASE
 )
 _MINUSES = str.maketrans("−–‐‑", "----")
+_MOST_LEVELS_JUDGED = 20_000
 PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -116,6 +118,15 @@ def is_missing(cells: Text) -> np.ndarray:
     return np.array([means_missing(level) for level in levels], bool)[positions]
 
 
+def has_magnitudes(cells: Text) -> bool:
+    """Whether the letters after a column's numbers stand for thousands or millions."""
+    levels = pc.unique(cells)[:_MOST_LEVELS_JUDGED].to_pylist()
+    read = {level: found for level in levels if (found := readings(level))}
+    sizes = np.array([np.fmin(abs(point), abs(comma)) for point, comma, _ in read.values()])
+    is_money = any(re.search(_CURRENCY, level) for level in read)
+    return are_shortened(sizes, [unit for *_, unit in read.values()], is_money)
+
+
 def parse_numbers(cells: Text, mark: str, unit: str = "", bounds: bool = True) -> np.ndarray:
     """Every cell's value, or NaN. `mark` settles the cells that could be read in two ways."""
     if unit == DURATION:
@@ -134,7 +145,11 @@ def parse_numbers(cells: Text, mark: str, unit: str = "", bounds: bool = True) -
         ]
         both = np.array([pair[:2] for pair in read])[:, :: 1 if mark == "." else -1]
         found = np.where(np.isnan(both[:, 0]), both[:, 1], both[:, 0])
-        found[[own.lower() not in ("", "%", unit) for *_, own in read]] = np.nan  # 5k is not 5
+        if unit == SHORTENED:  # By way of text, since 1.1 * 1000 is not quite 1100.
+            scaled = found * [factor_of(own) for *_, own in read]
+            found = np.array([float(f"{x:.15g}") for x in scaled])
+        else:
+            found[[own.lower() not in ("", "%", unit) for *_, own in read]] = np.nan  # 5k is not 5
         # 42% among 0.38 and 0.45 is a share like them. Otherwise it is read as it is shown.
         if 0 < np.fmax.reduce(np.abs(values), initial=0) <= 1:
             found[[own == "%" for *_, own in read]] /= 100

@@ -14,9 +14,11 @@ import pandas as pd
 import pyarrow as pa
 
 from dimred_core.data.reading import decoding, limits
-from dimred_core.data.reading.objects import arrow_cells, frame_cells
-from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.source import Cells, InputFile
+from dimred_core.data.reading.objects import arrow_cells, frame_cells, text_cells
+from dimred_core.data.reading.options import Reading, Rule
+from dimred_core.data.reading.source import Cells, InputFile, RawColumn
+from dimred_core.data.reasons import Reason
+from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 
 Path = tuple[str, ...]
@@ -43,6 +45,11 @@ def read_json(source: InputFile, reading: Reading) -> Cells:
         limits.check_bytes(source.name, len(content), limits.WORKBOOK_BYTES)
         frame = _document_frame(next(_decoded([content], source.name)), source.name)
     cells = frame_cells(frame, source.name)
+    # pandas writes the rows' names as keys, or their positions if they have none.
+    is_named = frame.index.dtype.kind != "i" and list(frame.index) != [*map(str, range(len(frame)))]
+    if is_named and reading.follows(Rule.JSON_NAMES):
+        names = RawColumn("", text_cells(frame.index), role=Role.LABEL, reason=Reason.ROW_NAMES)
+        cells.columns.insert(0, names)
     cells.index = None
     return cells
 

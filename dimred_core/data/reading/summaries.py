@@ -22,6 +22,8 @@ _ROWS_AT_EACH_END = (
     5_000  # a table with such lines has one near an end, so the rest is not searched
 )
 _ROUNDING = 0.002
+_SUM_OF_ROUNDED = 0.02
+_NEAR_THE_MEAN = 0.25  # deviations: room for a weighted mean, and little for an ordinary row
 
 
 def without_summaries(grid: pa.Table, names: list[str]) -> tuple[pa.Table, list[Note]]:
@@ -35,6 +37,43 @@ def without_summaries(grid: pa.Table, names: list[str]) -> tuple[pa.Table, list[
         return grid, []
     text = f"Skipped {counted(len(labels), 'line')} of totals: {listing(dict.fromkeys(labels))}."
     return grid, [info("totals-skipped", f"{text} {to_undo(Rule.TOTALS)}")]
+
+
+def is_total_of(row: list[str], others: pa.Table, is_whole: bool) -> bool:
+    """Whether a line could sum up these rows, which unless `is_whole` are only the last of them."""
+    numbers = [at for at, cell in enumerate(row) if readings(cell)][:_COLUMNS_JUDGED]
+    found = np.array([_as_total(row[at], others[at], is_whole) for at in numbers]).reshape(-1, 2)
+    # Prices and shares do not add up: their total is an average, perhaps a weighted one.
+    return bool(2 * found[:, 0].sum() >= len(found) or found.any(axis=1).all())
+
+
+def _as_total(cell: str, column: pa.ChunkedArray, is_whole: bool) -> tuple[bool, bool]:
+    """Whether the cell could be the column's sum, and whether its average."""
+    is_sum = is_average = False
+    for mark in ".,":
+        is_text = pa.types.is_string(column.type)
+        values = (
+            parse_numbers(pc.utf8_trim_whitespace(column), mark) if is_text else column.to_numpy()
+        )
+        if not len(values := values[~np.isnan(values)]):
+            return True, True  # Nothing speaks against it.
+        stated = _stated(cell, mark)
+        total = values.sum()
+        # A list may leave out some of the rows that its total covers.
+        exceeds = (
+            stated > total >= values.max()
+            if is_whole
+            else not values.min() <= stated <= values.max()
+        )
+        is_sum |= bool(exceeds or abs(stated - total) <= _SUM_OF_ROUNDED * abs(total))
+        is_average |= bool(abs(stated - values.mean()) <= _NEAR_THE_MEAN * values.std())
+    return is_sum, is_average
+
+
+def _stated(cell: str, mark: str) -> float:
+    by_point, by_comma, _ = readings(cell) or (np.nan, np.nan, "")
+    first, second = (by_point, by_comma) if mark == "." else (by_comma, by_point)
+    return second if np.isnan(first) else first
 
 
 def _summary_rows(grid: pa.Table, at: int, names: list[str]) -> np.ndarray:

@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 
 from dimred_core.data.reading import dates
 from dimred_core.data.reading.durations import DURATION, are_durations, seconds_in
+from dimred_core.data.reading.magnitudes import SHORTENED, factor_of
 from dimred_core.data.reading.marks import Conventions, settle_mark
 from dimred_core.data.reading.naming import is_named_as_code
 from dimred_core.data.reading.numbers import (
     NO_TEXT,
     Text,
     distinct,
+    has_magnitudes,
     is_bound,
     is_missing,
     means_missing,
@@ -147,7 +149,7 @@ def with_one_spelling(typed: Typed, conventions: Conventions) -> Typed:
 def as_scores(column: Column, cells: Text, scores: Scores) -> Typed:
     values = score_words(cells, scores)
     typed = Typed(replace(column, kind="number", words=scores), values, cells)
-    return _with_stray_cells_reported(typed, "is not on its scale")
+    return with_stray_cells_reported(typed, "is not on its scale")
 
 
 def as_dates(column: Column, cells: Text, conventions: Conventions) -> Typed:
@@ -164,7 +166,7 @@ def as_dates(column: Column, cells: Text, conventions: Conventions) -> Typed:
     typed = Typed(column, dates.parse_dates(levels, first)[positions], cells)
     if np.isnan(typed.values).all():
         return as_text(column, cells)
-    return _with_stray_cells_reported(typed, "is not a date")
+    return with_stray_cells_reported(typed, "is not a date")
 
 
 def _as_durations(column: Column, cells: Text, levels: list[str]) -> Typed:
@@ -182,7 +184,7 @@ def as_numbers(column: Column, cells: Text, bounds: bool) -> Typed:
     if bounds:
         unplain = cells.filter(pc.match_substring_regex(cells, "^[<>≤≥bB]"))
         typed.bounds = sum(map(is_bound, unplain.to_pylist()))
-    return _with_stray_cells_reported(typed, "is not a number")
+    return with_stray_cells_reported(typed, "is not a number")
 
 
 def _as_numbers_if_so(
@@ -199,7 +201,12 @@ def _as_numbers_if_so(
     if column.doubt:
         return Typed(replace(column, kind="text"), cells, cells)
     units = Counter(read[2].lower() for level in levels if (read := readings(level)))
-    if (unit := max(units, key=units.__getitem__, default="")) not in ("", "%"):
+    may_be_short = conventions.follows(Rule.MAGNITUDES) and any(factor_of(x) > 1 for x in units)
+    if may_be_short and has_magnitudes(cells):
+        column = replace(column, unit=SHORTENED)
+        text = f"In {column.name}, K, M and the like were read as thousands and millions."
+        notes.append(info("magnitudes-read", f"{text} {to_undo(Rule.MAGNITUDES)}", column.name))
+    elif (unit := max(units, key=units.__getitem__, default="")) not in ("", "%"):
         column = replace(column, unit=unit)
         notes.append(
             info(
@@ -235,7 +242,7 @@ def _stray_cells(typed: Typed) -> Text:
     return unread.filter(~is_missing(unread))
 
 
-def _with_stray_cells_reported(typed: Typed, fault: str) -> Typed:
+def with_stray_cells_reported(typed: Typed, fault: str) -> Typed:
     if len(stray := _stray_cells(typed)):
         text = (
             f"{stray[0].as_py()[:40]!r} in {typed.column.name} {fault}. "

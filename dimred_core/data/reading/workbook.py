@@ -57,7 +57,9 @@ def read_workbook(source: InputFile, reading: Reading) -> Cells:
         raise DimredError(
             f"Sheet {name} has no rows of data. The sheets are {listing(sheets, 20)}."
         )
-    grid, skipped = without_fillers(text_grid(rows[header.start :], len(rows[0])), header.names)
+    grid, skipped = without_fillers(
+        text_grid(rows[header.start :], len(rows[0])), header.names, reading
+    )
     others = [other for other in sheets if other != name]
     used = info(
         "sheet-chosen", f"Read sheet {name}." + (f" Not read: {listing(others)}." if others else "")
