@@ -3,15 +3,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import impute, preprocessing
 
 import dimred_core as dr
-from dimred_core.data.loading import Reading, load_upload
+from dimred_core.data.loading import Reading, load, load_upload
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import prepare
 from dimred_core.data.steps.choices import with_roles
 from dimred_core.data.table import Role
+from dimred_core.errors import DimredError
 from tests.support import REFERENCE_DATA, expected
 
 
@@ -225,3 +226,30 @@ def test_a_filters_mistyped_value_is_named():
         for value in ("East", "north")
     }
     assert ["filter-value-absent" in found for found in codes.values()] == [True, False]
+
+
+def test_a_filter_compares_numbers_as_numbers_in_a_column_of_text():
+    ages = ["9", "18", "100", "teen", "25", "adult", "3"]
+    frame = pd.DataFrame({"age": ages, "band": ["<18", *["18-64"] * 6], "x": np.arange(7) ** 1.5})
+    table = load(frame)
+    assert prepare(table, Preparation(where="age >= 18")).rows.tolist() == [1, 2, 4]
+    assert prepare(table, Preparation(where="age >= a")).rows.tolist() == [3, 5]
+    for where in ("band >= 18", "age >= 2025-01-31"):
+        with pytest.raises(DimredError, match="holds text"):
+            prepare(table, Preparation(where=where))
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{"protected": "1"}, {"roles": "1=label"}, {"missing_codes": "9"}, {"missing_codes": "1=9"}],
+)
+def test_sparse_data_refuses_what_it_would_not_follow(choice):
+    with pytest.raises(DimredError, match="sparse"):
+        prepare(load(sparse.csr_array(np.eye(4))), Preparation(**choice))
+
+
+def test_keeping_all_codes_reaches_new_rows():
+    items = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (40, 3)), columns=list("abc"))
+    preparer = prepare(load(items), Preparation(keep_codes="all")).preparer
+    values, _ = preparer.apply(load(pd.DataFrame({"a": [99], "b": [2], "c": [3]})))
+    assert preparer.restore(values)[0] == pytest.approx([99, 2, 3])

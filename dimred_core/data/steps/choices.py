@@ -112,11 +112,19 @@ def with_roles(table: Table, preparation: Preparation, chosen: Mapping[str, Role
     )
 
 
+def with_roles_kept(table: Table, asked: Preparation, chosen: Mapping[str, Role]) -> Preparation:
+    """As `with_roles`, for the user's own choices. What is automatic stays so, and yields."""
+    preparation = with_roles(table, spelled_out(table, asked), chosen)
+    roles = resolve(table, preparation).roles
+    overruled = (f"{name}={role}" for name, role in chosen.items() if roles[name] is not role)
+    return replace(preparation, roles=tuple(dict.fromkeys((*preparation.roles, *overruled))))
+
+
 def spelled_out(table: Table, asked: Preparation) -> Preparation:
     """The same choices with exact names, and with each item of a list in an entry of its own."""
     names = Names([*table.by_name, *table.sparse_columns])
     keep_all = [entry.strip().lower() for entry in asked.keep_codes] == ["all"]
-    coded = tuple(column.name for column in table.columns if column.missing_codes)
+    coded = tuple(column.name for column in table.columns if column.missing_codes or column.is_item)
     return replace(
         asked,
         columns=names.many(asked.columns),

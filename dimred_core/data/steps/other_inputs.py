@@ -61,10 +61,7 @@ def prepare_sparse(
 ) -> Prepared:
     preparation = choices.preparation
     _refuse_changes(preparation, "sparse data", "winsorize", "categorical", "blank_cells")
-    if preparation.label in table.sparse_columns or preparation.target in table.sparse_columns:
-        raise DimredError(
-            "A column of a sparse matrix cannot be a label or a target. Leave it out."
-        )
+    _refuse_other_uses(preparation, table)
     logged = preparation.transform == "log"
     if preparation.transform == "power" or (logged and (table.sparse.data < 0).any()):
         raise DimredError("Sparse data takes only the log transform, and only with no negatives.")
@@ -126,6 +123,19 @@ def prepare_sparse(
 def _refuse_changes(preparation: Preparation, what: str, *settings: str) -> None:
     if asked := [name for name in settings if name in preparation.changed()]:
         raise DimredError(f"{listing(asked)} cannot be used with {what}. Leave that setting out.")
+
+
+def _refuse_other_uses(preparation: Preparation, table: Table) -> None:
+    """Only the columns beside a sparse matrix can have a role or a missing code."""
+    with_role = (entry.rpartition("=")[0] for entry in preparation.roles)
+    named = {preparation.label, preparation.target, *preparation.protected, *with_role}
+    if not named.isdisjoint(table.sparse_columns):
+        raise DimredError(
+            "A column of a sparse matrix cannot be a label or a target, or have any other role. "
+            "To leave it out, name it in exclude."
+        )
+    if any(entry.rpartition("=")[0] not in table.by_name for entry in preparation.missing_codes):
+        _refuse_changes(preparation, "sparse data", "missing_codes")
 
 
 def _only_scaling(names: tuple[str, ...], scale: np.ndarray, layout: tuple[str, ...]) -> Preparer:

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dimred_core.data.names import Names
+from dimred_core.data.reading.dates import is_date
+from dimred_core.data.reading.numbers import PLAIN, parse_numbers
 from dimred_core.errors import DimredError
 
 _COMPARISONS = {
@@ -16,6 +19,7 @@ _COMPARISONS = {
     "!=": operator.ne, "<>": operator.ne, "is not": operator.ne,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_ORDERING = ("<", "<=", ">", ">=")
 _QUOTED = r""""[^"]*"|`[^`]*`|(?<!\w)'[^']*'(?!\w)"""
 _SIGN = r"==|!=|<>|<=|>=|[=<>]|(?<=\s)(?:is\s+not|is|not\s+in|in)(?=[\s(\[])"
 _EXAMPLE = "Write conditions such as: age >= 18 and region in (North, South) and q1 is not missing"
@@ -67,17 +71,39 @@ def _test(column: pd.Series, sign: str, typed: str, absent: Absent) -> np.ndarra
         return present if sign == "is not" else ~present
     if not typed:
         raise DimredError(f"The row filter has nothing after {column.name} {sign}. {_EXAMPLE}")
+    if column.dtype == "str" and sign in _ORDERING:
+        column = _in_order(column, _unquoted(typed))
+        present = column.notna().to_numpy()
     comparable = column.str.casefold() if column.dtype == "str" else column
     is_list = sign.endswith("in")
     items = _split(re.sub(r"^[(\[](.*)[)\]]$", r"\1", typed), ",") if is_list else [typed]
     values = [_value(column, item) for item in items]
-    if column.dtype == "str" and sign not in ("<", "<=", ">", ">="):
+    if column.dtype == "str" and sign not in _ORDERING:
         unmatched = (_unquoted(x) for x in items if not (comparable == _value(column, x)).any())
         absent.setdefault(str(column.name), []).extend(unmatched)
     if is_list:
         inside = comparable.isin(values).to_numpy()
         return present & (inside if sign == "in" else ~inside)
     return present & _COMPARISONS[sign](comparable, values[0]).to_numpy(bool)
+
+
+def _in_order(column: pd.Series, limit: str) -> pd.Series:
+    """Text as it compares with this limit: by the alphabet only if that is no number or date."""
+    if not (re.fullmatch(PLAIN, limit) or is_date(limit)):
+        return column
+    read_as = column.attrs["read_as"]
+    if read_as.doubt:
+        raise DimredError(read_as.doubt)
+    cells = pa.array(column, pa.string())
+    values = parse_numbers(cells, read_as.decimal or ".", read_as.unit, bounds=False)
+    if is_date(limit) or 2 * np.count_nonzero(~np.isnan(values)) < column.count():
+        raise DimredError(
+            f"In the row filter, {column.name} holds text, which is neither above nor below "
+            f"{limit}. List the values to keep, as in: {column.name} in (a, b)"
+        )
+    numbers = pd.Series(values, name=column.name)
+    numbers.attrs = column.attrs
+    return numbers
 
 
 def _unquoted(typed: str) -> str:
@@ -87,7 +113,7 @@ def _unquoted(typed: str) -> str:
 
 def _value(column: pd.Series, typed: str) -> Any:
     text = _unquoted(typed)
-    words = {word.casefold(): number for word, number in column.attrs.get("words", ())}
+    words = {word.casefold(): number for word, number in column.attrs["read_as"].words}
     try:
         if column.dtype.kind == "M":
             return pd.Timestamp(np.datetime64(text))

@@ -38,7 +38,7 @@ def filtered(
 
     def cells(name: str) -> pd.Series:
         column = (cells_of(name) if cells_of else table.frame[name]).copy(deep=False)
-        column.attrs = {"words": table.by_name[name].words}
+        column.attrs = {"read_as": table.by_name[name]}
         absent.setdefault(name, [])
         return column
 
