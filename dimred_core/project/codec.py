@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dimred_core.project.row_labels import plain_label, plain_labels, put_together, taken_apart
 from dimred_core.project.schema import build, class_of
 from dimred_core.stored import tag_of
 
@@ -41,7 +42,10 @@ class Encoder:
                 return {"$objects": self.encode(value.tolist())}
             return {"$array": self._member(value, "npy", lambda: _npy(value))}
         if isinstance(value, pd.Index):
-            return {"$index": self.encode(value.to_numpy()), "name": self.encode(value.name)}
+            if parts := taken_apart(value):
+                return {"$labels": self.encode([*parts, plain_label(tuple(value.names))])}
+            name = self.encode(plain_label(value.name))
+            return {"$index": self.encode(plain_labels(value)), "name": name}
         if isinstance(value, pd.DataFrame):
             cells = [column.to_numpy() for _, column in value.items()]
             return {"$frame": self.encode([value.index, value.columns, cells])}
@@ -83,9 +87,12 @@ def decode(node: Any, member: Callable[[str], bytes]) -> Any:
             case {"$array": name}:
                 return np.lib.format.read_array(BytesIO(member(name)), allow_pickle=False)
             case {"$objects": items}:
-                return np.array(walk(items), dtype=object)
+                return np.fromiter(walk(items), object, len(items))  # A tuple is one item.
             case {"$index": cells, "name": name}:
-                return pd.Index(walk(cells), name=walk(name))
+                return pd.Index(walk(cells), name=walk(name), tupleize_cols=False)
+            case {"$labels": stored_parts}:
+                kind, parts, names = walk(stored_parts)
+                return put_together(kind, parts).set_names(list(names))
             case {"$frame": parts}:
                 index, columns, cells = walk(parts)
                 return pd.DataFrame(dict(enumerate(cells)), index=index).set_axis(columns, axis=1)

@@ -4,7 +4,7 @@ from dimred_core.analyses.prediction.settings import PredictionChoices
 from dimred_core.data.dependence import RowSettings
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.steps.choices import resolve, with_roles
+from dimred_core.data.steps.choices import resolve, with_roles_kept
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.project.recipe import Recipe
@@ -32,7 +32,7 @@ def following_the_target(old: Recipe, new: Recipe, table: Table) -> Recipe:
         return new
     new = new.choose(RowSettings, **freed).choose(PredictionChoices, plus_columns=plus)
     if was and now.roles[was] is Role.INPUT:  # One outcome would give the other away.
-        kept_out = with_roles(table, now.preparation, {was: Role.LABEL})
+        kept_out = with_roles_kept(table, new[Preparation], {was: Role.LABEL})
         new = new.choose(Preparation, **kept_out.as_dict())
     if (weight := new[Preparation].weight) and names.find(weight) == target:
         new = new.choose(Preparation, weight=None)

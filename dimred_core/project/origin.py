@@ -37,9 +37,7 @@ class Origin:
         is_sample = self._path is not None and self._path.startswith("sample:")
         if self._path and (is_sample or (self._stamp and self._stamp == self._file_stamp())):
             return replace(project, source=source_at(self._path))
-        source, reading = source_of_table(table)
-        recipe = project.recipe.choose(Reading, **reading.as_dict())
-        return replace(project, source=source, recipe=recipe)
+        return replace(project, source=source_of_table(table, project.recipe[Reading]))
 
     def _file_stamp(self) -> tuple[Path, int, int] | None:
         if self._path is None or not (path := Path(self._path).expanduser()).is_file():

@@ -9,7 +9,7 @@ from dimred_core.analyses.drift import Baseline
 from dimred_core.analyses.drift.analysis import Placement
 from dimred_core.analyses.names import axis_signatures, names_for
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.steps.choices import resolve, with_roles
+from dimred_core.data.steps.choices import resolve, with_roles_kept
 from dimred_core.data.table import Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.methods.base import Model
@@ -134,5 +134,5 @@ class Project:
                 kept[name] = Role(str(then))
         if not kept:
             return self.recipe
-        preparation = with_roles(table, choices.preparation, dict(sorted(kept.items())))
+        preparation = with_roles_kept(table, self.recipe[Preparation], dict(sorted(kept.items())))
         return self.recipe.choose(Preparation, **preparation.as_dict())

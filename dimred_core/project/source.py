@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 
 from dimred_core.cache import digest, stage
-from dimred_core.data.input_kinds import InputKind, guess_kind
 from dimred_core.data.loading import Reading, load, load_upload
 from dimred_core.data.samples import find_sample
-from dimred_core.data.table import Role, Table
+from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
+from dimred_core.project.saved_table import SavedTable, restored_table, saved_table
 from dimred_core.stored import stored
 
 _SAMPLE = "sample:"
@@ -23,10 +22,11 @@ class Source:
 
     name: str
     content: bytes | None = None  # None for a sample
+    table: SavedTable | None = None  # if `content` is the cells of a table that was in memory
 
     @cached_property
     def cache_key(self) -> str:
-        return digest(self.name, self.content)
+        return digest(self.name, self.content, self.table)
 
     @property
     def as_argument(self) -> str:
@@ -37,7 +37,9 @@ class Source:
 @stage
 def read_source(source: Source, reading: Reading) -> Table:
     if source.content is None:
-        return load(source.as_argument)
+        return load(source.as_argument, **reading.changed())
+    if source.table is not None:
+        return restored_table(source.content, source.table, reading)
     return load_upload(source.content, source.name, reading)
 
 
@@ -50,18 +52,7 @@ def source_at(file: str) -> Source:
     return Source(path.name, path.read_bytes())
 
 
-def source_of_table(table: Table) -> tuple[Source, Reading]:
-    """For data that is in no single file: its cells, and how to read them back."""
-    buffer = BytesIO()
-    if table.sparse is not None:
-        from scipy.sparse import save_npz
-
-        save_npz(buffer, table.sparse)
-        return Source(f"{table.name}.npz", buffer.getvalue()), Reading(input=table.stated or None)
-    table.frame.to_parquet(buffer, index=False)
-    # A cross-table may be known only by the index, which is not saved.
-    numbers = tuple(x.name for x in table.columns if x.role is Role.INPUT and x.kind == "number")
-    is_crossed = guess_kind(table, numbers).kind is InputKind.CROSS_TABLE
-    held = table.matrix or table.stated or ("counts" if is_crossed else None)
-    reading = Reading(input=held, n=table.observations)
-    return Source(f"{table.name}.parquet", buffer.getvalue()), reading
+def source_of_table(table: Table, reading: Reading) -> Source:
+    """For data that is in no single file."""
+    suffix = "parquet" if table.sparse is None else "npz"
+    return Source(f"{table.name}.{suffix}", *saved_table(table, reading))

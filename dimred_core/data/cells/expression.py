@@ -44,6 +44,7 @@ class GeneAxes:
         return shared.scores(expression.values[:, found[has]]), absent
 
 
+@stored("expression")
 @dataclass(frozen=True, eq=False)
 class Expression:
     values: Any  # CSR, cells by genes: the log of each cell's counts, brought to one total
