@@ -55,6 +55,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def level_name(value: object) -> str:
     """A category's value in full, so that no two share a name: 20240101, and not 2.02401e+07."""
     return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")

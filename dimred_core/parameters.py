@@ -80,7 +80,7 @@ class Parameter:
 
 
 def setting(default: Any, *, label: str, help: str, **limits: Any) -> Any:
-    """Declare a field. `limits` are `Parameter`'s low, high, slider, choices and marks."""
+    """Declare a field. `limits` are `Parameter`'s optional fields, such as low and choices."""
     return field(default=default, metadata={"label": label, "help": help, **limits})
 
 

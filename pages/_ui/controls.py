@@ -49,7 +49,6 @@ def form(
     cls: type[S],
     only: Sequence[str] | None = None,
     *,
-    without: Sequence[str] = (),
     most: Mapping[str, float] | None = None,
     options: Mapping[str, Sequence[str]] | None = None,
 ) -> S:
@@ -59,7 +58,7 @@ def form(
     can take, such as column names. With `only` left out, advanced fields are folded away.
     """
     current = state.study().settings(cls)
-    parameters = {name: one for name, one in cls.parameters().items() if name not in without}
+    parameters = cls.parameters()
 
     def draw(name: str) -> None:
         limit, listed = (most or {}).get(name), (options or {}).get(name)

@@ -1,6 +1,7 @@
 """The open project: what pages read their choices from, and write them to.
 
-Each change is made to the project as it then is, and saved at once. Looking saves nothing.
+Each change, of the recipe or the view, is made to the project as it then is, and saved at once.
+Drawing a page changes neither.
 """
 
 import os

@@ -26,7 +26,6 @@ from dimred_core.methods.orientation import matched_axes
 class Suggestion:
     members: tuple[tuple[str, ...], ...]  # each exploratory factor's items; none if too few
     unused: tuple[str, ...]
-    explored_rows: int
     held_out: np.ndarray | None  # positions in the table of rows that had no say in the model
 
     def model(self, names: Sequence[str]) -> str:
@@ -60,7 +59,7 @@ def suggest_model(prepared: Prepared, settings: EfaSettings, split: bool = True)
         raise DimredError("No factor has two items that load on it, so there is no model to test.")
     used = {item for items in members for item in items}
     unused = tuple(column for column in prepared.columns if column not in used)
-    return Suggestion(members, unused, len(explored.rows), held_out)
+    return Suggestion(members, unused, held_out)
 
 
 def halves(prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -3,11 +3,11 @@
 import plotly.graph_objects as go
 
 from dimred_core.analyses.correlates.contrast import KnownTarget
-from dimred_core.analyses.correlates.findings import upper_first
 from dimred_core.analyses.correlates.ranking import Ranking
 from dimred_core.data.short_names import short_names
 from dimred_core.figures.axes import shortened
 from dimred_core.figures.style import ACCENT, MUTED, Chart, new_figure, plain
+from dimred_core.notes import upper_first
 
 _MOST_DRAWN = 6
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dimred_core.analyses.correlates.contrast import KnownTarget
 from dimred_core.analyses.correlates.ranking import Correlate, Ranking
-from dimred_core.notes import Finding, listing
+from dimred_core.notes import Finding, listing, upper_first
 
 _MOST_NAMED = 3
 _WEAK = 0.1  # Cohen's small effect
@@ -55,10 +55,6 @@ def correlates_table(ranking: Ranking, target: KnownTarget) -> pd.DataFrame:
     ]
     ends = [f"{end}{part}" for end in ("Highest", "Lowest") for part in (" where", "", " rows")]
     return pd.DataFrame(lines, columns=["Column", "Strength", "Figure", *ends])
-
-
-def upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _leading(ranking: Ranking, target: KnownTarget) -> str:

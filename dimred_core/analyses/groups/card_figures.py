@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dimred_core.analyses.correlates.findings import upper_first
 from dimred_core.data.sampling import sample_rows
 from dimred_core.figures.axes import line_for_each, shortened
 from dimred_core.figures.coloring import Coloring
 from dimred_core.figures.named import SHARES, shaded_grid
 from dimred_core.figures.scatter import Panel, map_chart
 from dimred_core.figures.style import Chart, category_marker, plain
+from dimred_core.notes import upper_first
 
 if TYPE_CHECKING:
     from dimred_core.analyses.groups.outcome import GroupOutcomes

@@ -7,10 +7,9 @@ import numpy as np
 
 from dimred_core.analyses.cards import Statistic
 from dimred_core.analyses.correlates.contrast import FALSE_ALARMS, Contrast, contrast
-from dimred_core.analyses.correlates.findings import upper_first
 from dimred_core.data.identity import identifying_columns
 from dimred_core.errors import DimredError
-from dimred_core.notes import Finding, percent
+from dimred_core.notes import Finding, percent, upper_first
 
 if TYPE_CHECKING:
     from dimred_core.analyses.groups.analysis import Grouping

@@ -17,7 +17,7 @@ from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import may_describe
 from dimred_core.data.sampling import sample_rows
 from dimred_core.data.short_names import short_names
-from dimred_core.notes import amount, level_name
+from dimred_core.notes import amount, level_name, upper_first
 
 _ROWS_A_GROUP = 500
 _MOST_COLUMNS, _MOST_MARKERS = 10, 20
@@ -238,8 +238,7 @@ def _names(traits: list[list[str]]) -> tuple[str, ...]:
         others = [other for other in traits if other is not own]
         while count < len(own) and any(set(own[:count]) <= set(x[:count]) for x in others):
             count += 1
-        name = ", ".join(own[:count])
-        names.append(name[:1].upper() + name[1:])
+        names.append(upper_first(", ".join(own[:count])))
     return tuple(names)
 
 

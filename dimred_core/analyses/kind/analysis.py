@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
-from dimred_core.analyses.correspondence.taken_as import inputs_finding
 from dimred_core.analyses.kind import findings as words
+from dimred_core.analyses.kind.taken_as import inputs_finding
 from dimred_core.analyses.kind.weighting import weighting_finding, weighting_summary
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
 from dimred_core.data.input_kinds import AUTOMATIC, kind_of

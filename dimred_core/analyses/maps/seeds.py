@@ -20,8 +20,8 @@ _MOST_ROWS_COMPARED = 20_000
 
 @dataclass(frozen=True, eq=False)
 class SeedRuns:
-    results: tuple[Result, ...]  # the first is the map for the settings as given
-    aligned: tuple[np.ndarray, ...]  # each turned, mirrored and scaled to lie on the first
+    # The map for the settings as given, then the others, turned, mirrored and scaled to lie on it.
+    aligned: tuple[np.ndarray, ...]
     seeds: tuple[int, ...]
     neighbors_agree: float | None  # share of map neighbours that two seeds have in common
     neighbors_by_chance: float
@@ -54,7 +54,7 @@ def across_seeds(prepared: Prepared, method: str, settings: Settings, count: int
         _fit_seed, seeds[1:], prepared, method, settings, text="Trying other seeds", preview=panels
     )
     maps = panels(dict(enumerate(others)))
-    return SeedRuns((first, *others), maps, seeds, *_agreement(maps))
+    return SeedRuns(maps, seeds, *_agreement(maps))
 
 
 def _fit_seed(seed: int, prepared: Prepared, method: str, settings: Any) -> Result:

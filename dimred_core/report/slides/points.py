@@ -65,7 +65,6 @@ def add_points(slide: Any, box: Box, plot: Plot) -> Any:
             points.add_data_point(x, y)
     frame = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *box.emu, data)
     chart = frame.chart
-    # Words were kept apart at the figure's own scale, so they shrink as much as the data does.
     for drawn, one in zip(chart.plots[0].series, series, strict=True):
         style_line(drawn, one)
         _label(drawn, one, points_a_pixel)

@@ -10,7 +10,7 @@ from dimred_core import DimredError, load
 from dimred_core.analyses.confirmation.choice import ModelSource, choose_model
 from dimred_core.analyses.confirmation.confirmation import confirm
 from dimred_core.analyses.confirmation.settings import CfaSettings
-from dimred_core.analyses.confirmation.suggestion import scales_by_name, suggest_model
+from dimred_core.analyses.confirmation.suggestion import halves, scales_by_name, suggest_model
 from dimred_core.methods.efa import EfaSettings
 from dimred_core.methods.fitting import fit_method
 from tests.analyses.confirmation.support import PUPILS, fitted, prepared
@@ -114,7 +114,9 @@ def test_a_reverse_keyed_marker_is_pointed_out():
 def test_a_suggested_model_is_tested_on_rows_that_had_no_say():
     data = prepared("sample:survey")
     suggestion = suggest_model(data, EfaSettings())
-    assert (suggestion.explored_rows, len(suggestion.held_out)) == (600, 600)
+    explored = halves(data, EfaSettings().seed)[0]
+    assert (len(explored), len(suggestion.held_out)) == (600, 600)
+    assert not np.isin(suggestion.held_out, explored).any()
     whole = pd.DataFrame(fit_method(data, "efa", EfaSettings()).model.loadings, data.columns)
     for factor, items in enumerate(suggestion.members):
         assert set(items) == set(whole.index[whole[factor].abs() > 0.3])

@@ -87,10 +87,11 @@ def test_aligning_undoes_a_turn_a_mirror_and_a_scale():
 
 def test_seeds_really_differ_on_noise_and_agree_on_a_plane():
     rng = np.random.default_rng(5)
-    noise, plane = (
-        across_seeds(fitted(rng.normal(size=(400, width)))[0], "tsne", TsneSettings(seed=3), 3)
-        for width in (30, 2)
-    )
-    assert [result.settings.seed for result in noise.results] == [3, 4, 5]
+    tables = [fitted(rng.normal(size=(400, width)))[0] for width in (30, 2)]
+    noise, plane = (across_seeds(table, "tsne", TsneSettings(seed=3), 3) for table in tables)
+    assert noise.seeds == (3, 4, 5)
+    for seed, points in zip(noise.seeds, noise.aligned, strict=True):
+        own = fit_method(tables[0], "tsne", TsneSettings(seed=seed)).points
+        assert align(own, points)[1] == pytest.approx(1)
     assert noise.layout_agrees < 0.5
     assert noise.neighbors_by_chance < noise.neighbors_agree < 0.5 < plane.neighbors_agree
