@@ -22,7 +22,7 @@ _INPUTS = 100  # wider tables enter as this many principal components
 _BATCH, _STEPS_IN_ROUND, _PATIENCE = 128, 50, 15
 _LINEAR = 0.3  # a spread at which tanh is still nearly straight
 
-Layer = tuple[np.ndarray, np.ndarray]  # weights, biases
+NetworkLayer = tuple[np.ndarray, np.ndarray]  # weights, biases
 
 
 @stored("autoencoder")
@@ -54,7 +54,7 @@ class AutoencoderSettings(Settings):
 class AutoencoderModel(Model):
     axes: PcaModel  # the network's inputs and outputs are scores on these, over `unit`
     unit: float
-    layers: tuple[Layer, ...]  # two that encode and two that decode, with tanh between
+    layers: tuple[NetworkLayer, ...]  # two that encode and two that decode, with tanh between
     losses: np.ndarray  # after each round, on the training rows and on the checking rows
     held_out: np.ndarray  # error of the network and of PCA, and the difference's standard error
 
@@ -89,13 +89,13 @@ class AutoencoderModel(Model):
         )
 
 
-def _through(layers: tuple[Layer, ...], signal: np.ndarray) -> np.ndarray:
+def _through(layers: tuple[NetworkLayer, ...], signal: np.ndarray) -> np.ndarray:
     for weights, biases in layers[:-1]:
         signal = np.tanh(signal @ weights + biases)
     return signal @ layers[-1][0] + layers[-1][1]
 
 
-def _layers_like_pca(inputs: np.ndarray, settings: AutoencoderSettings) -> tuple[Layer, ...]:
+def _layers_like_pca(inputs: np.ndarray, settings: AutoencoderSettings) -> tuple[NetworkLayer, ...]:
     """k units pass the leading components through. The others start curved but unheard."""
     rng, k, width = np.random.default_rng(settings.seed), settings.k, inputs.shape[1]
     units, gain = k + settings.hidden, _LINEAR / inputs[:, :k].std(axis=0)
@@ -113,11 +113,11 @@ def _layers_like_pca(inputs: np.ndarray, settings: AutoencoderSettings) -> tuple
 
 def _trained(
     training: np.ndarray, checking: np.ndarray, settings: AutoencoderSettings
-) -> tuple[tuple[Layer, ...], np.ndarray]:
+) -> tuple[tuple[NetworkLayer, ...], np.ndarray]:
     """The best layers, and each round's squared error for a training row and a checking row."""
     from sklearn.neural_network import MLPRegressor
 
-    def errors(layers: tuple[Layer, ...]) -> list[float]:
+    def errors(layers: tuple[NetworkLayer, ...]) -> list[float]:
         samples = (training[:2_000], checking)
         return [np.sum((_through(layers, rows) - rows) ** 2) / len(rows) for rows in samples]
 

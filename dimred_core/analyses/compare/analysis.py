@@ -10,7 +10,7 @@ from dimred_core.analyses.base import Analysis, Drawing, once
 from dimred_core.analyses.compare import findings as words
 from dimred_core.analyses.compare import trials
 from dimred_core.analyses.compare.pictures import Comparison, Picture, compare
-from dimred_core.analyses.compare.recommendation import Recommendation, recommend
+from dimred_core.analyses.compare.recommendation import BestSetting, recommend
 from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.analyses.method_choice import method_setting
 from dimred_core.data.preparation import Preparation
@@ -137,7 +137,7 @@ class Compare(Analysis):
         return self.run(compare, self.prepared, groups, tried, text="Drawing each map")
 
     @property
-    def best(self) -> Recommendation | None:
+    def best(self) -> BestSetting | None:
         """The setting to use, of a sweep."""
         return recommend(self.comparison) if self.settings.vary == "setting" else None
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from dimred_core.analyses.compare.pictures import Comparison, Picture
-from dimred_core.analyses.compare.recommendation import Recommendation
+from dimred_core.analyses.compare.recommendation import BestSetting
 from dimred_core.analyses.compare.trials import setting_title
 from dimred_core.analyses.groups.matching import SAME_GROUP
 from dimred_core.notes import Finding, counted, listing
@@ -94,7 +94,7 @@ def _all_of(count: int) -> str:
 
 
 def sweep_finding(
-    comparison: Comparison, best: Recommendation | None, swept: Sequence[str]
+    comparison: Comparison, best: BestSetting | None, swept: Sequence[str]
 ) -> Finding:
     if best is None:
         return Finding(

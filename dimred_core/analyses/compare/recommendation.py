@@ -9,13 +9,13 @@ NEAR_TIE = 0.02  # a difference in a score that nobody would see
 
 
 @dataclass(frozen=True, eq=False)
-class Recommendation:
+class BestSetting:
     outcome: Picture
     fidelity: Fidelity
     keeps_most: bool  # neighbours, of the settings that show as many groups
 
 
-def recommend(comparison: Comparison) -> Recommendation | None:
+def recommend(comparison: Comparison) -> BestSetting | None:
     """The real groups come first, then neighbours; large distances settle a near tie."""
     scored = [(one, one.fidelity) for one in comparison.outcomes if one.fidelity]
     if not scored:
@@ -27,4 +27,4 @@ def recommend(comparison: Comparison) -> Recommendation | None:
     farthest = max(scores.distances_kept for _, scores in close)
     finalists = [pair for pair in close if pair[1].distances_kept >= farthest - NEAR_TIE]
     outcome, scores = max(finalists, key=lambda pair: pair[1].neighbors_kept)
-    return Recommendation(outcome, scores, keeps_most=scores.neighbors_kept == most)
+    return BestSetting(outcome, scores, keeps_most=scores.neighbors_kept == most)

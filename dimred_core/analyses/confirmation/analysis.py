@@ -10,12 +10,12 @@ from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.confirmation import findings as words
 from dimred_core.analyses.confirmation import invariance_findings as group_words
 from dimred_core.analyses.confirmation import lavaan
-from dimred_core.analyses.confirmation.choice import Chosen, ModelSource, choose_model
+from dimred_core.analyses.confirmation.choice import ChosenModel, ModelSource, choose_model
 from dimred_core.analyses.confirmation.confirmation import Confirmation, confirm
 from dimred_core.analyses.confirmation.design import for_design
 from dimred_core.analyses.confirmation.invariance import Invariance, check_invariance
 from dimred_core.analyses.confirmation.paper import confirmatory_paper
-from dimred_core.analyses.confirmation.recommendation import Recommendation, recommend
+from dimred_core.analyses.confirmation.recommendation import EstimatorAdvice, recommend
 from dimred_core.analyses.confirmation.sample import for_items, grouping_columns
 from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.analyses.confirmation.syntax import parse_model
@@ -85,11 +85,11 @@ class ModelTest(Analysis):
 
     @property
     @once
-    def chosen(self) -> Chosen:
+    def chosen(self) -> ChosenModel:
         """The model, and the rows that may fairly test it."""
         source, factors = self.source, self.study.factors
         if source.model_from == "typed" and not source.held_out:
-            return Chosen(self.settings, None, "theory")
+            return ChosenModel(self.settings, None, "theory")
         names = tuple(factors.names) if self.is_explored else ()
         question = (factors.prepared, source, self.settings, factors.settings, names)
         return self.run(choose_model, *question, text="Modelling")
@@ -122,7 +122,7 @@ class ModelTest(Analysis):
 
     @property
     @once
-    def recommendation(self) -> Recommendation | None:
+    def recommendation(self) -> EstimatorAdvice | None:
         """A sounder estimator than the chosen one, if the items or their gaps call for one."""
         if self.study.own_table.matrix:
             return None

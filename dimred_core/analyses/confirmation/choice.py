@@ -46,7 +46,7 @@ class ModelSource(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Chosen:
+class ChosenModel:
     settings: CfaSettings
     within: np.ndarray | None  # the rows to test on, if not all
     origin: Origin
@@ -60,7 +60,7 @@ def choose_model(
     settings: CfaSettings,
     explored: EfaSettings,
     names: tuple[str, ...] = (),
-) -> Chosen:
+) -> ChosenModel:
     """`settings.model` is the typed model, and `names` are those of the explored factors."""
     if choice.model_from in (None, "explored"):
         found = suggest_model(prepared, explored, choice.split)
@@ -68,7 +68,7 @@ def choose_model(
         unused = info(
             "items-unused", f"In no factor, and so not in the model: {listing(found.unused)}."
         )
-        return Chosen(
+        return ChosenModel(
             replace(settings, model=model),
             found.held_out,
             "same rows" if found.held_out is None else "other rows",
@@ -79,5 +79,5 @@ def choose_model(
         model = write_model(scales_by_name(prepared)) if by_name else str(choice.assigned)
         settings = replace(settings, model=model)
     if choice.held_out and not prepared.matrix:
-        return Chosen(settings, halves(prepared, explored.seed)[1], "other rows")
-    return Chosen(settings, None, "theory")
+        return ChosenModel(settings, halves(prepared, explored.seed)[1], "other rows")
+    return ChosenModel(settings, None, "theory")

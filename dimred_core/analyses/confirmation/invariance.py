@@ -32,7 +32,7 @@ Verdict = Literal["baseline", "holds", "fails", "not reached"]
 
 
 @dataclass(frozen=True)
-class Step:
+class InvarianceStep:
     """One model of the sequence, against the looser one before it."""
 
     name: str  # "scalar", or "partial scalar"
@@ -50,7 +50,7 @@ class Invariance:
     model: str  # with the lines that its structure adds
     identification: str  # as used, which for a plain model is always by variance
     answers: Answers
-    steps: tuple[Step, ...]
+    steps: tuple[InvarianceStep, ...]
     layouts: dict[str, Layout]  # of each step
     breaks: tuple[Break, ...]
     outcomes: dict[str, str]  # by level: "holds", "partial", "fails", "not reached" or "untestable"
@@ -151,7 +151,7 @@ class _Ladder:
     def __init__(self, constraints: Constraints, configural: Inference) -> None:
         self.constraints, self.models = constraints, {"configural": configural}
         fit = fit_indices(configural)
-        first = Step("configural", fit, "fails" if fit.falls_short else "baseline")
+        first = InvarianceStep("configural", fit, "fails" if fit.falls_short else "baseline")
         self.steps = {"configural": first}
         self.outcomes = dict.fromkeys(constraints.levels, "not reached")
         self.breaks: list[Break] = []
@@ -190,7 +190,7 @@ class _Ladder:
         difference = fitted.against(self.models[against])
         changes = fit.cfi - looser.cfi, fit.rmsea - looser.rmsea
         self.models[name] = fitted
-        self.steps[name] = Step(name, fit, verdict, against, difference, *changes)
+        self.steps[name] = InvarianceStep(name, fit, verdict, against, difference, *changes)
         return name
 
     def factor_means(

@@ -19,7 +19,7 @@ _KURTOSIS_Z = 3.0  # of Mardia's test
 
 
 @dataclass(frozen=True)
-class Recommendation:
+class EstimatorAdvice:
     estimator: str
     keep_gaps: bool
     reason: str
@@ -49,7 +49,7 @@ class Recommendation:
 @stage
 def recommend(
     prepared: Prepared, items: tuple[str, ...], within: np.ndarray | None = None
-) -> Recommendation:
+) -> EstimatorAdvice:
     answers = whole_answers(prepared, items, within, keep_gaps=True)
     values, incomplete = answers.groups[""], answers.incomplete
     counts = [len(np.unique(column[~np.isnan(column)])) for column in values.T]
@@ -68,9 +68,9 @@ def recommend(
     else:
         estimator, reason = "mlr", "The items are continuous, but not shown to be normal"
     if not (incomplete and is_small):
-        return Recommendation(estimator, False, f"{reason}.", as_sound)
+        return EstimatorAdvice(estimator, False, f"{reason}.", as_sound)
     gaps = f"{incomplete:,} of {counted(len(values), 'row')} {'has' if incomplete == 1 else 'have'}"
-    return Recommendation(estimator, True, f"{reason}, and {gaps} a gap.", as_sound)
+    return EstimatorAdvice(estimator, True, f"{reason}, and {gaps} a gap.", as_sound)
 
 
 def _is_normal(values: np.ndarray) -> bool:

@@ -15,17 +15,17 @@ from dimred_core.methods.pca import principal_axes
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class ModelInputs:
     train: Any
     test: Any
 
-    def first(self, k: int) -> "Features":
-        return Features(self.train[:, :k], self.test[:, :k])
+    def first(self, k: int) -> "ModelInputs":
+        return ModelInputs(self.train[:, :k], self.test[:, :k])
 
-    def beside(self, other: "Features | None") -> "Features":
+    def beside(self, other: "ModelInputs | None") -> "ModelInputs":
         if other is None:
             return self
-        return Features(np.hstack([self.train, other.train]), np.hstack([self.test, other.test]))
+        return ModelInputs(np.hstack([self.train, other.train]), np.hstack([self.test, other.test]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +34,15 @@ class Scored:
     fitted: np.ndarray | None = None  # a linear model's output on the training rows
 
 
-def rotated(features: Features) -> tuple[Features, np.ndarray]:
+def rotated(features: ModelInputs) -> tuple[ModelInputs, np.ndarray]:
     """The training rows' components that have any variance, and the weights that make them."""
     model = principal_axes(features.train)
     model = model.first(model.rank)
-    return Features(model.place(features.train), model.place(features.test)), model.weights
+    return ModelInputs(model.place(features.train), model.place(features.test)), model.weights
 
 
 def nested_trials(
-    components: Features, train: Target, test: Target, sizes: Sequence[int]
+    components: ModelInputs, train: Target, test: Target, sizes: Sequence[int]
 ) -> Iterator[Scored]:
     """A linear model on the first k components, for each k in `sizes`."""
     for intercept, weights in linear_path(components.train, train, sizes):
@@ -51,12 +51,12 @@ def nested_trials(
         yield Scored(score(predicted, train, test), used.train @ weights)
 
 
-def trial(predictor: str, features: Features, train: Target, test: Target) -> Scored:
+def trial(predictor: str, features: ModelInputs, train: Target, test: Target) -> Scored:
     dense = isinstance(features.train, np.ndarray)
     if predictor == "linear" and dense:
         deviations = features.train.std(axis=0)
         scale = np.where(deviations > 1e-9 * deviations.max(), deviations, np.inf)
-        components, _ = rotated(Features(features.train / scale, features.test / scale))
+        components, _ = rotated(ModelInputs(features.train / scale, features.test / scale))
         return next(nested_trials(components, train, test, [components.train.shape[1]]))
     if predictor == "boosted" and not dense:
         raise DimredError("Boosted trees cannot use a sparse matrix. Choose the linear model.")

@@ -8,7 +8,7 @@ import numpy as np
 from dimred_core import work
 from dimred_core.analyses.prediction.folds import Fold
 from dimred_core.analyses.prediction.models import (
-    Features,
+    ModelInputs,
     Scored,
     nested_trials,
     rotated,
@@ -53,14 +53,14 @@ def score_fold(fold: Fold, plan: Plan) -> FoldScores:
         trials = {
             k: trial(predictor, features, train, test)
             for k, features in [
-                (ALL_COLUMNS, Features(prepared.values, held_out)),
+                (ALL_COLUMNS, ModelInputs(prepared.values, held_out)),
                 *_refitted(prepared, held_out, plan),
             ]
         }
         return FoldScores({k: made.score for k, made in trials.items()}, (), {})
 
     held_out = _reined_in(held_out, prepared.values)
-    columns = _filled(Features(prepared.values, held_out))
+    columns = _filled(ModelInputs(prepared.values, held_out))
     components, weights = rotated(columns)
     rank = weights.shape[1]
     sizes = sorted({min(k, rank) for k in plan.sizes})
@@ -87,7 +87,7 @@ def score_fold(fold: Fold, plan: Plan) -> FoldScores:
 
 def _refitted(
     prepared: Prepared, held_out: np.ndarray, plan: Plan
-) -> Iterator[tuple[int, Features]]:
+) -> Iterator[tuple[int, ModelInputs]]:
     """The method at each k, until it can give no more."""
     options = plan.method_settings.as_dict()
     if plan.settings.predictor == "linear":
@@ -101,7 +101,7 @@ def _refitted(
             if k == plan.sizes[0]:
                 raise
             return
-        yield result.points.shape[1], Features(result.points, result.model.place(held_out))
+        yield result.points.shape[1], ModelInputs(result.points, result.model.place(held_out))
         if result.points.shape[1] < k:
             return
 
@@ -112,17 +112,17 @@ def _reined_in(held_out: np.ndarray, training: np.ndarray) -> np.ndarray:
     return np.clip(held_out, 2 * low - high, 2 * high - low)
 
 
-def _filled(features: Features) -> Features:
+def _filled(features: ModelInputs) -> ModelInputs:
     """Means in place of the gaps that a method fits around, since a model cannot."""
     if not (np.isnan(features.train).any() or np.isnan(features.test).any()):
         return features
     mean = np.nanmean(features.train, axis=0)
-    return Features(*(np.where(np.isnan(x), mean, x) for x in (features.train, features.test)))
+    return ModelInputs(*(np.where(np.isnan(x), mean, x) for x in (features.train, features.test)))
 
 
 def _plus_columns(
     prepared: Prepared, fold: Fold, plan: Plan
-) -> tuple[Features | None, Features | None]:
+) -> tuple[ModelInputs | None, ModelInputs | None]:
     """The columns used as they are, and those of them that are not inputs already."""
     if not plan.settings.plus_columns:
         return None, None
@@ -141,7 +141,7 @@ def _plus_columns(
     own = prepare_for("pca", plan.table, chosen, prepared.rows)
     train, test = (own.preparer.apply(plan.table, x)[0] for x in (prepared.rows, fold.test))
     test, new = _reined_in(test, train), ~np.isin(own.columns, prepared.columns)
-    return Features(train, test), Features(train[:, new], test[:, new])
+    return ModelInputs(train, test), ModelInputs(train[:, new], test[:, new])
 
 
 def _coefficients(

@@ -16,7 +16,7 @@ from dimred_core.report.slides.chart_parts import (
     style_chart,
     style_line,
 )
-from dimred_core.report.slides.figure import Plot, Series, axis_title, tick_names
+from dimred_core.report.slides.figure import DrawnSeries, Plot, axis_title, tick_names
 
 _TYPES = {  # by whether the bars lie down, and whether they are stacked
     (False, False): XL_CHART_TYPE.COLUMN_CLUSTERED,
@@ -91,7 +91,7 @@ def _name_every_bar(axis: Any) -> None:
     axis.xpath("c:lblOffset")[0].addnext(element('<c:tickLblSkip val="1"/>'))
 
 
-def _style_bars(drawn: Any, series: Series, positions: np.ndarray, size: float) -> None:
+def _style_bars(drawn: Any, series: DrawnSeries, positions: np.ndarray, size: float) -> None:
     drawn.invert_if_negative = False
     _fill(drawn, series.colors[0])
     for position, color in zip(positions.tolist(), series.colors, strict=False):
@@ -110,7 +110,7 @@ def _fill(target: Any, color: str) -> None:
     target.format.fill.fore_color.rgb = rgb(color)
 
 
-def _as_lines(chart: Any, lines: list[Series]) -> None:
+def _as_lines(chart: Any, lines: list[DrawnSeries]) -> None:
     """Move the last series into a line chart on the same axes."""
     bars = chart.plots[0]._element
     axes = "".join(f'<c:axId val="{int(one)}"/>' for one in bars.xpath("c:axId/@val"))

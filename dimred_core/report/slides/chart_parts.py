@@ -11,7 +11,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from dimred_core.report.slides.canvas import QUIET, RULE, Box, rgb, set_font
-from dimred_core.report.slides.figure import Plot, Series, Trace, axis_title
+from dimred_core.report.slides.figure import DrawnSeries, Plot, Trace, axis_title
 
 _MARKERS = {
     "square": XL_MARKER_STYLE.SQUARE,
@@ -30,7 +30,7 @@ def cells(numbers: np.ndarray) -> list[float | None]:
     return [float(f"{x:.7g}") if np.isfinite(x) else None for x in numbers]
 
 
-def style_chart(chart: Any, plot: Plot, series: Sequence[Series], key_at_right: bool) -> None:
+def style_chart(chart: Any, plot: Plot, series: Sequence[DrawnSeries], key_at_right: bool) -> None:
     """`series` are in the chart's order."""
     set_font(chart.font, 12, QUIET)
     for axis in chart._chartSpace.xpath("//c:axId | //c:crossAx"):  # The standard allows no sign.
@@ -73,7 +73,7 @@ def style_axis(axis: Any, source: Trace, has_grid: bool) -> None:
         axis.tick_labels.number_format = "[>=1000]#,##0;General"
 
 
-def style_line(drawn: Any, series: Series) -> None:
+def style_line(drawn: Any, series: DrawnSeries) -> None:
     """Of a series that has markers, a line, both or neither."""
     line, marker = series.look.get("line", {}), series.look.get("marker", {})
     color, size = rgb(series.colors[0]), marker.get("size", 6)

@@ -23,7 +23,7 @@ _OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class DrawnSeries:
     x: np.ndarray
     y: np.ndarray
     mode: str  # "bars", or any of "markers", "lines" and "text", joined by +
@@ -39,7 +39,7 @@ class Series:
 class Plot:
     """One panel of a figure."""
 
-    series: tuple[Series, ...]
+    series: tuple[DrawnSeries, ...]
     grid: Trace | None  # a heatmap
     x: Trace
     y: Trace
@@ -126,7 +126,7 @@ def _is_cloud(trace: Trace) -> bool:
     return trace.get("meta") == "rows" and trace.get("mode") == "markers"
 
 
-def _is_shade(series: Series) -> bool:
+def _is_shade(series: DrawnSeries) -> bool:
     """Its entry in the key stands for Plotly's colour bar."""
     return "cmin" in series.look.get("marker", {})
 
@@ -135,7 +135,7 @@ def _numbers(stored: Any) -> np.ndarray:
     return np.array([np.nan if x is None else x for x in trace_values(stored)], float)
 
 
-def _series(trace: Trace, position: int, share: float) -> Iterator[Series]:
+def _series(trace: Trace, position: int, share: float) -> Iterator[DrawnSeries]:
     kind, marker, name = trace["type"], trace.get("marker", {}), literal(trace.get("name", ""))
     color = marker.get("color", trace.get("line", {}).get("color", PALETTE[position % 10]))
     is_in_key = bool(name) and trace.get("showlegend", True)
@@ -154,7 +154,9 @@ def _series(trace: Trace, position: int, share: float) -> Iterator[Series]:
     is_written = "text" in mode or trace.get("textposition") in ("outside", "inside")
     texts = trace.get("hovertext" if "texttemplate" in trace else "text", []) if is_written else []
     sides = np.resize(trace.get("textposition", "center"), len(texts))
-    one = Series(x, y, mode, trace, (), name, is_in_key, tuple(map(literal, texts)), tuple(sides))
+    one = DrawnSeries(
+        x, y, mode, trace, (), name, is_in_key, tuple(map(literal, texts)), tuple(sides)
+    )
     if not len(x):
         return
     if isinstance(color, str) or isinstance(trace_values(color)[0], str):
@@ -165,7 +167,7 @@ def _series(trace: Trace, position: int, share: float) -> Iterator[Series]:
         yield replace(one, colors=(ACCENT,))
 
 
-def _by_shade(whole: Series, values: np.ndarray, marker: Trace) -> Iterator[Series]:
+def _by_shade(whole: DrawnSeries, values: np.ndarray, marker: Trace) -> Iterator[DrawnSeries]:
     """A series has one colour, so a scale becomes a few of them."""
     low, high, bar = marker["cmin"], marker["cmax"], marker.get("colorbar", {})
     places = np.clip((values - low) / ((high - low) or 1), 0, 1)
@@ -184,21 +186,21 @@ def _by_shade(whole: Series, values: np.ndarray, marker: Trace) -> Iterator[Seri
         )
 
 
-def _box(trace: Trace, color: str, name: str, is_in_key: bool) -> Iterator[Series]:
+def _box(trace: Trace, color: str, name: str, is_in_key: bool) -> Iterator[DrawnSeries]:
     """A thin line for the whiskers, a thick one for the box, and the median."""
     parts = (("lowerfence", "upperfence"), 1.5), (("q1", "q3"), 8), (("median",), 0)
     for ends, width in parts:
         x = np.concatenate([_numbers(trace[end]) for end in ends])
         y, look = np.resize(_numbers(trace["y"]), len(x)), {"line": {"width": width}}
         mode, shade = ("lines", color) if width else ("markers", "#1B2430")
-        yield Series(x, y, mode, look, (shade,), name, is_in_key and width == 8)
+        yield DrawnSeries(x, y, mode, look, (shade,), name, is_in_key and width == 8)
 
 
 def _refs(item: Trace) -> tuple[str, str]:
     return item.get("xref", "x"), item.get("yref", "y")
 
 
-def _shapes(shapes: Any, x: str, y: str, drawn: list[Series]) -> list[Series]:
+def _shapes(shapes: Any, x: str, y: str, drawn: list[DrawnSeries]) -> list[DrawnSeries]:
     """Lines and ovals. A line across the panel runs as far as the series do."""
     found = []
     for shape in shapes if drawn else ():
@@ -215,11 +217,11 @@ def _shapes(shapes: Any, x: str, y: str, drawn: list[Series]) -> list[Series]:
             ends = [pair.mean() + np.ptp(pair) / 2 * wave for pair, wave in waves]
         if shape["type"] in ("line", "circle"):
             color = hex_color(shape.get("line", {}).get("color"))
-            found.append(Series(ends[0], ends[1], "lines", shape, (color,)))
+            found.append(DrawnSeries(ends[0], ends[1], "lines", shape, (color,)))
     return found
 
 
-def _words(notes: list[Trace]) -> list[Series]:
+def _words(notes: list[Trace]) -> list[DrawnSeries]:
     """Annotations, and the lines that lead to those which are set away from their place."""
     if not notes:
         return []
@@ -233,8 +235,10 @@ def _words(notes: list[Trace]) -> list[Series]:
         for one in notes
     )
     texts = tuple(literal(one.get("text", "")) for one in notes)
-    words = Series(
+    words = DrawnSeries(
         ends[:, 0], ends[:, 1], "text", {"notes": notes}, name="Labels", texts=texts, sides=sides
     )
-    lines = Series(leaders[:, 0], leaders[:, 1], "lines", {"line": {"width": 1}}, name="Leaders")
+    lines = DrawnSeries(
+        leaders[:, 0], leaders[:, 1], "lines", {"line": {"width": 1}}, name="Leaders"
+    )
     return [lines, words] if is_led.any() else [words]

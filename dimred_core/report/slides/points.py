@@ -17,7 +17,14 @@ from dimred_core.report.slides.chart_parts import (
     style_chart,
     style_line,
 )
-from dimred_core.report.slides.figure import Plot, Series, Trace, axis_title, hex_color, tick_names
+from dimred_core.report.slides.figure import (
+    DrawnSeries,
+    Plot,
+    Trace,
+    axis_title,
+    hex_color,
+    tick_names,
+)
 
 _SIDES = {
     "left": XL_LABEL_POSITION.LEFT,
@@ -91,7 +98,7 @@ def _inner(box: Box, plot: Plot, keys: list[str], key_at_right: bool) -> Box:
     return Box(left, top, box.width - left - right, max(box.height - top - below, box.height / 3))
 
 
-def _ranges(plot: Plot, series: list[Series], inner: Box) -> list[_Range]:
+def _ranges(plot: Plot, series: list[DrawnSeries], inner: Box) -> list[_Range]:
     axes, is_square = (plot.x, plot.y), "scaleanchor" in plot.y
     values = (np.concatenate([getattr(one, name) for one in series]) for name in "xy")
     ends = np.array([_ends(axis, own) for axis, own in zip(axes, values, strict=True)])
@@ -143,7 +150,7 @@ def _scale(axis: Any, source: Trace, own: _Range, other: _Range) -> None:
     axis.tick_label_position = place if _has_numbers(source) else XL_TICK_LABEL_POSITION.NONE
 
 
-def _off_the_corner(series: Series, step: float) -> Series:
+def _off_the_corner(series: DrawnSeries, step: float) -> DrawnSeries:
     """A label can be beside its point or above it, but not both, so an unseen point moves."""
     if series.mode != "text":
         return series
@@ -151,7 +158,7 @@ def _off_the_corner(series: Series, step: float) -> Series:
     return replace(series, y=series.y + step * np.array([rises.get(x, 0) for x in series.sides]))
 
 
-def _tick_labels(plot: Plot, across: _Range, up: _Range) -> list[Series]:
+def _tick_labels(plot: Plot, across: _Range, up: _Range) -> list[DrawnSeries]:
     """A scatter chart's axes hold only numbers, so names are the labels of unseen points."""
     found = []
     for axis, own, other, side in ((plot.x, across, up, "bottom"), (plot.y, up, across, "left")):
@@ -159,11 +166,11 @@ def _tick_labels(plot: Plot, across: _Range, up: _Range) -> list[Series]:
             places = [np.array(list(names)), np.full(len(names), other.first)]
             x, y = places if side == "bottom" else places[::-1]
             words = {"texts": tuple(names.values()), "sides": (side,) * len(names)}
-            found.append(Series(x, y, "text", {}, ("#FFFFFF",), "Names", False, **words))
+            found.append(DrawnSeries(x, y, "text", {}, ("#FFFFFF",), "Names", False, **words))
     return found
 
 
-def _error_bars(series: Series) -> list[Series]:
+def _error_bars(series: DrawnSeries) -> list[DrawnSeries]:
     """As one line with gaps."""
     found = []
     for axis in "xy":
@@ -175,11 +182,13 @@ def _error_bars(series: Series) -> list[Series]:
             own, other = (series.x, series.y) if axis == "x" else (series.y, series.x)
             along = np.column_stack([own - below, own + above, own * np.nan]).ravel()
             x, y = (along, np.repeat(other, 3))[:: 1 if axis == "x" else -1]
-            found.append(Series(x, y, "lines", {"line": {"width": 1.2}}, series.colors, "Range"))
+            found.append(
+                DrawnSeries(x, y, "lines", {"line": {"width": 1.2}}, series.colors, "Range")
+            )
     return found
 
 
-def _label(drawn: Any, series: Series, points_a_pixel: float) -> None:
+def _label(drawn: Any, series: DrawnSeries, points_a_pixel: float) -> None:
     notes = series.look.get("notes") or [{"font": series.look.get("textfont", {})}] * len(
         series.texts
     )
