@@ -12,7 +12,7 @@ from dimred_core.analyses.base import Analysis, Runner, Task, run_here
 from dimred_core.analyses.confirmation.analysis import ModelTest
 from dimred_core.analyses.drift.analysis import Placement
 from dimred_core.analyses.fitted import MethodAnalysis, is_small
-from dimred_core.analyses.maps.settings import MapChoices
+from dimred_core.analyses.maps.settings import MapChoices, usual_method
 from dimred_core.analyses.names import renamed
 from dimred_core.analyses.registry import Analyses
 from dimred_core.data.loading import Reading, load
@@ -266,7 +266,7 @@ class Study(Analyses):
         self, table: Table, recipe: Recipe, origin: Origin, runner: Runner, options: dict[str, Any]
     ) -> None:
         drawn = options.get("map_method") or options.get("method") or recipe[MapChoices].map_method
-        in_use = ("pca", "efa", find_method(drawn or ("mds" if table.matrix else "tsne")).name)
+        in_use = ("pca", "efa", find_method(drawn or usual_method(table)).name)
         if options:
             recipe = with_options(recipe, options, sections_of(self.declared().values()), in_use)
         fetch_if_asked(options)

@@ -13,6 +13,7 @@ from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note
 
+MOSTLY_MISSING = 0.5  # of a row's inputs: past this, more of it is filled than known
 _SMALL_CELLS = 400_000
 
 
@@ -81,7 +82,7 @@ class MethodAnalysis(Analysis):
         prepared = self.prepared
         if any(note.code == "rows-mostly-missing" for note in prepared.notes):
             gaps = prepared.frame[list(prepared.preparer.inputs)].isna().to_numpy()
-            scores = scores.assign(mostly_missing=gaps.mean(axis=1) > 0.5)
+            scores = scores.assign(mostly_missing=gaps.mean(axis=1) > MOSTLY_MISSING)
         return labelled(prepared, scores)
 
 

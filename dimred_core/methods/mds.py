@@ -31,6 +31,8 @@ from dimred_core.methods.proximity.variants import (
 from dimred_core.notes import info, listing
 from dimred_core.stored import stored
 
+FOR_ROWS_ONLY = ("metric", "landmarks")  # the settings that a matrix has no use for
+
 
 @stored("matrix-mds-model")
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ def _fit_matrix(prepared: Prepared, settings: MdsSettings) -> Fit:
                 "Classical MDS took the missing pairs from a metric map of the others.",
             ),
         )
-    if unused := [name for name in ("metric", "landmarks") if name in settings.changed()]:
+    if unused := [name for name in FOR_ROWS_ONLY if name in settings.changed()]:
         notes += (
             info(
                 "settings-unused",

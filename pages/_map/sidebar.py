@@ -10,12 +10,12 @@ from dimred_core.analyses.maps.findings import first_look_sentence
 from dimred_core.analyses.maps.guide import guide_for
 from dimred_core.analyses.maps.settings import MapChoices
 from dimred_core.methods.fitting import input_kind
+from dimred_core.methods.mds import FOR_ROWS_ONLY
 from dimred_core.methods.registry import find_method, methods_taking
 from dimred_core.study import Study
 from pages._map.pictures import Found
 from pages._ui import controls, jobs, show, state
 
-_FOR_ROWS_ONLY = ("metric", "landmarks")
 _MOST_PATHS_UNASKED = 30
 
 
@@ -36,7 +36,7 @@ def draw(mapped: Map) -> Chosen:
     _guide(kind)
     most = mapped.ceilings | (mapped.lowered if jobs.is_ready(lambda: mapped.result) else {})
     if prepared.matrix:
-        own = [name for name in method.settings.parameters() if name not in _FOR_ROWS_ONLY]
+        own = [name for name in method.settings.parameters() if name not in FOR_ROWS_ONLY]
         controls.form(method.settings, own, most=most)
         return Chosen(most)
     dependence = mapped.study.kind.dependence

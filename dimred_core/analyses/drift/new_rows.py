@@ -10,14 +10,13 @@ import pandas as pd
 from dimred_core.analyses.base import Labeler
 from dimred_core.analyses.drift.baseline import Baseline
 from dimred_core.analyses.drift.check import Drift, DriftWatch
+from dimred_core.analyses.fitted import MOSTLY_MISSING
 from dimred_core.cache import stage
 from dimred_core.data.steps.rows import filtered
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note, counted, info, warning
-
-_MOSTLY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +77,7 @@ class Placer:
         labels = (one.label(table).reset_index(drop=True) for one in self._labelers)
         notes = (*table.notes, *notes, *about_filter, *_gap_notes(gaps[is_inside]))
         of_placed = tuple(_only(x, is_placed) for x in labels)
-        return Placed(points, remoteness, gaps > _MOSTLY, notes, of_placed)
+        return Placed(points, remoteness, gaps > MOSTLY_MISSING, notes, of_placed)
 
     def _inside_filter(self, table: Table) -> tuple[np.ndarray, list[Note]]:
         everything = np.ones(len(table.frame), bool)
@@ -106,7 +105,7 @@ def _gap_notes(shares: np.ndarray) -> Iterator[Note]:
     if empty := np.count_nonzero(shares == 1):
         text = f"Not placed, with no value in any input: {counted(int(empty), 'row')}."
         yield info("empty-rows", text)
-    if thin := np.count_nonzero((shares > _MOSTLY) & (shares < 1)):
+    if thin := np.count_nonzero((shares > MOSTLY_MISSING) & (shares < 1)):
         text = f"Over half of the inputs are missing in {counted(int(thin), 'row')}."
         yield warning("rows-mostly-missing", f"{text} Their places rest mostly on filled values.")
 

@@ -75,7 +75,7 @@ class Grouping(Analysis):
     @once
     def judged(self) -> Groups:
         """Its labels are of the mapped rows, and its sizes of all."""
-        found, weights = self._found, self._every_row.weights
+        found, weights = self._found, self.study.map.every_prepared.weights
         if self.study.map.is_first_look:
             found = found.counting(*self._of_every_row)
         return found.weighted(self._of_every_row[0], weights) if weights else found
@@ -122,13 +122,13 @@ class Grouping(Analysis):
         """Each row's `group`, `group_name`, `verdict` and `sureness`, under the input's index."""
         verdicts = tuple(group.verdict for group in self.judged.groups)
         by_group = {"group_name": tuple(self.titles.values()), "verdict": verdicts}
-        index = self.study.own_table.frame.index[self._every_row.rows]
+        index = self.study.own_table.frame.index[self.study.map.every_prepared.rows]
         return membership_table(*self._of_every_row, by_group).set_axis(index)
 
     def rows(self, number: int | None = None) -> pd.DataFrame:
         """One group's rows, or all rows, as they were read and with their membership."""
         wanted: Any = slice(None) if number is None else self._of_every_row[0] == number
-        return original_rows(self._every_row, wanted, self.membership[wanted])
+        return original_rows(self.study.map.every_prepared, wanted, self.membership[wanted])
 
     @property
     def labeler(self) -> GroupLabeler | None:
@@ -159,7 +159,7 @@ class Grouping(Analysis):
 
     def class_sizes(self, column: str) -> dict[str, int]:
         """Of every class, judged or not, over all rows."""
-        counts = self._every_row.frame[column].value_counts()
+        counts = self.study.map.every_prepared.frame[column].value_counts()
         return {level_name(value): int(count) for value, count in counts.items() if count}
 
     @property
@@ -223,7 +223,7 @@ class Grouping(Analysis):
         ) + "The check is cautious: it can miss a very small group, or groups that lie close."
 
     def files(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield "groups.csv", labelled(self._every_row, self.membership)
+        yield "groups.csv", labelled(self.study.map.every_prepared, self.membership)
 
     def record(self) -> Iterator[tuple[str, str]]:
         count, edits = self.choices.groups, len(self.choices.group_edits)
@@ -246,15 +246,10 @@ class Grouping(Analysis):
         return self.run(thinned, *question, text="Looking at the rows", is_light=True)
 
     @property
-    def _every_row(self) -> Prepared:
-        mapped = self.study.map
-        return self.study.prepared(mapped.method) if mapped.is_first_look else self.prepared
-
-    @property
     @once
     def _of_every_row(self) -> tuple[np.ndarray, np.ndarray]:
         """The group and the sureness."""
-        found, mapped, rows = self._found, self.prepared.rows, self._every_row.rows
+        found, mapped, rows = self._found, self.prepared.rows, self.study.map.every_prepared.rows
         if len(rows) == len(mapped):
             return found.labels, found.sureness
         if found.model is None:
@@ -291,7 +286,7 @@ class Grouping(Analysis):
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.judged.groups:
-            yield "Groups", labelled(self._every_row, self.membership)
+            yield "Groups", labelled(self.study.map.every_prepared, self.membership)
             yield "Verdicts", self.verdict_table
         if self.markers is not None:
             yield "Markers", self.markers

@@ -42,7 +42,7 @@ def group_cards(
     groups: "Grouping", outcomes: GroupOutcomes | None, outside: Sequence[Association]
 ) -> Cards:
     """`outside` are the columns that differ between the groups, and did not form them."""
-    every = len(groups.study.prepared(groups.methods[0]).rows)
+    every = len(groups.study.map.every_prepared.rows)
     shares = [one.weighted_share or one.size / every for one in groups.judged.groups]
     lines: list[Line] = [partial(_share, groups, shares, every)]
     if outcomes:

@@ -81,7 +81,7 @@ def group_outcomes(groups: "Grouping") -> GroupOutcomes | None:
     except DimredError:  # Prediction is refused too, and says why.
         return None
     numbers = np.zeros(len(study.own_table.frame), int)
-    numbers[study.prepared(groups.methods[0]).rows] = groups.membership["group"].fillna(0)
+    numbers[study.map.every_prepared.rows] = groups.membership["group"].fillna(0)
     parts = numbers[study.prepared().rows[target.positions]] - 1
     found = contrast(target, parts, len(groups.titles))
     widest = found.widest()

@@ -70,7 +70,7 @@ def _outside(groups: "Grouping", target: str | None) -> list[Association]:
 
 
 def _left_out(groups: "Grouping") -> Iterator[str]:
-    judged, every = groups.judged, len(groups.study.prepared(groups.methods[0]).rows)
+    judged, every = groups.judged, len(groups.study.map.every_prepared.rows)
     if (mapped := len(judged.labels)) < every:
         counted_rows = f", but the groups count all {every:,}" if judged.groups else ""
         yield f"The map is of a random {mapped:,} rows{counted_rows}."

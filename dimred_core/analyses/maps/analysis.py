@@ -14,7 +14,12 @@ from dimred_core.analyses.maps import findings as words
 from dimred_core.analyses.maps.fidelity import Fidelity, flat_view, measure_fidelity, true_neighbors
 from dimred_core.analyses.maps.first_look import place_rows
 from dimred_core.analyses.maps.seeds import SeedRuns, across_seeds
-from dimred_core.analyses.maps.settings import FIRST_LOOK_ABOVE, FIRST_LOOK_ROWS, MapChoices
+from dimred_core.analyses.maps.settings import (
+    FIRST_LOOK_ABOVE,
+    FIRST_LOOK_ROWS,
+    MapChoices,
+    usual_method,
+)
 from dimred_core.analyses.maps.twin import fit_twin
 from dimred_core.data.labelling import original_rows
 from dimred_core.data.preparation import Preparation
@@ -54,7 +59,7 @@ class Map(MethodAnalysis):
         kind = table.matrix or ("rows" if table.sparse is None else "sparse")
         if chosen and kind in find_method(chosen).takes:
             return (chosen,)
-        return ("mds" if table.matrix else "tsne",)
+        return (usual_method(table),)
 
     @property
     def method_settings(self) -> Settings:

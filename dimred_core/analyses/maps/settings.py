@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dimred_core.analyses.method_choice import method_setting
+from dimred_core.data.table import Table
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
@@ -27,3 +28,7 @@ class MapChoices(Settings):
     all_rows: bool = setting(
         False, label="Map all rows", help="Slower than the first look at a sample."
     )
+
+
+def usual_method(table: Table) -> str:
+    return "mds" if table.matrix else "tsne"

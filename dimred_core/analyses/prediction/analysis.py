@@ -12,7 +12,7 @@ from dimred_core.analyses.prediction.curve import score_by_k
 from dimred_core.analyses.prediction.evidence import Prediction
 from dimred_core.analyses.prediction.proxies import Proxies, find_proxies
 from dimred_core.analyses.prediction.settings import PredictionChoices, PredictionSettings
-from dimred_core.analyses.prediction.target import target_of
+from dimred_core.analyses.prediction.target import NO_ROWS, NO_TARGET, target_of
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
@@ -39,8 +39,8 @@ class Predicting(Analysis):
     @property
     def obstacle(self) -> str:
         if self.study.own_table.matrix:
-            return "A matrix has no rows to predict. Open a table with a target column."
-        return "" if self.target else "There is nothing to predict yet. Choose a target column."
+            return NO_ROWS
+        return "" if self.target else NO_TARGET
 
     @property
     def is_asked(self) -> bool:

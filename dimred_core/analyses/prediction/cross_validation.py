@@ -10,6 +10,7 @@ from dimred_core.analyses.prediction.folds import make_folds, placeable_rows, se
 from dimred_core.analyses.prediction.one_fold import ALL_COLUMNS, FoldScores, Plan, score_fold
 from dimred_core.analyses.prediction.settings import PredictionSettings
 from dimred_core.analyses.prediction.target import (
+    NO_ROWS,
     Target,
     read_target,
     sampled,
@@ -45,7 +46,7 @@ def set_up(
     table: Table, preparation: Preparation, settings: PredictionSettings, method: str, target: str
 ) -> Setup:
     if table.matrix:
-        raise DimredError("A matrix has no rows to predict. Open a table with a target column.")
+        raise DimredError(NO_ROWS)
     whole = prepare_for(method, table, preparation)
     settings = _spelled_out(settings, whole)
     rows, notes = placeable_rows(whole, whole.rows, settings)

@@ -8,7 +8,7 @@ from dimred_core.analyses.prediction.cross_validation import Setup, nearest_size
 from dimred_core.analyses.prediction.evidence import Coefficients, Prediction
 from dimred_core.analyses.prediction.one_fold import ALL_COLUMNS, FoldScores
 from dimred_core.analyses.prediction.settings import PredictionSettings
-from dimred_core.analyses.prediction.target import target_of
+from dimred_core.analyses.prediction.target import NO_TARGET, target_of
 from dimred_core.cache import stage
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.table import Role, Table
@@ -33,7 +33,7 @@ def score_by_k(
     """Cross-validate a model on `method`'s coordinates at several k, the asked one among them."""
     target, declared = target_of(table, preparation), find_method(method)
     if target is None:
-        raise DimredError("There is nothing to predict yet. Choose a target column.")
+        raise DimredError(NO_TARGET)
     method_settings = method_settings or declared.settings()
     setup = set_up(table, preparation, settings, declared.name, target)
     settings = setup.settings

@@ -15,6 +15,9 @@ from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, counted, info, listing
 
+NO_ROWS = "A matrix has no rows to predict. Open a table with a target column."
+NO_TARGET = "There is nothing to predict yet. Choose a target column."
+
 FEWEST_ROWS = 10
 MOST_CLASSES = 100
 _FEWEST_IN_CLASS = 3

@@ -66,7 +66,7 @@ class Totals(Analysis):
     def sums(self) -> Sums:
         column, groups = self.column, self.study.groups
         labels = groups.membership["group"].to_numpy(int, na_value=-1)
-        sums = sum_by_group(self.study.prepared(groups.methods[0]), column, labels)
+        sums = sum_by_group(self.study.map.every_prepared, column, labels)
         if not (sums.table.index != OTHERS).any():
             raise DimredError(f"There is no group with enough values of {column} to total.")
         return sums
