@@ -69,6 +69,19 @@ def project_of(bare: Project, found: Checks, holding: Holding) -> Project:
     return without_data(project, discretion) if holding == "none" else project
 
 
+def led_by(project: Project, method: str) -> Project:
+    """With this method's model first, which is the one that places new rows by default."""
+    ordered = sorted(project.fitted, key=lambda one: one.result.method != method)
+    return replace(project, fitted=tuple(ordered))
+
+
+def with_view_of(project: Project, open_one: Project) -> Project:
+    """The view may name rows and cells, so only a project that holds its data takes it."""
+    if project.source is None:
+        return project
+    return replace(project, view=open_one.view, other_sheets=open_one.other_sheets)
+
+
 def without_data(project: Project, discretion: Discretion) -> Project:
     """Built anew from parts that are about no single row, so that nothing else can come along.
 

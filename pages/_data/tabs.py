@@ -8,11 +8,12 @@ import streamlit as st
 from dimred_core.analyses.audit import findings as words
 from dimred_core.analyses.audit.analysis import DataAudit
 from dimred_core.analyses.audit.figures import concentration_chart, correlation_chart, gap_chart
+from dimred_core.analyses.audit.findings import NO_DECISIONS
+from dimred_core.analyses.texts.analysis import NO_COMMON_WORD
 from dimred_core.analyses.texts.figures import commonest_chart
 from dimred_core.data.labelling import original_rows, with_identity
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
-from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.table import Role
 from dimred_core.notes import counted
 from pages._data import columns
@@ -63,7 +64,7 @@ def _preview(audit: DataAudit) -> None:
 def _words(audit: DataAudit) -> None:
     texts = audit.study.texts
     if texts.commonest_words.empty:
-        show.caption(f"No word is in as many as {FEWEST_ROWS} different texts.")
+        show.caption(NO_COMMON_WORD)
         return
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -140,4 +141,4 @@ def _decisions(audit: DataAudit) -> None:
     if decisions := [note.text for note in prepared.notes if note.level == "info"]:
         show.bullets(decisions)
     else:
-        show.caption("The table was taken exactly as it stands.")
+        show.caption(NO_DECISIONS)

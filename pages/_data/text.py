@@ -6,10 +6,11 @@ from functools import partial
 import streamlit as st
 
 from dimred_core.analyses.base import Task
+from dimred_core.analyses.kind.findings import unused_text, unused_text_finding
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.choices import resolve
-from dimred_core.data.table import Role, Table
+from dimred_core.data.table import Table
 from dimred_core.data.text import model_files
 from dimred_core.data.text.columns import NO_TEXT, free_text_columns
 from dimred_core.notes import Finding
@@ -28,12 +29,10 @@ def is_the_input(prepared: Prepared | None) -> bool:
 
 def offer(prepared: Prepared) -> None:
     """Free text that is not the input is one click from being so."""
-    free = (x for x in free_text_columns(prepared.table) if prepared.roles[x] is Role.LABEL)
-    if (name := next(free, None)) is None or state.presenting():
+    if (name := unused_text(prepared)) is None or state.presenting():
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text = f"“{name}” holds free text, which can be mapped in place of the other columns."
-        show.finding(Finding("text-beside", text, tone="nothing"), lead=False)
+        show.finding(unused_text_finding(name), lead=False)
         st.button("Map the text", on_click=partial(state.choose, Preparation, text=name))
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from dimred_core.analyses.confirmation import invariance_findings as findings
 from dimred_core.analyses.confirmation.analysis import ModelTest
 from dimred_core.analyses.confirmation.invariance import Invariance
+from dimred_core.analyses.confirmation.invariance_findings import NO_BREAKS
 from dimred_core.analyses.confirmation.settings import CfaSettings
 from dimred_core.study import Study
 from pages._factors import display, model
@@ -52,7 +53,7 @@ def _details(test: ModelTest, tested: Invariance) -> None:
         case "Items that differ" if tested.breaks:
             display.table(findings.breaks_table(tested), "items-that-differ")
         case "Items that differ":
-            show.caption("None was found.")
+            show.caption(NO_BREAKS)
         case "For a paper":
             display.confirmatory_paper(test)
         case "In lavaan":

@@ -9,7 +9,11 @@ from dimred_core.analyses.groups.analysis import Grouping
 from dimred_core.analyses.groups.figures import association_chart, counts_chart, scores_chart
 from dimred_core.analyses.groups.findings import HOW_IT_IS_TESTED, VERDICT_MEANINGS, counts_finding
 from dimred_core.analyses.groups.outside import outside_columns
-from dimred_core.analyses.groups.profile_findings import associations_finding
+from dimred_core.analyses.groups.profile_findings import (
+    NO_PORTRAITS,
+    NOTHING_OUTSIDE,
+    associations_finding,
+)
 from dimred_core.analyses.labels.analysis import LabelSettings
 from dimred_core.analyses.labels.figures import overlap_chart
 from dimred_core.analyses.labels.findings import label_finding, suspect_columns
@@ -49,7 +53,7 @@ def available(groups: Grouping) -> dict[str, Callable[[Grouping], None]]:
 
 def portraits(groups: Grouping) -> None:
     if groups.judged.portraits is None or groups.judged.portraits.shifts.empty:
-        show.caption("Nothing is clearly commoner in one group than in the others.")
+        show.caption(NO_PORTRAITS)
     else:
         show.chart(groups.portraits_chart(), "group-portraits")
 
@@ -57,7 +61,7 @@ def portraits(groups: Grouping) -> None:
 def _outside(groups: Grouping) -> None:
     found = groups.associations()
     if not found:
-        show.caption("No label, outcome or date has categories or amounts to compare by.")
+        show.caption(NOTHING_OUTSIDE)
         return
     show.finding(associations_finding(found, groups.titles), lead=False)
     by_column, targets = {one.column: one for one in found}, groups.prepared.named(Role.TARGET)

@@ -1,6 +1,6 @@
 """What the Overview says about the open project."""
 
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
@@ -9,18 +9,12 @@ from dimred_core.analyses.components.findings import how_many_finding, picture_c
 from dimred_core.analyses.correspondence.analysis import Correspondence
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.kind.analysis import TableKind
-from dimred_core.analyses.kind.weighting import possible_weight
 from dimred_core.analyses.maps.analysis import Map
 from dimred_core.analyses.maps.figures import main_map
 from dimred_core.analyses.maps.findings import map_caption
-from dimred_core.data.dependence import NONE, RowSettings
-from dimred_core.data.preparation import Preparation
-from dimred_core.data.reading.options import Reading
-from dimred_core.data.reading.single_cells import GENES
 from dimred_core.figures.coloring import default_coloring
 from dimred_core.figures.perceptual_map import perceptual_map, point_names
 from dimred_core.figures.style import Chart
-from dimred_core.parameters import Settings
 from dimred_core.study import Study
 from pages._components import correspondence
 from pages._ui import show, state
@@ -28,9 +22,6 @@ from pages._ui.text import markdown_safe
 
 REVIEW_ASKED = "review.asked"
 _HEIGHT, _TOPIC_MAP = 350, (900, 460)
-_INDEPENDENT = {"group_column": NONE, "time_column": NONE}
-_STANDARD = {"scaling": "standard"}
-_AS_COMPONENTS = _STANDARD | {"categorical": "all"}
 _ABOUT_THE_SHAPE = ("looks-long", "looks-transposed", "vectors-cut")
 
 
@@ -122,34 +113,20 @@ def as_saved() -> None:
 
 def _taken_as(kind: TableKind) -> None:
     """What the table was taken to be, with the click that changes it."""
-    changes: dict[str, tuple[str, type[Settings], dict[str, Any]]] = {
-        "rows-of-units": ("Treat rows as independent", RowSettings, _INDEPENDENT),
-        "rows-in-time": ("Treat rows as independent", RowSettings, _INDEPENDENT),
-        "weighted": ("Do not weight", Preparation, {"weight": NONE}),
-        "may-be-weight": ("Weight by it", Preparation, {"weight": possible_weight(kind.prepared)}),
-        "weights-off": ("Use the weights", Preparation, {"weight": None}),
-        "cross-table": ("Treat as measurements", Preparation, _STANDARD),
-        "counts": ("Treat as measurements", Preparation, _STANDARD),
-        "may-be-counts": ("Treat as counts", Preparation, {"scaling": "counts"}),
-        "categories": ("Use components instead", Preparation, _AS_COMPONENTS),
-        "components": ("Standardise them", Preparation, _STANDARD),
-        "embedding": ("Standardise them", Preparation, _STANDARD),
-        "stored-cells": ("Start from the genes", Reading, {"sheet": GENES}),
-        "kind-overruled": ("Let Dimred choose", Preparation, {"scaling": "auto"}),
-        "categories-left-out": ("Analyse them too", Preparation, {"categorical": "all"}),
-    }
+    actions = kind.actions
     for finding in kind.findings:
-        if finding.code not in changes:
+        if finding.code not in actions:
             if finding.code == "cells":  # Its detail has the steps from counts to components.
                 show.finding(finding, lead=False)
             else:
                 show.caption(finding.text)
             continue
-        label, cls, values = changes[finding.code]
-        words, action = st.columns([4, 1], vertical_alignment="center")
+        action = actions[finding.code]
+        words, way = st.columns([4, 1], vertical_alignment="center")
         with words:
             show.finding(finding, lead=False)
-        action.button(label, width="stretch", on_click=state.choose, args=(cls,), kwargs=values)
+        change = partial(state.choose, action.settings, **action.changes)
+        way.button(action.label, width="stretch", on_click=change)
     show.notes(note for note in kind.prepared.notes if note.code in _ABOUT_THE_SHAPE)
 
 

@@ -1,6 +1,5 @@
 """What goes out beside the report: tables, the lines that reproduce it, and the project."""
 
-from dataclasses import replace
 from pathlib import PurePath
 
 import streamlit as st
@@ -10,6 +9,7 @@ from dimred_core.methods.registry import find_method
 from dimred_core.project.archive import project_bytes
 from dimred_core.report.document import Report
 from dimred_core.report.exports import names_its_lines, workbook_bytes
+from dimred_core.report.saving import led_by, with_view_of
 from pages._ui import controls, selection, show, state
 
 
@@ -56,10 +56,6 @@ def save(report: Report) -> None:
         width=360,
     )
     project = report.study.project(report.review, "all" if with_data else "none", report.write_up)
-    ordered = sorted(project.fitted, key=lambda one: one.result.method != first)
-    project = replace(project, fitted=tuple(ordered))
-    if with_data:
-        on_desk = state.project()
-        project = replace(project, view=on_desk.view, other_sheets=on_desk.other_sheets)
+    project = with_view_of(led_by(project, first), state.project())
     name = f"{PurePath(project.data_name).stem}.dimred"
     show.file("Download the project", lambda: project_bytes(project), name)

@@ -13,6 +13,7 @@ from dimred_core.analyses.audit.relations import ColumnRelations, Concentration,
 from dimred_core.data.table import Role, Table
 from dimred_core.notes import Finding, amount, counted, listing, percent
 
+NO_DECISIONS = "The table was taken exactly as it stands."
 _MOST_OF_A_KIND = 3
 _READINGS = {
     "error": "Likely entry error",

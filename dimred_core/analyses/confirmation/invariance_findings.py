@@ -10,6 +10,7 @@ from dimred_core.analyses.confirmation.invariance import Invariance
 from dimred_core.methods.factors.tables import FIT_LABELS
 from dimred_core.notes import Finding, listing
 
+NO_BREAKS = "None was found."
 PARTS = {
     "thresholds": "thresholds",
     "metric": "loading",

@@ -14,6 +14,8 @@ from dimred_core.analyses.groups.rules import Condition
 from dimred_core.data.reading.naming import is_named_as_year
 from dimred_core.notes import Finding, amount, listing, percent
 
+NOTHING_OUTSIDE = "No label, outcome or date has categories or amounts to compare by."
+NO_PORTRAITS = "Nothing is clearly commoner in one group than in the others."
 _NOTABLE = 0.5  # standard deviations
 _MOST_NAMED = 3
 _USEFUL_RULE = 0.7  # balanced accuracy

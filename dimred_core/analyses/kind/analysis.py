@@ -8,6 +8,7 @@ import pandas as pd
 
 from dimred_core.analyses.base import Analysis, Drawing, Section, once
 from dimred_core.analyses.kind import findings as words
+from dimred_core.analyses.kind.actions import Action, actions_by_code
 from dimred_core.analyses.kind.taken_as import inputs_finding
 from dimred_core.analyses.kind.weighting import weighting_finding, weighting_summary
 from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
@@ -92,6 +93,12 @@ class TableKind(Analysis):
     @property
     def is_offered(self) -> bool:
         return False
+
+    @property
+    def actions(self) -> dict[str, Action]:
+        """By a finding's code: the change that takes the table the other way, if there is one."""
+        known = actions_by_code(self.prepared)
+        return {one.code: known[one.code] for one in self.findings if one.code in known}
 
     def not_allowed_for(self, what: str) -> Iterator[Note]:
         """For an analysis that takes the rows as independent, whatever they are."""

@@ -4,6 +4,8 @@ import pandas as pd
 
 from dimred_core.data.dependence import Dependence, series_column
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.table import Role
+from dimred_core.data.text.columns import free_text_columns
 from dimred_core.notes import Finding, Note, counted, listing, warning
 
 _PACES = {"hourly": 1 / 24, "daily": 1, "weekly": 7, "monthly": 30.4, "quarterly": 91.3,
@@ -62,3 +64,14 @@ def _pace(times: pd.Series) -> str:
             if abs(days / usual - 1) < 0.1:
                 return f"{'an' if pace == 'hourly' else 'a'} {pace}"
     return "a"
+
+
+def unused_text(prepared: Prepared) -> str | None:
+    """A column of free text that is not the input."""
+    free = free_text_columns(prepared.table)
+    return next((name for name in free if prepared.roles[name] is Role.LABEL), None)
+
+
+def unused_text_finding(column: str) -> Finding:
+    text = f"“{column}” holds free text, which can be mapped in place of the other columns."
+    return Finding("text-beside", text, tone="nothing")

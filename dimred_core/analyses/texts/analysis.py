@@ -10,10 +10,12 @@ from dimred_core.analyses.base import Drawing, Section, once
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.groups.markers import distinct_names, ranked_markers
 from dimred_core.data.features import Features, features_behind
+from dimred_core.data.privacy import FEWEST_ROWS
 from dimred_core.data.text.preparer import TextPreparer
 from dimred_core.data.text.preparing import EMPTY, NO_SHARED_WORD
 from dimred_core.notes import Finding, counted, listing
 
+NO_COMMON_WORD = f"No word is in as many as {FEWEST_ROWS} different texts."
 NOT_FOR_TEXT = (
     "are not offered for text: its dimensions mean nothing one by one, and their number is chosen "
     "and not found. The groups on the map are its topics."

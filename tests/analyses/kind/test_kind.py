@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import dimred_core as dr
 from benchmarks.dependent_tables import NOTHING_SHARED, SHARED, with_target
 from dimred_core.cli import main
+from tests.support import customers
 
 INDEPENDENT = {"group_column": "none", "time_column": "none"}
 
@@ -140,3 +141,10 @@ def test_factor_models_say_how_they_take_the_rows():
         model = one.cfa("f =~ x0 + x1 + x2 + x3")
         for analysis, code in ((one.factors, "dependence-ignored"), (model, "cluster-robust")):
             assert (code in {note.code for note in analysis.notes}) == is_said
+
+
+def test_a_findings_action_takes_the_table_the_other_way():
+    study = dr.Study(customers())
+    action = study.kind.actions["rows-of-units"]
+    other = study.replace(study.recipe.choose(action.settings, **action.changes))
+    assert not other.kind.dependence and "rows-of-units" not in other.kind.actions
