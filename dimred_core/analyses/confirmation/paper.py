@@ -15,7 +15,7 @@ from dimred_core.analyses.confirmation.invariance import Invariance
 from dimred_core.analyses.confirmation.invariance_findings import PARTS
 from dimred_core.analyses.confirmation.sample import Answers
 from dimred_core.analyses.confirmation.settings import CfaSettings
-from dimred_core.analyses.factors.paper import Paper, index_text, p_text
+from dimred_core.analyses.factors.paper import SMALLEST_P, Paper, index_text, p_text
 from dimred_core.methods.factors.tables import short_number
 from dimred_core.notes import counted, listing
 
@@ -119,10 +119,9 @@ def _gaps(answers: Answers, settings: CfaSettings) -> str:
 
 
 def _fit(fit: FitIndices) -> str:
-    chance = p_text(fit.p)
-    test = f"χ²({fit.df}) = {fit.chisq:,.2f}" + f", p {'= ' * ('<' not in chance)}{chance}" * bool(
-        chance
-    )
+    test = f"χ²({fit.df}) = {fit.chisq:,.2f}"
+    if fit.p is not None and not np.isnan(fit.p):
+        test += f", p {'= ' * (fit.p >= SMALLEST_P)}{p_text(fit.p)}"
     return (
         f"{test}, CFI = {index_text(fit.cfi)}, TLI = {index_text(fit.tli)}, RMSEA = "
         f"{index_text(fit.rmsea)}, 90% CI [{index_text(fit.rmsea_low)}, "
@@ -154,10 +153,11 @@ def _range(values: np.ndarray) -> str:
 
 def _invariance_method(across: Invariance, origin: Origin) -> Iterator[str]:
     tested = [level for level, outcome in across.outcomes.items() if outcome != "untestable"]
+    models = ("threshold" if level == "thresholds" else level for level in tested)
     sizes = paper_tables.group_sizes(across)
     yield (
         f"Measurement invariance across {across.column} ({sizes}) was tested with a sequence of "
-        f"{listing(['configural', *tested]).replace('thresholds', 'threshold')} models."
+        f"{listing(['configural', *models])} models."
     )
     yield "These used both halves of the sample." * (origin == "other rows")
     if across.settings.estimator == "wlsmv":

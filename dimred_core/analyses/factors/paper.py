@@ -11,6 +11,7 @@ import pandas as pd
 
 from dimred_core.methods.factors.tables import short_number
 
+SMALLEST_P = 0.001  # Below it, journals ask for a bound in place of the value.
 _NOT_IN_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _OFFICE = "http://schemas.openxmlformats.org"
 _PAGE_WIDTH, _LETTER_WIDTH = 9_360, 100  # in twentieths of a point
@@ -63,7 +64,7 @@ def index_text(value: float | None) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "" if p is None or np.isnan(p) else "< .001" if p < 0.001 else index_text(p)
+    return "" if p is None or np.isnan(p) else "< .001" if p < SMALLEST_P else index_text(p)
 
 
 def _ruled_lines(table: PaperTable) -> list[tuple[list[str], tuple[str, ...]]]:

@@ -78,7 +78,7 @@ def portraits_chart(portraits: Portraits, names: dict[int, str]) -> Chart:
     shifts.index = [name.replace("=", ": ", 1) for name in shifts.index]
     figure = shaded_grid(shifts, "%{text}", text=cells, colorscale=SIGNED, zmin=-2, zmax=2)
     letters = 78 // shifts.shape[1]  # It must also fit the report, which is narrower than a page.
-    heads = [_wrapped(_numbered(names)[number], letters) for number in shifts.columns]
+    heads = [_wrapped(number, names[number], letters) for number in shifts.columns]
     figure.update_xaxes(ticktext=heads, tickangle=0)
     figure.update_layout(height=grid_height(shifts) + 35)
     caption = (
@@ -100,10 +100,11 @@ def _numbered(names: dict[int, str]) -> dict[int, str]:
     return {number: f"{number}. {name}" for number, name in names.items()}
 
 
-def _wrapped(name: str, letters: int) -> str:
+def _wrapped(number: int, name: str, letters: int) -> str:
     if letters < _FEWEST_LETTERS:
-        return name.partition(".")[0]
-    return "<br>".join(map(plain, textwrap.wrap(name, letters, max_lines=3, placeholder="…")))
+        return str(number)
+    lines = textwrap.wrap(f"{number}. {name}", letters, max_lines=3, placeholder="…")
+    return "<br>".join(map(plain, lines))
 
 
 def counts_chart(by_count: pd.DataFrame) -> Chart:

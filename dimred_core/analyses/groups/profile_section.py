@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dimred_core.analyses.base import Section
-from dimred_core.analyses.groups.wording import TYPICAL
+from dimred_core.analyses.groups.wording import TYPICAL, distinctive_names
 from dimred_core.data.features import features_behind
 from dimred_core.notes import Finding, listing
 
@@ -19,7 +19,8 @@ def marker_sections(groups: "Grouping") -> Iterator[Section]:
     features, table = features_behind(groups.prepared), groups.markers
     if features is None or table is None:
         return
-    leading = dict.fromkeys(line.partition(", ")[0] for line in table.iloc[:, 2] if line)
+    each = (distinctive_names(groups.prepared, groups.judged.labels, x) for x in groups.titles)
+    leading = dict.fromkeys(names[0] for names in each if names)
     if not leading:
         return
     quoted = "“{}”" if features.noun == "word" else "{}"

@@ -45,6 +45,16 @@ def typical_texts(prepared: Prepared, inside: np.ndarray, most: int = 5) -> pd.S
 
 
 @stage
+def distinctive_names(prepared: Prepared, labels: np.ndarray, number: int) -> tuple[str, ...]:
+    """A group's words or genes, the most telling first. A tiny group has none."""
+    features, members = features_behind(prepared), labels == number
+    if features is None or not may_describe(int(members.sum())):
+        return ()
+    found = list(marker_profile(features, members).effects.index)
+    return tuple(distinct_names(found, features.noun)[:_MARKERS_LISTED])
+
+
+@stage
 def markers_table(
     prepared: Prepared, labels: np.ndarray, titles: Mapping[int, str]
 ) -> pd.DataFrame | None:
@@ -53,13 +63,10 @@ def markers_table(
         return None
     lines = []
     for number, title in titles.items():
-        members = labels == number
-        can_tell = may_describe(int(members.sum()))
-        found = list(marker_profile(features, members).effects.index) if can_tell else []
-        listed = ", ".join(distinct_names(found, features.noun)[:_MARKERS_LISTED])
+        listed = ", ".join(distinctive_names(prepared, labels, number))
         line = {"No.": number, "Group": title, f"Distinctive {features.noun}s": listed}
         if readable_column(prepared):
-            line[TYPICAL] = "".join(map(_brief, typical_texts(prepared, members, 1)))
+            line[TYPICAL] = "".join(map(_brief, typical_texts(prepared, labels == number, 1)))
         lines.append(line)
     return pd.DataFrame(lines)
 
