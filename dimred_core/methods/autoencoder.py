@@ -21,6 +21,10 @@ _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_ROWS = 50_000, 20_000_000, 6
 _INPUTS = 100  # wider tables enter as this many principal components
 _BATCH, _STEPS_IN_ROUND, _PATIENCE = 128, 50, 15
 _LINEAR = 0.3  # a spread at which tanh is still nearly straight
+# PCA's axes can be read, so the network must beat it by more than the error of the comparison, by
+# a part of PCA's loss, and by a part of all the variance.
+_CLEAR_ERRORS, _CLEAR_OF_LOSS, _CLEAR_OF_VARIANCE = 3, 0.1, 0.005
+_BEYOND_NOISE = 0.9  # a margin on the advantage over shuffled columns, which rests on one shuffle
 
 NetworkLayer = tuple[np.ndarray, np.ndarray]  # weights, biases
 
@@ -205,7 +209,7 @@ def fit(prepared: Prepared, settings: AutoencoderSettings) -> Fit:
 def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderModel]) -> Examination:
     network, pca, uncertainty = fitted.model.held_out
     measured = f"On unseen rows it loses {network:.1%} of the variance, and PCA {pca:.1%}."
-    if pca - network <= max(3 * uncertainty, 0.1 * pca, 0.005):
+    if pca - network <= max(_CLEAR_ERRORS * uncertainty, _CLEAR_OF_LOSS * pca, _CLEAR_OF_VARIANCE):
         text = f"The autoencoder is not clearly better than PCA at this k. {measured}"
         return Examination(
             Finding("no-better-than-pca", text, "Prefer PCA, whose axes can be read.", "nothing"),
@@ -216,7 +220,7 @@ def examine(prepared: Prepared, fitted: Fit[AutoencoderSettings, AutoencoderMode
     rng = np.random.default_rng(fitted.settings.seed)
     noise = shuffled_columns(prepared.values[chosen], prepared.preparer.sources, rng)
     network_by_chance, pca_by_chance, _ = _learned(noise, fitted.settings).held_out
-    if network * pca_by_chance**2 < 0.9 * pca * network_by_chance**2:
+    if network * pca_by_chance**2 < _BEYOND_NOISE * pca * network_by_chance**2:
         text = f"The autoencoder compresses better than PCA at this k. {measured}"
         return Examination(Finding("better-than-pca", text), ())
     text = "The autoencoder beats PCA, but does so on shuffled columns too: no sign of a pattern."

@@ -28,6 +28,9 @@ from dimred_core.stored import stored
 _SAMPLE_ROWS, _SAMPLE_CELLS = 50_000, 8_000_000
 _MOST_ROUNDS, _SETTLED = 500, 1e-7  # gain in log-likelihood for each cell
 _HIDDEN_SHARE = 0.1
+_FEWEST_HIDDEN = 20  # cells, under which their errors are too few to judge by
+# A gain must be beyond chance and, since in a long table a trifle is, of some size too.
+_CLEAR_ERRORS, _LEAST_GAIN = 3, 0.01
 
 
 @stored("ppca")
@@ -166,7 +169,7 @@ def examine(prepared: Prepared, fitted: Fit[PpcaSettings, PpcaModel]) -> Examina
     most = min(5_000, _rows_affordable(prepared.values, k))
     values = prepared.values[sample_rows(len(prepared.values), most, seed)]
     hidden = (np.random.default_rng(seed).random(values.shape) < _HIDDEN_SHARE) & ~np.isnan(values)
-    if hidden.sum() < 20:
+    if hidden.sum() < _FEWEST_HIDDEN:
         return Examination(None, ())
     model, _ = _fit_around_gaps(np.where(hidden, np.nan, values), k)
     guessed = model.completed(np.where(hidden, np.nan, values))
@@ -181,7 +184,7 @@ def _prediction_finding(errors: np.ndarray, baseline: np.ndarray, hidden: int) -
     gains = (baseline - errors).sum(axis=1)
     gain = gains.sum() / baseline.sum()
     test = f"In a test that hid {hidden:,} known cells, the model"
-    if gain < 0.01 or gains.mean() < 3 * gains.std() / np.sqrt(len(gains)):
+    if gain < _LEAST_GAIN or gains.mean() < _CLEAR_ERRORS * gains.std() / np.sqrt(len(gains)):
         text = f"{test} did not clearly predict them better than each column's mean."
         return Finding("gaps-unpredicted", text, tone="nothing")
     return Finding(

@@ -15,6 +15,9 @@ from dimred_core.notes import Finding, amount, counted, listing, percent
 
 NO_DECISIONS = "The table was taken exactly as it stands."
 _MOST_OF_A_KIND = 3
+_ENOUGH_COMPLETE = 0.9  # of the rows. With fewer, how gaps are treated is a choice worth a caution.
+_INFLATED = 10  # the variance inflation at which the other columns predict 90% of one
+_CONCENTRATED = 0.75  # of a typical distance: a nearest neighbour so far off is hardly near
 _READINGS = {
     "error": "Likely entry error",
     "odd": "Unusual mixture",
@@ -283,7 +286,7 @@ def gap_finding(gaps: Gaps) -> Finding:
     worst = f"{gaps.by_column.index[0]} has the most gaps ({percent(gaps.by_column.iloc[0])})."
     columns = counted(len(gaps.by_column), "column")
     text = f"{percent(gaps.share)} of the cells are missing, in {columns}."
-    costly = gaps.complete_rows < 0.9 * gaps.rows
+    costly = gaps.complete_rows < _ENOUGH_COMPLETE * gaps.rows
     return Finding(
         "missing-cells", text, f"{dropping_cost(gaps)} {worst}", "caution" if costly else "nothing"
     )
@@ -306,7 +309,7 @@ def correlation_finding(found: ColumnRelations) -> Finding:
     closest, correlation, _ = found.columns.loc[name]
     text = f"The closest pair is {name} and {closest} (r = {correlation:.2f})."
     inflation = found.columns["inflation"].dropna()
-    inflated = inflation[inflation > 10].sort_values(ascending=False).index
+    inflated = inflation[inflation > _INFLATED].sort_values(ascending=False).index
     if inflation.empty:
         return Finding(
             "closest-pair", text, "With so few rows, variance inflation cannot be computed."
@@ -317,14 +320,17 @@ def correlation_finding(found: ColumnRelations) -> Finding:
             text,
             f"No column is redundant: variance inflation reaches {inflation.max():.1f}.",
         )
-    detail = f"The others predict over 90% of {listing(inflated)} (variance inflation above 10)."
+    detail = (
+        f"The others predict over {1 - 1 / _INFLATED:.0%} of {listing(inflated)} "
+        f"(variance inflation above {_INFLATED})."
+    )
     return Finding("inflated-columns", text, detail)
 
 
 def concentration_finding(found: Concentration) -> Finding:
     text = f"A row's nearest neighbour is {found.nearest:.0%} as far away as a typical row."
     detail = f"With each column shuffled it is {found.nearest_shuffled:.0%}."
-    if found.nearest > 0.75:
+    if found.nearest > _CONCENTRATED:
         warning = "Distances have concentrated, so neighbours on a map mean little by themselves."
         return Finding("distances-concentrated", text, f"{warning} {detail}", "caution")
     return Finding(

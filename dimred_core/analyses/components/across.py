@@ -22,6 +22,7 @@ from dimred_core.methods.pca import PcaModel
 
 SAME = 0.9  # Tucker's congruence at which two components are read alike
 FEWEST_ROWS = 15
+_BEYOND_CHANCE = 3.5  # deviations of the random draws: wide, since there are only 8 to 20 of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def _compare(rows: np.ndarray, whole: WeightedRows, model: PcaModel) -> tuple[np
         work.progress(draw / draws, "Refitting in each group")
         anyone = whole.sample(own.observations, seed=draw)
         gaps.append(np.log(np.maximum(1 - _congruence(anyone, model), 1e-12)))
-    widest = np.exp(np.mean(gaps, axis=0) + 3.5 * np.std(gaps, axis=0, ddof=1))
+    widest = np.exp(np.mean(gaps, axis=0) + _BEYOND_CHANCE * np.std(gaps, axis=0, ddof=1))
     return _congruence(own, model), 1 - widest - 1e-9
 
 

@@ -21,6 +21,11 @@ _BLOCK = 50_000
 # A category has a place of its own if its rows' agreement closes this much of the way from
 # chance to perfect. Only such a category can be contradicted, or suggested.
 _COHERENT = 0.25
+_BEYOND_CHANCE = 3.5  # standard errors, so that a small category is not coherent by luck
+# Relative to each category's usual agreement, since a loose category's rows all have few of their
+# own near them. A doubted row has this little of its own, and this much of the suggested one.
+_DOUBTED, _SUPPORTED = 0.22, 0.7
+_MAJORITY = 0.5  # of the neighbours, so that no other category has more
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +77,10 @@ def check_labels(prepared: Prepared, column: str, metric: str = "euclidean") -> 
     categories.insert(0, "rows", np.bincount(codes))
     usual, coherent = categories["agreement"].to_numpy(), categories["coherent"].to_numpy()
 
-    doubted = np.flatnonzero(coherent[codes] & (own <= 0.22 * usual[codes]))
+    doubted = np.flatnonzero(coherent[codes] & (own <= _DOUBTED * usual[codes]))
     likely, support = _commonest(votes[doubted])
     flagged = coherent[likely] & (likely != codes[doubted])
-    flagged &= support >= np.maximum(0.5 * k, 0.7 * usual[likely] * room[likely])
+    flagged &= support >= np.maximum(_MAJORITY * k, _SUPPORTED * usual[likely] * room[likely])
     doubted, likely, support = doubted[flagged], likely[flagged], support[flagged]
     suspects = pd.DataFrame(
         {
@@ -153,7 +158,7 @@ def _categories(own: np.ndarray, codes: np.ndarray, room: np.ndarray, k: int) ->
     chance = np.minimum(share * k / room, 1)
     # Twice the binomial variance, since neighbours are often mutual.
     error = np.sqrt(2 * share * (1 - share) * k / np.maximum(sizes, 1)) / room
-    coherent = agreement - chance > np.maximum(_COHERENT * (1 - chance), 3.5 * error)
+    coherent = agreement - chance > np.maximum(_COHERENT * (1 - chance), _BEYOND_CHANCE * error)
     return pd.DataFrame({"agreement": agreement, "chance": chance, "coherent": coherent})
 
 

@@ -15,6 +15,8 @@ from dimred_core.notes import Finding, Note, info, percent
 if TYPE_CHECKING:
     from dimred_core.figures.label_layout import GroupMark
 
+# "Mostly alike" needs half of the neighbours. Among few rows, chance alone keeps that many.
+_MOSTLY_KEPT, _TIMES_CHANCE = 0.5, 2
 DRILLED_CAPTION = "It is of some chosen rows only."
 
 
@@ -50,7 +52,7 @@ def fidelity_finding(fidelity: Fidelity) -> Finding:
         f"The map keeps {kept:.0%} of each row's {fidelity.k} nearest neighbours, "
         f"where chance would keep {percent(chance)}."
     )
-    if kept >= 0.5 and kept >= 2 * chance:
+    if kept >= _MOSTLY_KEPT and kept >= _TIMES_CHANCE * chance:
         return Finding("neighbors-kept", text, "Rows that lie side by side are mostly alike.")
     return Finding(
         "neighbors-lost",

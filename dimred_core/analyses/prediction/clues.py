@@ -13,6 +13,9 @@ from dimred_core.methods.spectrum import count_for_share
 VARIANCE_RULE = 0.8
 _GIVES_AWAY = {"classes": 0.85, "amount": 0.95}
 _FALSE_ALARMS = 0.002
+# In a long table a trifle is beyond chance, so a dropped component must also hold this much of the
+# target's variance, and of all the signal that components hold.
+_LEAST_SIGNAL, _SHARE_OF_SIGNAL = 0.01, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +80,9 @@ def discarded_signal(
     signal = np.square(links).sum(axis=1) / max(len(outcome.classes) - 1, 1)
     real = np.abs(links).max(axis=1) > chance_correlation(links.size, cases)
     keeps = count_for_share(variance, VARIANCE_RULE)
+    is_sizeable = signal >= max(_LEAST_SIGNAL, _SHARE_OF_SIGNAL * signal[real].sum())
     # Where all components are of a size, as with unrelated columns, none of them is small.
-    matters = real & (signal >= max(0.01, 0.15 * signal[real].sum())) & (variance < variance[0] / 2)
+    matters = real & is_sizeable & (variance < variance[0] / 2)
     found = [at for at in np.argsort(-signal) if at >= keeps and matters[at]]
     makers: tuple[str, ...] = ()
     if found:

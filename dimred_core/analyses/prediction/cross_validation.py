@@ -28,6 +28,11 @@ from dimred_core.parameters import Settings
 
 _MOST_ROWS, _MOST_ROWS_REFITTED = 20_000, 5_000
 _MOST_CELLS, _ROWS_ALWAYS_ALLOWED = 2_000_000, 2_000
+# An R² within `_LUCKY_ROWS` over the number of rows may be luck. The bounds keep a trifle from
+# counting in a long table, and let a near-perfect score count in a short one.
+_LUCKY_ROWS, _LEAST_LUCK, _MOST_LUCK = 10, 0.002, 0.7
+# In deviations of an AUC by chance. The first applies while it leaves room under a perfect score.
+_LUCKY_DEVIATIONS, _FEWEST_DEVIATIONS, _ROOM_ABOVE_CHANCE = 3.8, 2.9, 0.49
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +136,11 @@ def _luck(tested: Target, independent: float) -> float:
     """About three deviations of a cross-validated score when the target is unrelated."""
     rows = len(tested.rows) * independent
     if not tested.classes:
-        return min(max(10 / rows, 0.002), 0.7)
+        return min(max(_LUCKY_ROWS / rows, _LEAST_LUCK), _MOST_LUCK)
     members = np.unique(tested.values, return_counts=True)[1] * independent
     variances = (rows + 1) / (12 * members * (rows - members))
     spread = np.sqrt(variances.mean() / (len(members) - 1))
     # AUC stops at 1, which thins its tail. Among a dozen rows, even that can be luck.
-    return float(min(3.8 * spread, max(0.49, 2.9 * spread)))
+    return float(
+        min(_LUCKY_DEVIATIONS * spread, max(_ROOM_ABOVE_CHANCE, _FEWEST_DEVIATIONS * spread))
+    )

@@ -9,6 +9,9 @@ from dimred_core.methods.proximity.stress import Pairs
 from dimred_core.notes import Finding
 
 _DRAWN_PAIRS, _DRAWN_POINTS = 4_000, 25
+# How far under the shuffled copies' stress the data's must be: in their deviations and, since they
+# may hardly vary, in the last digit that is shown.
+_BEYOND_CHANCE, _LEAST_GAIN = 3.5, 1e-3
 # The usual rule of thumb for stress-1.
 _GRADES = (
     (0.05, "The map is a close picture of the distances"),
@@ -94,7 +97,7 @@ def stress_finding(
             f"Two of the {whole[0]} dimensions are drawn. In all {whole[0]} the stress is "
             f"{whole[1]:.3f}, and about {chance.mean():.2f} for the same data shuffled."
         )
-    if beside >= chance.mean() - max(3.5 * chance.std(ddof=1), 1e-3):
+    if beside >= chance.mean() - max(_BEYOND_CHANCE * chance.std(ddof=1), _LEAST_GAIN):
         text += " Shuffled data fits about as well, so this is no sign of a pattern."
         return Finding("stress-like-chance", text, shuffled, "nothing")
     detail = " ".join([*remarks, shuffled])

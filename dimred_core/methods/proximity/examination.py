@@ -17,6 +17,9 @@ from dimred_core.methods.proximity.stress import (
 from dimred_core.methods.proximity.variants import MdsSettings, lay_out, measured_rows
 
 _REFITTED_POINTS, _SHUFFLES, _MOST_DIMENSIONS = 150, 19, 6
+# Some point always fits worst. It is named only if there is stress to speak of, and it has a good
+# part of that, and a multiple of an even share.
+_NOTABLE_STRESS, _WORST_SHARE, _TIMES_EVEN = 0.02, 0.15, 2
 
 
 def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
@@ -47,7 +50,7 @@ def examine(prepared: Prepared, fitted: Fit[MdsSettings, Any]) -> Examination:
         beside, *chance = work.fan_out(_quick_stress, copies, settings, text="Shuffling the data")
 
     remarks = [evidence.closest_and_farthest(square, names)] if prepared.matrix else []
-    if stress > 0.02 and shares.max() > max(0.15, 2 / len(shares)):
+    if stress > _NOTABLE_STRESS and shares.max() > max(_WORST_SHARE, _TIMES_EVEN / len(shares)):
         name = names[shares.argmax()] if prepared.matrix else f"Row {names[shares.argmax()]}"
         remarks.append(f"{name} fits worst, with {shares.max():.0%} of the stress.")
     whole = None if is_flat else (fitted.coordinates.shape[1], fitted.model.stress)
