@@ -1,6 +1,7 @@
 """Where do new rows fall, and have they shifted?"""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -40,7 +41,7 @@ def draw() -> None:
         show.caption(f"Columns needed, in any order: {listing(held.preparer.inputs, most=12)}.")
         return
 
-    reading = _reading()
+    reading = state.recipe()[Reading].for_new_rows(**_chosen_reading(state.project()))
     with st.sidebar:
         controls.upload_box("Other new rows", "new-rows-upload", _take_upload)
         show.caption(f"Showing {source.name}.")
@@ -81,18 +82,19 @@ def _take_upload(name: str, content: bytes) -> None:
     state.look(_READING, {})
 
 
-def _reading() -> Reading:
+def _chosen_reading(project: Project) -> dict[str, Any]:
     """A saved view can hold anything, and must not lock the page."""
+    chosen = project.view.get(_READING, {})
     try:
-        return state.recipe()[Reading].for_new_rows(**state.seen(_READING, {}))
+        project.recipe[Reading].for_new_rows(**chosen)
     except DimredError:
-        state.look(_READING, {})
-        return state.recipe()[Reading].for_new_rows()
+        return {}
+    return chosen
 
 
 def _read_with(**choices: object) -> None:
     def changed(now: Project) -> Project:
-        chosen = {**now.view.get(_READING, {}), **choices}
+        chosen = {**_chosen_reading(now), **choices}
         now.recipe[Reading].for_new_rows(**chosen)  # What it refuses is not kept.
         return replace(now, view={**now.view, _READING: chosen})
 
