@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from dimred_core.analyses.base import run_here
 from dimred_core.project.source import Source
-from tests.support import ROOT, shoppers
+from tests.support import ROOT, customers, shoppers
 from tests.text.support import tickets
 
 
@@ -90,3 +90,16 @@ def test_a_column_can_share_its_name_with_the_groups(opened):
     app = opened(frame, page, {"map.color": "Groups found"})
     assert app.text[0].value == "groups"
     assert app.selectbox[0].set_value("Groups found (column)").run().text[0].value == "Groups found"
+
+
+def test_the_overview_offers_the_other_way_to_take_the_table(opened):
+    def page():
+        from pages._overview.findings import _taken_as
+        from pages._ui import state
+
+        _taken_as(state.study().kind)
+
+    app = opened(customers(), page)
+    assert app.button[0].label == "Treat rows as independent"
+    app.button[0].click().run()
+    assert not app.exception and not app.session_state["study"].kind.dependence
