@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import dimred_core as dr
 
@@ -71,3 +72,57 @@ def test_no_structure_is_not_claimed_of_a_table_whose_categories_were_left_out()
     assert "no-structure" in headline(noise)
     mixed = noise.assign(**{f"c{at}": np.tile(list("ABC"), 100) for at in range(4)})
     assert "no-structure" not in headline(mixed)
+
+
+def firms(shared, seed):
+    """Ten firms of very unequal size, whose three figures move together or not."""
+    rng = np.random.default_rng(seed)
+    moves = shared * rng.normal(size=(10, 20, 1)) + 0.5 * rng.normal(size=(10, 20, 3))
+    cells = 3.0 ** np.arange(10)[:, None, None] * (10 + moves.cumsum(axis=1))
+    frame = pd.DataFrame(cells.reshape(-1, 3), columns=["value", "capital", "sales"])
+    return frame.assign(firm=np.repeat(list("ABCDEFGHIJ"), 20))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_large_units_do_not_hide_what_moves_together_within_each(seed):
+    assert dr.Study(firms(1, seed)).components.suggested_k == 1
+
+
+def test_a_plain_pattern_that_cannot_be_shown_is_not_called_nothing():
+    studies = [dr.Study(firms(0, seed)) for seed in range(10)]
+    undecided = [x for x in studies if x.components.findings[0].code == "components-undecided"]
+    assert len(undecided) >= 9
+    assert undecided[0].components.finds_structure is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_eras_of_a_few_trends_are_no_groups(seed):
+    rng = np.random.default_rng(seed)
+    cells = rng.normal(size=(500, 16))
+    cells[:, :3] = np.linspace(0, 12, 500)[:, None] + 6 * (np.arange(500) > 250)[:, None]
+    cells[:, :3] += 0.1 * rng.normal(size=(500, 3))
+    frame = pd.DataFrame(cells).add_prefix("x").assign(day=pd.date_range("2020", periods=500))
+    assert not dr.Study(frame, time_column="day").groups.judged.supported_count
+
+
+def test_a_total_with_a_constant_is_not_called_a_sum():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(5, 20, (200, 3)), columns=list("abc"))
+    forms = [dr.Study(frame.assign(d=frame.a + frame.b + x)).audit.checked.sums for x in (0, 6)]
+    assert [found[0].form for found in forms] == ["sum", "combination"]
+
+
+def test_a_rare_flag_is_no_combination_of_others():
+    flags = np.random.default_rng(0).random((200, 3)) < 0.3
+    frame = pd.DataFrame(flags * 1, columns=list("abc"))
+    frame["d"] = frame["a"] + frame["b"] * (frame.index > 0)
+    frame["rare"] = frame["a"] + frame["b"] - frame["d"]
+    frame.loc[0, ["a", "b", "d", "rare"]] = 0, 1, 0, 1
+    assert not dr.Study(frame).audit.checked.sums
+
+
+def test_factors_of_ratings_judge_repeats_on_whole_rows():
+    rng = np.random.default_rng(0)
+    answers = (rng.normal(3, 1, (400, 1)) + rng.normal(0, 0.6, (400, 5))).round().clip(1, 5)
+    frame = pd.DataFrame(answers).add_prefix("q").assign(income=rng.lognormal(10, 1, 400))
+    prepared = dr.Study(pd.concat([frame, frame.head(7)]), drop_repeats=True).prepared("efa")
+    assert (len(prepared.rows), "income" in prepared.columns) == (400, False)

@@ -1,6 +1,7 @@
 """Rows that are not independent: several for each person or site, or a series in time."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -85,7 +86,19 @@ def find_dependence(prepared: Prepared, settings: RowSettings) -> Dependence:
     if time or settings.time_column is not None:
         return _in_time(prepared, time) if time else Dependence()
     in_time = (_in_time(prepared, name) for name in _possible_times(prepared))
-    return next(filter(_is_notable, in_time), Dependence())
+    traits = _traits(prepared) if settings.group_column is None else []
+    by_trait = (_by_unit(prepared, name) for name in traits)
+    return next(filter(_is_notable, chain(in_time, by_trait)), Dependence())
+
+
+def _traits(prepared: Prepared) -> list[str]:
+    """Measures that stand in for a unit that has no column, the coarsest first."""
+    names = (column.name for column in prepared.table.columns if column.why is Reason.TRAIT)
+    counts = {name: prepared.frame[name].nunique() for name in names}
+    most = len(prepared.rows) / keys.ROWS_TO_A_UNIT
+    return sorted(
+        (x for x in counts if keys.FEWEST_UNITS <= counts[x] <= most), key=counts.__getitem__
+    )
 
 
 def _possible_units(prepared: Prepared) -> list[str]:
@@ -115,6 +128,7 @@ def _possible_times(prepared: Prepared) -> list[str]:
     named = prepared.named(Role.DATE) + list(filter(is_clock, prepared.named(Role.IDENTIFIER)))
     fewest = max(keys.FEWEST_IN_A_SERIES, _DISTINCT_MOMENTS * len(prepared.rows))
     orderly = [name for name in named if prepared.table.by_name[name].kind != "text"]
+    orderly = [name for name in orderly if not naming.is_named_as_origin(name)]
     orderly.sort(key=lambda name: (prepared.table.by_name[name].kind != "date", _fineness(name)))
     return [name for name in orderly if moments(name) >= fewest]
 

@@ -48,6 +48,16 @@ def prepare(table: Table, preparation: Preparation, within: np.ndarray | None = 
     return for_new_cells(_prepare_rows(table, choices, selection, within))
 
 
+def repeats_by_number(table: Table, preparation: Preparation) -> Preparation:
+    """Repeats are judged on every input: on a few items, different people answer alike."""
+    if table.matrix or not preparation.drop_repeats:
+        return preparation
+    whole = replace(preparation, missing="median", sample=None)  # so that no gap hides a repeat
+    before, after = (prepare(table, replace(whole, drop_repeats=x)).rows for x in (False, True))
+    dropped = (*preparation.drop_rows, *map(str, np.setdiff1d(before, after)))
+    return replace(preparation, drop_repeats=False, drop_rows=dropped)
+
+
 def chosen(table: Table, preparation: Preparation) -> tuple[Choices, RowSelection]:
     """The columns and rows that the user asked for."""
     choices = resolve(table, preparation)

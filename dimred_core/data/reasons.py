@@ -51,3 +51,7 @@ class Reason(StrEnum):
     WEIGHT = "weight", "a weight"
     REPLICATE_WEIGHT = "replicate weight", "a replicate weight"
     SURVEY_DESIGN = "survey design", "the survey's design"
+    MOSTLY_MISSING = "mostly missing", "over three quarters missing"
+
+    # Of a column that stays an input.
+    TRAIT = "trait", "the same through each run of rows"

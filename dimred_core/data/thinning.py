@@ -11,7 +11,8 @@ from dimred_core.data.prepared import Prepared
 
 _EXTRA_VARIANCE = 0.5  # that the kept rows of a unit may add to a mean, by being alike
 _FORGOTTEN = 0.4  # the correlation under which two rows of a series count as separate
-_MOST_ALIKE = 0.75  # Both are judged by this quantile of the columns.
+_MOST_ALIKE = 0.75  # Units are judged by this quantile of the columns.
+_SLOWEST = 0.9  # And a series by this, since a few trends are enough to draw its eras as groups.
 _MOST_COLUMNS = 50
 
 
@@ -43,4 +44,4 @@ def _memory(series: np.ndarray) -> int:
     power = np.abs(rfft(series - series.mean(axis=0), 2 * rows, axis=0)) ** 2
     products = irfft(power, axis=0)[:rows]
     correlations = products[1:] / np.maximum(products[0], np.finfo(float).tiny)
-    return 1 + int(np.argmax(np.quantile(correlations, _MOST_ALIKE, axis=1) < _FORGOTTEN))
+    return 1 + int(np.argmax(np.quantile(correlations, _SLOWEST, axis=1) < _FORGOTTEN))

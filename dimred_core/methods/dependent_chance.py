@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from dimred_core import work
 from dimred_core.data.dependence import Dependence
@@ -34,7 +35,7 @@ _FALSE_TRENDS = 0.005
 @dataclass(frozen=True, eq=False)
 class DependentCount:
     count: int
-    basis: Literal["units", "changes", "trend"]
+    basis: Literal["units", "within", "changes", "trend"]
     parallel: ParallelAnalysis
 
 
@@ -47,12 +48,24 @@ def count_in_dependent_rows(
     """
     if dependence.units is not None:
         parallel = _against_tossed_signs(rows.values, dependence.units, sources, rows.cases)
+        if not parallel.count and (within := _within(rows, dependence.units, sources)).count:
+            return DependentCount(within.count, "within", within)
         return DependentCount(parallel.count, "units", parallel)
     series = rows.values[dependence.order]
     parallel = _in_changes(series, sources)
     if not parallel.count and shares_a_trend(series):
         return DependentCount(1, "trend", parallel)
     return DependentCount(parallel.count, "changes", parallel)
+
+
+def _within(rows: WeightedRows, units: np.ndarray, sources: np.ndarray | None) -> ParallelAnalysis:
+    """A few large units can outweigh the rest, and hide what the columns do inside every one."""
+    cells = pd.DataFrame(rows.values).groupby(units)
+    spread = cells.transform("std").to_numpy()
+    moves = (rows.values - cells.transform("mean").to_numpy()) / np.where(
+        spread > 1e-9, spread, np.inf
+    )
+    return _against_tossed_signs(moves, units, sources)
 
 
 def _in_changes(series: np.ndarray, sources: np.ndarray | None) -> ParallelAnalysis:

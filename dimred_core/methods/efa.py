@@ -34,6 +34,7 @@ _NO_OBLIMAX = warning(
 )
 _DEPENDENT_COUNTS = {
     "units": "The eigenvalues show {}, with the likeness of each unit's rows allowed for.",
+    "within": "Parallel analysis of how the columns move within each unit found {}.",
     "changes": "Parallel analysis of the columns' changes over time found {}.",
     "trend": "The columns drift steadily together, which counts as {}.",
 }

@@ -9,7 +9,7 @@ import numpy as np
 from dimred_core import __version__
 from dimred_core.cache import digest, stage
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared, prepare
+from dimred_core.data.prepare import Prepared, prepare, repeats_by_number
 from dimred_core.data.steps.weighting import not_weighted
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
@@ -39,6 +39,8 @@ def prepare_for(
     if declared.narrowed:
         narrowed, notes = declared.narrowed(prepare(table, preparation))
         if notes:
+            by_number = repeats_by_number(table, preparation)  # Repeats are of whole rows.
+            narrowed = replace(by_number, exclude=narrowed.exclude)
             prepared = prepare(table, narrowed, within)
             return replace(prepared, notes=(*notes, *prepared.notes))
     return prepare(table, preparation, within)

@@ -8,7 +8,8 @@ from dimred_core.project.codec import as_dict, as_map
 # Spelled out, since "all" now also turns off the serial dates that were then always read.
 _ALL_RULES_THEN = ["bounds", "header-lines", "journal", "keys", "label-order", "largest-sheet",
                    "named-numbers", "spellings", "times", "totals", "weights"]  # fmt: skip
-_LATER_RULES = ["checked-totals", "date-names", "json-names", "magnitudes", "wordy-rows"]
+_LATER_RULES = ["checked-totals", "date-names", "design", "json-names", "magnitudes",
+                "mostly-missing", "unit-runs", "wordy-rows"]  # fmt: skip
 _IDLE_ON_SPARSE_DATA = ("missing_codes", "protected", "roles")  # and now refused
 
 Choices = dict[str, dict[str, Any]]

@@ -146,3 +146,82 @@ def test_an_experiments_numbered_parts_are_no_measurements():
     parts = {"PlantNo": np.arange(72) % 12 + 1, "Block": np.arange(72) // 6 % 2 + 1}
     frame = measures(72).assign(**parts, visits_no=visits)
     assert dr.Study(frame).prepared().columns == (*"abcd", "visits_no")
+
+
+def roles_of(frame, **reading):
+    return {column.name: column.role for column in dr.load(frame, **reading).columns}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("firm", np.repeat(np.arange(1, 7), 20), Role.LABEL),
+        ("trt", np.tile(np.arange(1, 13), 10), Role.LABEL),
+        ("parameter_code", np.tile([88101, 88502], 60), Role.LABEL),
+        ("date", 1947 + np.arange(120) // 12 + (np.arange(120) % 12 + 1) / 100, Role.DATE),
+        ("trt", np.tile([0, 1], 60), Role.INPUT),
+        ("treatment", np.tile([0, 10, 50], 40), Role.INPUT),
+        ("household", np.random.default_rng(0).poisson(1.5, 120) + 1, Role.INPUT),
+        ("school", np.random.default_rng(0).integers(8, 18, 120), Role.INPUT),
+    ],
+)
+def test_the_numbers_of_a_design_are_no_measures_but_flags_doses_and_sizes_are(name, values, role):
+    frame = measures(120).assign(**{name: values})
+    assert roles_of(frame)[name] is role
+    assert roles_of(frame, rules_off="design")[name] is Role.INPUT
+
+
+def test_a_number_is_a_code_only_before_the_column_that_names_it():
+    places = np.random.default_rng(0).integers(0, 6, 120)
+    named = {"ccn": 11500 + 7 * places, "facility_name": [f"Home {x}" for x in places]}
+    frame = measures(120).assign(**named, beds=40 + 9 * places)
+    assert (roles_of(frame)["ccn"], roles_of(frame)["beds"]) == (Role.LABEL, Role.INPUT)
+    assert roles_of(frame.assign(ccn=np.arange(120) % 7))["ccn"] is Role.INPUT
+
+
+FAMILIES = np.repeat(np.arange(200), UNEVEN)
+INCOMES = np.random.default_rng(2).lognormal(10, 1, 200).round(2)[FAMILIES]
+
+
+@pytest.mark.parametrize(
+    ("added", "unit", "role"),
+    [
+        ({"zper": FAMILIES * 13 + 125_000, "income": INCOMES}, "zper", Role.LABEL),
+        ({"kin": [f"F{x}" for x in FAMILIES]}, "kin", Role.LABEL),
+        ({"income": INCOMES}, "income", Role.INPUT),
+    ],
+)
+def test_runs_of_rows_are_units_wherever_their_column_stands(added, unit, role):
+    frame = measures(len(FAMILIES), FAMILIES).assign(**added)
+    study = dr.Study(frame)
+    assert (study.kind.dependence.unit, study.kind.dependence.unit_count) == (unit, 200)
+    assert study.prepared().roles[unit] is role
+    assert not dr.Study(frame, rules_off="unit-runs").kind.dependence
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sorted_measures_zeros_classes_and_copies_make_no_units(seed):
+    rng = np.random.default_rng(seed)
+    classes = np.repeat(np.arange(40), 15)
+    frame = measures(600, classes, seed).assign(
+        age=np.sort(rng.integers(18, 90, 600)),
+        spend=rng.lognormal(size=600) * (rng.random(600) < 0.3),
+        breed=[f"B{x}" for x in classes],
+    )
+    assert not dr.Study(frame).kind.dependence
+    assert roles_of(frame)["age"] is Role.INPUT
+    assert not dr.Study(measures(100, seed=seed).iloc[np.arange(300) // 3]).kind.dependence
+
+
+def test_mostly_missing_columns_are_left_out_unless_they_are_the_table():
+    rng = np.random.default_rng(0)
+    asked = pd.DataFrame(rng.normal(size=(400, 30))).add_prefix("q")
+    asked = asked.mask(rng.random(asked.shape) > 0.15)
+    assert roles_of(measures(400).assign(q0=asked["q0"]))["q0"] is Role.IGNORED
+    assert set(roles_of(measures(400).join(asked)).values()) == {Role.INPUT}
+
+
+def test_a_date_of_birth_is_not_the_time_of_a_row():
+    born = pd.date_range("1950-01-01", periods=200, freq="90D")
+    assert not dr.Study(walks(200).assign(birth_date=born)).kind.dependence
+    assert dr.Study(walks(200).assign(visit_date=born)).kind.dependence.time == "visit_date"

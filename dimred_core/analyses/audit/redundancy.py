@@ -12,6 +12,7 @@ MOST_COLUMNS = 2_000
 FEWEST_PAIRS = 8
 _EXACT = 1e-9  # the share of a column's variance that the others leave unexplained
 _ROUNDED = 1e-3  # the same, for a total or mean that was rounded
+_OFFSET = 0.1  # of its deviation: a total that is further from its parts has a constant in it
 _OF_A_PART = 0.1  # of its smallest part's variance, which rounding may leave unexplained
 
 
@@ -65,7 +66,7 @@ def exact_sums(columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray) 
         return ()
     if not is_complete.all():
         matrix = correlations(columns := columns[:, is_complete])
-    spread = moments(columns)[1]
+    means, spread = moments(columns)
     sums: list[Sum] = []
     root = np.empty_like(matrix)  # Cholesky's, with a line for each free column
     free: list[int] = []
@@ -78,20 +79,33 @@ def exact_sums(columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray) 
         elif len(sums) < 20:
             weights = np.append(-np.linalg.solve(matrix[np.ix_(free, free)], matrix[free, at]), 1)
             members = np.array([*free, at])[used := np.abs(weights) > max(1e-6, left[at]) ** 0.5]
-            found = _as_sum(weights[used] / spread[members], [names[x] for x in members])
+            own_names, sizes = [names[x] for x in members], (means[members], spread[members])
+            found = _as_sum(weights[used] / spread[members], own_names, *sizes)
             # Beside a trend, a small part that only roughly fits leaves as little as rounding does.
             is_rounding = left[at] < _OF_A_PART * np.min(weights[used] ** 2)
             is_total = found.form != "combination" and is_rounding
-            if len(members) > 2 and (is_total or left[at] < _EXACT):
+            if len(members) > 2 and (is_total or left[at] < _EXACT) and _varies(columns[at]):
                 sums.append(found)
     return tuple(sums)
 
 
-def _as_sum(weights: np.ndarray, names: list[str]) -> Sum:
+def _varies(column: np.ndarray) -> bool:
+    """A flag that is set in a row or two is some combination of any many others."""
+    return bool(np.count_nonzero(column != np.median(column)) >= FEWEST_PAIRS)
+
+
+def _as_sum(weights: np.ndarray, names: list[str], means: np.ndarray, spread: np.ndarray) -> Sum:
     """A total may stand before its parts. It is the one column with the opposite sign."""
     lone = [side[0] for sign in (1, -1) if len(side := np.flatnonzero(sign * weights > 0)) == 1]
     total = lone[0] if lone else len(names) - 1
     shares = -np.delete(weights, total) / weights[total]
     forms = {"sum": 1, "mean": 1 / max(1, len(shares))}
-    form = next((f for f, each in forms.items() if np.allclose(shares, each, 0.03)), "combination")
+    parts = np.delete(means, total).sum()
+    fitting = (
+        form
+        for form, each in forms.items()
+        if np.allclose(shares, each, 0.03)
+        and abs(means[total] - each * parts) < _OFFSET * spread[total]
+    )
+    form = next(fitting, "combination")
     return Sum(names[total], tuple(name for name in names if name != names[total]), form)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.data.reading.codes import LONGEST_SCALE
 from dimred_core.data.steps.column_arrays import sorted_quantiles
 
-_RATING_LEVELS = 11
 _NORMAL_REACH = 1.645  # from the median to the 95th percentile
 
 
@@ -22,7 +22,7 @@ class Symmetry:
         ordered = np.sort(column[~np.isnan(column)])
         starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > 0)
         levels, counts = ordered[starts], np.diff(starts, append=len(ordered))
-        is_measure = len(levels) > _RATING_LEVELS
+        is_measure = len(levels) > LONGEST_SCALE
         if len(levels) < 3:
             return cls()
         spike = (

@@ -135,7 +135,7 @@ class Components(MethodAnalysis):
     @property
     def finds_structure(self) -> bool | None:
         is_untested = self.advice.columns == 1 or self.advice.basis == "given"
-        return None if is_untested else self.suggested_k > 0
+        return None if is_untested or self.advice.is_undecided else self.suggested_k > 0
 
     def sections(self) -> Iterator[Section]:
         from dimred_core.analyses.components.figures import top_columns_chart

@@ -35,6 +35,7 @@ _SPECIAL_REASONS = {  # with no component, and with some
         "With each row's total divided out, no component is stronger than the counts' own noise.",
         "No more than that stand above the counts' own noise, with each row's total divided out.",
     ),
+    "within": ("", "The columns rise and fall together within each unit, beyond chance."),
     "trend": ("", "The columns drift steadily together. Nothing else could be shown to be shared."),
 }
 _CRITERIA = {
@@ -57,6 +58,10 @@ def how_many_finding(advice: Advice) -> Finding:
     if advice.basis == "given":
         detail = "Which of them beat chance cannot be tested without the columns behind them."
         return Finding("already-components", dimensions_sentence(advice), detail)
+    if advice.is_undecided:
+        return Finding(
+            "components-undecided", dimensions_sentence(advice), _reason(advice), "nothing"
+        )
     if k == 0:
         return Finding(
             "no-components",
@@ -296,6 +301,13 @@ def dimensions_sentence(advice: Advice) -> str:
         first = "The first stands" if k == 1 else f"The first {k} stand"
         held = f"{first} above the rest, with {percent(advice.held_by(k))} of their variance."
         return given if k == len(advice.shares) else f"{given} {held}"
+    if advice.columns == 1:
+        return "Only one column is a measurement, so there is nothing to reduce."
+    if advice.is_undecided:
+        return (
+            f"One pattern holds {percent(advice.held_by(1))} of the variation in the {columns}, "
+            "but with rows that hang together as these do, that could be chance."
+        )
     if not k:
         return f"There is nothing to reduce: no summary of the {columns} does better than chance."
     held = f"{'holds' if k == 1 else 'hold'} {percent(advice.held_by(k))} of their variation"

@@ -10,7 +10,7 @@ from dimred_core.analyses.confirmation.design import Design, design_notes
 from dimred_core.cache import stage
 from dimred_core.data.names import Names
 from dimred_core.data.preparation import Preparation
-from dimred_core.data.prepare import Prepared, prepare
+from dimred_core.data.prepare import Prepared, prepare, repeats_by_number
 from dimred_core.data.steps.choices import weight_column
 from dimred_core.data.strata import MOST_STRATA, strata
 from dimred_core.data.table import Role, Table
@@ -65,7 +65,7 @@ def for_items(
         raise DimredError(f"An item must hold numbers. Take {listing(others)} out of the model.")
     if len(set(columns)) < len(columns):
         raise DimredError("The model spells one column in two ways. Use one spelling.")
-    preparation = _repeats_by_number(table, preparation)
+    preparation = repeats_by_number(table, preparation)
     if keep_gaps or preparation.missing in (None, "drop"):
         preparation = replace(preparation, missing="pairwise")
     preparation = replace(preparation, weight=weight_column(table, preparation) or "none")
@@ -73,16 +73,6 @@ def for_items(
         raise DimredError(f"{preparation.weight} is the weight, so it cannot also be an item.")
     no_roles = replace(preparation, exclude=(), protected=(), roles=(), label=None, target=None)
     return replace(no_roles, columns=columns, categorical=(), scaling="none")
-
-
-def _repeats_by_number(table: Table, preparation: Preparation) -> Preparation:
-    """Repeats are judged on every input: on a few items, different people answer alike."""
-    if table.matrix or not preparation.drop_repeats:
-        return preparation
-    whole = replace(preparation, missing="median", sample=None)  # so that no gap hides a repeat
-    before, after = (prepare(table, replace(whole, drop_repeats=x)).rows for x in (False, True))
-    dropped = (*preparation.drop_rows, *map(str, np.setdiff1d(before, after)))
-    return replace(preparation, drop_repeats=False, drop_rows=dropped)
 
 
 @stage

@@ -90,6 +90,8 @@ def parallel_chart(screening: Screening) -> Chart:
     caption = "A factor counts while its eigenvalue stands above what unrelated columns give."
     if found and found.basis in ("changes", "trend"):
         caption += " These eigenvalues are of the columns' changes over time."
+    elif found and found.basis == "within":
+        caption += " These eigenvalues are of the columns within each unit."
     elif found and found.count:
         first = min(parallel.count, found.count)
         bars = {"symbol": "line-ew", "size": 18, "line": {"color": CONTRAST, "width": 2}}

@@ -119,7 +119,7 @@ def factors_finding(result: Result, names: Sequence[str] = ()) -> Finding:
     )
     suggested, found = model.screening.suggested_k or count, model.screening.counted
     is_minor = found is not None and count <= found.above_chance
-    remedy = "they leave out much of what the columns share"
+    remedy = f"{'it leaves' if count == 1 else 'they leave'} out much of what the columns share"
     if count < suggested:
         remedy = f"the eigenvalues call for {suggested} factors"
     doubts = {

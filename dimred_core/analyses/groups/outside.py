@@ -10,6 +10,7 @@ from dimred_core.data import averages
 from dimred_core.data.dependence import NONE, Dependence, RowSettings, find_dependence
 from dimred_core.data.identity import identifying_columns
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.reasons import Reason
 from dimred_core.data.steps.column_arrays import moments
 from dimred_core.data.strata import MOST_STRATA, strata
 from dimred_core.data.table import Role
@@ -70,6 +71,9 @@ def _associate(
     if distinct < 2 or len(np.unique(labels)) < 2:
         return None
     classes: tuple[str, ...] = ()
+    is_coded = prepared.table.by_name[name].why in (Reason.CODES, Reason.CATEGORY_CODES)
+    if is_coded and column.dtype.kind in "fiu":  # which have no median, and no ranges
+        column = column.astype("int64").astype("str")
     if is_measure := column.dtype.kind in "fiu" and distinct > MOST_STRATA:
         table, values = _quartiles_by_group(column, labels, weights), column.to_numpy(float)
     else:

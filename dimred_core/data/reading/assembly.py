@@ -23,8 +23,10 @@ from dimred_core.data.reading.numbers import means_missing, votes
 from dimred_core.data.reading.options import MARKS, Reading, Rule, to_undo
 from dimred_core.data.reading.source import Cells, RawColumn, no_rows
 from dimred_core.data.reading.squares import clear_crossed_diagonal
+from dimred_core.data.reading.study_design import with_design
 from dimred_core.data.reading.text_columns import Typed, as_scores, kept_as_text, probe, type_text
 from dimred_core.data.reading.transposing import transposed, transposing_hint
+from dimred_core.data.reading.unit_runs import with_unit_runs
 from dimred_core.data.reading.words import MOST_ANSWERS, TRUTHS, is_answer, score_answers
 from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, MatrixKind, Role, Table
@@ -157,8 +159,9 @@ def conventions_of(cells: Cells, reading: Reading) -> Conventions:
 
 
 def type_column(raw: RawColumn, conventions: Conventions) -> Typed:
-    why = Reason(raw.reason) if raw.reason else None
-    column = Column(raw.name, "number", raw.role or Role.INPUT, why, raw.description, raw.words)
+    column = Column(
+        raw.name, "number", raw.role or Role.INPUT, raw.reason, raw.description, raw.words
+    )
     if not isinstance(raw.cells, np.ndarray):
         return type_text(column, raw.cells, conventions)
     if raw.cells.dtype.kind == "M":
@@ -271,6 +274,12 @@ def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading)
     columns = roles.with_missing_codes(columns, found)
     if reading.follows(Rule.KEYS):
         columns = with_keys(columns, typed)
+    if reading.follows(Rule.DESIGN):
+        columns = with_design(columns, typed)
+    if reading.follows(Rule.UNIT_RUNS):
+        columns = with_unit_runs(columns, typed)
+    if reading.follows(Rule.MOSTLY_MISSING):
+        columns = roles.without_mostly_missing(columns, typed, raw)
     if reading.follows(Rule.WEIGHTS):
         columns = with_weights(columns, [item.values for item in typed])
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):

@@ -18,7 +18,7 @@ ROWS_TO_A_UNIT = 1.5
 DATE_PARTS = {"quarter": 4, "qtr": 4, "month": 12, "week": 53, "day": 31, "hour": 24, "minute": 59}
 
 _LEADING = 3  # Keys come first.
-_FIRST_ROWS = 5_000  # These rule out most columns, which spares a long table the rest.
+FIRST_ROWS = 5_000  # These rule out most columns, which spares a long table the rest.
 _MOST_TRIED = 12
 _MOSTLY = 0.8
 _FEWEST_EVEN_RUNS = 15
@@ -48,21 +48,21 @@ def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]
     return marked
 
 
-def _is_number_input(column: Column) -> bool:
+def is_number_input(column: Column) -> bool:
     return column.role is Role.INPUT and column.kind == "number"
 
 
 def _as_time(column: Column, values: np.ndarray) -> Column:
-    if not _is_number_input(column):
+    if not is_number_input(column):
         return column
     if _is_date_part(column, values):
         return replace(column, role=Role.DATE, why=Reason.DATE_PART)
-    if naming.is_named_as_time(column.name) and _recur_evenly(values, 3, FEWEST_UNITS):
+    if naming.is_named_as_time(column.name) and recur_evenly(values, 3, FEWEST_UNITS):
         return replace(column, role=Role.DATE, why=Reason.SCHEDULE)
     return column
 
 
-def _recur_evenly(values: np.ndarray, fewest_values: int, fewest_times: int) -> bool:
+def recur_evenly(values: np.ndarray, fewest_values: int, fewest_times: int) -> bool:
     """As what was planned does, such as visits or blocks. What was measured does not."""
     counts = pd.Series(values).value_counts()
     if len(counts) < fewest_values or counts.max() < fewest_times:
@@ -81,19 +81,19 @@ def _is_date_part(column: Column, values: np.ndarray) -> bool:
 
 def _are_codes(name: str, values: np.ndarray) -> bool:
     """Two codes are as good as a yes and a no. More have an order that means nothing."""
-    if naming.is_named_as_nominal(name) and pd.Series(values[:_FIRST_ROWS]).nunique() > 2:
+    if naming.is_named_as_nominal(name) and pd.Series(values[:FIRST_ROWS]).nunique() > 2:
         return True
-    return naming.is_named_as_numbered(name) and _recur_evenly(values, 2, 3)
+    return naming.is_named_as_numbered(name) and recur_evenly(values, 2, 3)
 
 
 def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:
     """Inputs of whole numbers that come first, or have the name of a key."""
     start = next((at for at, x in enumerate(columns) if x.role is not Role.IDENTIFIER), 0)
     for at, column in enumerate(columns):
-        if _is_number_input(column) and (
+        if is_number_input(column) and (
             at < start + _LEADING or naming.may_name_a_key(column.name)
         ):
-            first = typed[at].values[:_FIRST_ROWS]
+            first = typed[at].values[:FIRST_ROWS]
             if not (column.words or np.any(first % 1 > 0)):
                 yield at
 
@@ -115,10 +115,10 @@ def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
     others = (x.values for x in typed[:_MOST_TRIED] if x.column.kind == "number")
     is_likely = is_even or is_counted or naming.may_name_a_key(name)
     is_likely = is_likely and not naming.is_named_as_kind(name)
-    return bool(is_likely or any(_is_trait(x, starts) for x in others))
+    return bool(is_likely or any(is_trait(x, starts) for x in others))
 
 
-def _is_trait(values: np.ndarray, starts: np.ndarray) -> bool:
+def is_trait(values: np.ndarray, starts: np.ndarray) -> bool:
     """Whether a column is the same within each run, and no smooth function of the run's number."""
     steps = np.diff(values)
     changes = np.flatnonzero(steps) + 1
@@ -141,7 +141,7 @@ def _crossing_time(
     times = pd.DataFrame({at: typed[at].values for at in dated[:_MOST_TRIED]})
     for at in list(dict.fromkeys([*coded, *named]))[:_MOST_TRIED]:
         keys = typed[at].series
-        first = times.head(_FIRST_ROWS).assign(key=keys.head(_FIRST_ROWS))
+        first = times.head(FIRST_ROWS).assign(key=keys.head(FIRST_ROWS))
         if first["key"].is_unique or first.duplicated().mean() > 0.01:
             continue
         count, moments = keys.nunique(), len(times) - times.duplicated().sum()
@@ -158,11 +158,11 @@ def _crossing_time(
 
 def _move_smoothly(columns: Sequence[Column], typed: Sequence[Typed]) -> bool:
     """Whether most columns drift from row to row. Those of a file sorted by class only jump."""
-    inputs = [at for at, x in enumerate(columns) if _is_number_input(x)]
+    inputs = [at for at, x in enumerate(columns) if is_number_input(x)]
     inputs = inputs[:: 1 + len(inputs) // _MOST_TRIED]
     if len(inputs) < 2 or len(typed[0].values) < FEWEST_IN_A_SERIES:
         return False
-    cells = pd.DataFrame({at: typed[at].values[:_FIRST_ROWS] for at in inputs}, dtype=float)
+    cells = pd.DataFrame({at: typed[at].values[:FIRST_ROWS] for at in inputs}, dtype=float)
     steps = cells.diff()
     near, far = steps.abs().median(), cells.diff(_LAG).abs().median()
     is_sorted = (steps.min() >= 0) | (steps.max() <= 0)

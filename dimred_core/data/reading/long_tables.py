@@ -130,7 +130,7 @@ def widened(cells: Cells, typed: Sequence[Typed], long: Long, name: str) -> Cell
     ]
     for key in (x for x, at in zip(columns, kept, strict=True) if at in long.ids):
         key.role, key.reason = (
-            (Role.LABEL, "") if long.ids[1:] else (Role.IDENTIFIER, Reason.LONG_KEY)
+            (Role.LABEL, None) if long.ids[1:] else (Role.IDENTIFIER, Reason.LONG_KEY)
         )
     value = cells.columns[long.value]
     for header, taken in zip(_headers(typed[long.name]), lines, strict=True):

@@ -49,10 +49,11 @@ _QUALIFIERS = {"at", "on", "of", "billing", "report", "reporting", "fiscal", "ca
                "invoice", "survey", "first", "last", "customer", "member"}  # fmt: skip
 # When a house was built or a person born is its age, and "per year" is a rate.
 _NOT_WHEN = re.compile(r"birth|born|built|blt|remod|renov|found|establish|construct|\bper\b")
+_WORD, _HUMP = re.compile(r"[^\W_]+|#"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def name_words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return _WORD.findall((name if name.lower() == name else _HUMP.sub(" ", name)).lower())
 
 
 def is_named_as_code(name: str) -> bool:
@@ -81,6 +82,8 @@ def ends_as_code(name: str) -> bool:
 
 
 def may_name_a_key(name: str) -> bool:
+    if name.isdecimal():  # as are all of an array's thousands
+        return False
     tests = (ends_as_code, is_named_as_unit, is_named_as_nominal, is_named_as_numbered)
     return any(test(name) for test in tests)
 
@@ -123,6 +126,10 @@ def is_named_as_time(name: str) -> bool:
     return bool(words) and words <= _PERIODS | _EVENTS | _YEARS
 
 
+def is_named_as_origin(name: str) -> bool:
+    """As in "birth date", which gives an age, and not the time of a row."""
+    return bool(_NOT_WHEN.search(" ".join(name_words(name))))
+
+
 def is_named_as_year(name: str) -> bool:
-    words = name_words(name)
-    return not _YEARS.isdisjoint(words) and not _NOT_WHEN.search(" ".join(words))
+    return not _YEARS.isdisjoint(name_words(name)) and not is_named_as_origin(name)

@@ -14,6 +14,7 @@ from dimred_core.data.reading import limits
 from dimred_core.data.reading.dates import plain_dates
 from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.words import TRUTH
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import counted, info
@@ -74,7 +75,7 @@ def arrow_cells(table: pa.Table, name: str) -> Cells:
     for header, column in zip(table.column_names, table.itercolumns(), strict=True):
         found = _arrow_columns("" if header.startswith("__index_") else header, column, cells)
         if header in stored_index and found:
-            found[0].role, found[0].reason = Role.LABEL, "row names"
+            found[0].role, found[0].reason = Role.LABEL, Reason.ROW_NAMES
         cells.columns += found
     return with_classes_set_apart(cells, table.num_columns)
 
@@ -104,7 +105,7 @@ def _series_columns(name: str, series: pd.Series, cells: Cells) -> list[RawColum
         plain = pd.Series(np.asarray(series)).infer_objects()
         found = _series_columns(name, plain, cells)
         if dtype.categories.dtype.kind in "fiub":
-            found[0].role, found[0].reason = Role.LABEL, "categories"
+            found[0].role, found[0].reason = Role.LABEL, Reason.CATEGORIES
         return found
     if dtype.kind == "c":
         raise DimredError(f"{name} holds complex numbers. Give their real parts or their sizes.")
@@ -178,5 +179,5 @@ def with_classes_set_apart(cells: Cells, stored_columns: int) -> Cells:
     if len(cells.columns) > stored_columns:
         for column in cells.columns:
             if column.role is None and column.name.lower() in _CLASS_NAMES:
-                column.role, column.reason = Role.LABEL, "describes the vectors"
+                column.role, column.reason = Role.LABEL, Reason.BESIDE_VECTORS
     return cells

@@ -10,6 +10,8 @@ from dimred_core.data.reading import naming
 from dimred_core.data.reading.codes import ENOUGH_ITEMS, LONGEST_SCALE, Codes
 from dimred_core.data.reading.naming import IDENTIFYING, name_words
 from dimred_core.data.reading.options import Reading, Rule
+from dimred_core.data.reading.source import RawColumn
+from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
@@ -35,6 +37,8 @@ _LEAST_NUMBERED_ROWS, _FIRST_ROWS = 20, 1_000
 _HARDLY_REPEATED, _MOSTLY_IN_TURN = 0.95, 0.8
 _SIDE_BY_SIDE = 25  # pairs of numbers one apart, for each repeat
 _LAST_YEAR = 2100
+_LEAST_KNOWN = 0.25  # of an input's cells
+_MOST_LOST, _FEWEST_LEFT = 0.15, 3  # of all inputs' values; inputs
 REASONS_FROM_VALUES = (Reason.COUNTER, Reason.IDENTIFIER, Reason.CODES, Reason.PERIOD)
 
 
@@ -123,6 +127,31 @@ def with_noes_counted(columns: Sequence[Column], are_counts: bool) -> list[Colum
         if (has_yes or are_counts) and x.name.lower() == "no" and x.why is Reason.IDENTIFIER
         else x
         for x in columns
+    ]
+
+
+def without_mostly_missing(
+    columns: Sequence[Column], typed: Sequence[Typed], raw: Sequence[RawColumn]
+) -> list[Column]:
+    """Filled and scaled, a column of a few values would weigh as much as a whole one.
+
+    Where such columns hold much of the table, as when each person is asked a few of many questions,
+    all stay.
+    """
+    known = {
+        at: np.count_nonzero(~np.isnan(x.values)) / len(x.values)
+        if x.values.dtype.kind == "f"
+        else 1
+        for at, x in enumerate(typed)
+        if columns[at].role is Role.INPUT and x.column.kind == "number" and raw[at].role is None
+    }
+    thin = {at: share for at, share in known.items() if 0 < share < _LEAST_KNOWN}
+    is_little = sum(thin.values()) <= _MOST_LOST * sum(known.values())
+    if not is_little or len(known) - len(thin) < _FEWEST_LEFT:
+        return list(columns)
+    return [
+        replace(x, role=Role.IGNORED, why=Reason.MOSTLY_MISSING) if at in thin else x
+        for at, x in enumerate(columns)
     ]
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 from dimred_core.data.reading import limits
+from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import Note, listing
@@ -126,7 +127,7 @@ class RawColumn:
     description: str = ""
     words: tuple[tuple[str, float], ...] = ()
     role: Role | None = None  # where the format itself says
-    reason: str = ""  # the code of a `Reason`
+    reason: Reason | None = None
     is_nominal: bool = False  # the file declares that its numbers are categories
 
 

@@ -68,7 +68,9 @@ def prepare_sparse(
     if preparation.drop_repeats:
         selection.drop_repeats(lambda rows: _repeated_sparse(table.sparse[rows]))
     names = pd.Index(table.sparse_columns)
-    wanted = ~names.isin(preparation.exclude) & names.isin(preparation.columns or names)
+    wanted = ~names.isin(preparation.exclude)
+    if preparation.columns:
+        wanted &= names.isin(preparation.columns)
     if is_counts := preparation.scaling == BY_TOTALS:
         refuse_negative(table.sparse.data, "the matrix")
         totals = table.sparse @ wanted.astype(float)

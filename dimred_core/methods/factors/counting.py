@@ -38,7 +38,7 @@ class FactorCount:
     count: int
     bars: np.ndarray  # what each eigenvalue had to exceed, as far as one was tested
     above_chance: int  # at least this many; more than `count` if too few items make up the rest
-    basis: str = "shuffled"  # or, for rows that are not independent, "units", "changes" or "trend"
+    basis: str = "shuffled"  # or, for rows that are not independent, a `DependentCount`'s
 
     @property
     def has_minor_factor(self) -> bool:

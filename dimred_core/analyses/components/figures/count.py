@@ -15,6 +15,13 @@ from dimred_core.methods.spectrum import count_for_share
 _FEWEST_BARS = 24
 _DOTTED = {"color": MUTED, "dash": "dot", "width": 1}
 
+_TESTED_ON = {
+    "changes": "The columns' changes",
+    "trend": "The columns' changes",
+    "within": "The columns within each unit",
+    "counts": "Rows weighted by their totals",
+}
+
 
 def scree_chart(advice: Advice, k: int | None = None) -> Chart:
     """`k` is the count kept, by default the advised one."""
@@ -69,15 +76,13 @@ def _chance_traces(advice: Advice, count: int) -> tuple[list[go.Scatter], str]:
     common = {"x": np.arange(1, len(bar) + 1), "hovertemplate": "%{y:.1%}"}
     line = {"color": CONTRAST, "dash": "dash", "width": 2}
     traces = [go.Scatter(common, y=bar / total, name="Chance", mode="lines", line=line)]
-    in_time = advice.basis in ("changes", "trend")
-    chance = "unrelated" if in_time or advice.basis == "units" else "shuffled"
-    chance = "unrelated" if advice.basis == "counts" else chance
+    in_time = advice.basis in ("changes", "trend", "within")
+    chance = "unrelated" if in_time or advice.basis in ("units", "counts") else "shuffled"
     meaning = f"under the dashed line is no more than {chance} columns give. "
     if not in_time and np.allclose(observed, advice.shares[: len(observed)], rtol=0.03, atol=1e-4):
         return traces, f"A bar {meaning}"
     marker = {"color": PALETTE[1], "symbol": "diamond", "size": 8}
-    name = "The columns' changes" if in_time else "Columns on an equal footing"
-    name = "Rows weighted by their totals" if advice.basis == "counts" else name
+    name = _TESTED_ON.get(advice.basis, "Columns on an equal footing")
     traces.append(go.Scatter(common, y=observed, name=name, mode="markers", marker=marker))
     return traces, f"A diamond {meaning}"
 

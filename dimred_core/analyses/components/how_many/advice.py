@@ -23,12 +23,15 @@ from dimred_core.methods.pca import decompose, whole_spectrum
 
 _CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
 _LONG_LIST, _ABOVE_FLOOR = 20, 1.5  # components; times their median
+_PLAIN_EXCESS = 0.2  # of the variance, beyond what one column holds
 _OF_COUNTS = (InputKind.COUNTS, InputKind.CROSS_TABLE)
 _LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
 
 # "given" is for columns that are components already, "partials" for a matrix of unknown sample
-# size, and the last three for dependent rows.
-Basis = Literal["chance", "cliff", "counts", "given", "partials", "units", "changes", "trend"]
+# size, and the last four for dependent rows.
+Basis = Literal[
+    "chance", "cliff", "counts", "given", "partials", "units", "within", "changes", "trend"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,12 @@ class Advice:
     @property
     def shares(self) -> np.ndarray:
         return self.eigenvalues / self.eigenvalues.sum()
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the columns plainly go together, in rows too dependent to show that they do."""
+        is_plain = self.shares[0] > 1 / len(self.shares) + _PLAIN_EXCESS
+        return bool(is_plain and not self.suggested_k and self.basis in ("units", "changes"))
 
     def held_by(self, k: int) -> float:
         return float(self.shares[:k].sum())
