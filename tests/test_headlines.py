@@ -74,25 +74,29 @@ def test_no_structure_is_not_claimed_of_a_table_whose_categories_were_left_out()
     assert "no-structure" not in headline(mixed)
 
 
-def firms(shared, seed):
-    """Ten firms of very unequal size, whose three figures move together or not."""
+def firms(direction, seed):
+    """Eight firms. Two large ones draw a pattern in which the figures rise together."""
     rng = np.random.default_rng(seed)
-    moves = shared * rng.normal(size=(10, 20, 1)) + 0.5 * rng.normal(size=(10, 20, 3))
-    cells = 3.0 ** np.arange(10)[:, None, None] * (10 + moves.cumsum(axis=1))
-    frame = pd.DataFrame(cells.reshape(-1, 3), columns=["value", "capital", "sales"])
-    return frame.assign(firm=np.repeat(list("ABCDEFGHIJ"), 20))
+    sizes = np.array([30, -30, 0, 0, 0, 0, 0, 0])[:, None, None] + rng.normal(0, 5, (8, 1, 4))
+    moves = rng.normal(size=(8, 20, 1)) * direction + 0.3 * rng.normal(size=(8, 20, 4))
+    frame = pd.DataFrame((sizes + moves).reshape(-1, 4), columns=list("abcd"))
+    return dr.Study(frame.assign(firm=np.repeat(list("ABCDEFGH"), 20))).components
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_few_large_units_do_not_hide_what_moves_together_within_each(seed):
-    assert dr.Study(firms(1, seed)).components.suggested_k == 1
+def test_a_pattern_of_few_units_is_shown_by_their_own_moves_or_left_undecided(seed):
+    advice = firms([1, 1, 1, 1], seed).advice
+    assert (advice.suggested_k, advice.basis) == (1, "within")
+    for other_moves in ([0, 0, 0, 0], [1, -1, 1, -1]):
+        components = firms(other_moves, seed)
+        assert components.findings[0].code == "components-undecided"
+        assert components.finds_structure is None
 
 
-def test_a_plain_pattern_that_cannot_be_shown_is_not_called_nothing():
-    studies = [dr.Study(firms(0, seed)) for seed in range(10)]
-    undecided = [x for x in studies if x.components.findings[0].code == "components-undecided"]
-    assert len(undecided) >= 9
-    assert undecided[0].components.finds_structure is None
+def test_one_huge_row_of_few_makes_no_copy():
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(24, 3)), columns=list("abc"))
+    frame.loc[0, ["a", "b"]] = 5_000
+    assert not dr.Study(frame).audit.checked.copies
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,11 +9,11 @@ from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.names import axis_signatures, names_for
 from dimred_core.data.labelling import labelled
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.steps.decisions import MOSTLY_MISSING
 from dimred_core.methods.registry import find_method
 from dimred_core.methods.result import Result
 from dimred_core.notes import Note
 
-MOSTLY_MISSING = 0.5  # of a row's inputs: past this, more of it is filled than known
 _SMALL_CELLS = 400_000
 
 
@@ -78,12 +78,16 @@ class MethodAnalysis(Analysis):
             yield f"{noun} scores", self._by_row(scores)
 
     def _by_row(self, scores: pd.DataFrame) -> pd.DataFrame:
-        """With a flag, if any row's scores rest mostly on filled cells."""
         prepared = self.prepared
-        if any(note.code == "rows-mostly-missing" for note in prepared.notes):
+        if has_thin_rows(prepared):
             gaps = prepared.frame[list(prepared.preparer.inputs)].isna().to_numpy()
             scores = scores.assign(mostly_missing=gaps.mean(axis=1) > MOSTLY_MISSING)
         return labelled(prepared, scores)
+
+
+def has_thin_rows(prepared: Prepared) -> bool:
+    """Whether any row's scores rest mostly on filled cells, so that each row gets a flag."""
+    return any(note.code == "rows-mostly-missing" for note in prepared.notes)
 
 
 def result_summary(result: Result) -> dict[str, Any]:

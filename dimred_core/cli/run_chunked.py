@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from dimred_core.analyses.components.how_many import suggest_k
 from dimred_core.analyses.drift import drift_baseline
-from dimred_core.analyses.fitted import result_summary
+from dimred_core.analyses.fitted import has_thin_rows, result_summary
 from dimred_core.cli.folder import Folder
 from dimred_core.data.chunks import read_chunks
 from dimred_core.data.labelling import describing, with_identity
@@ -19,6 +19,7 @@ from dimred_core.data.loading import Reading
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare_spilled import Spilled, prepare_spilled, refuse_whole_table_steps
 from dimred_core.data.spill import Spill
+from dimred_core.data.steps.decisions import MOSTLY_MISSING
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError
 from dimred_core.methods.chunked_pca import fit_in_chunks
@@ -98,6 +99,8 @@ def _write_coordinates(spilled: Spilled, result: Result, file: IO[bytes]) -> Non
         progress(number / spill.chunk_count, "Writing coordinates")
         labels = spill.chunk(number, spilled.kept, described).frame
         points = coordinate_frame(result.model.place(spilled.values(number)), labels.index)
+        if has_thin_rows(spilled.sample):
+            points["mostly_missing"] = spilled.gap_shares(number) > MOSTLY_MISSING
         write_csv(with_identity(labels.index.to_numpy(), labels, points), file, header=number == 0)
 
 

@@ -47,6 +47,11 @@ class Spilled:
         preparer = self.sample.preparer
         return preparer.apply(self.spill.chunk(number, self.kept, preparer.inputs))[0]
 
+    def gap_shares(self, number: int) -> np.ndarray:
+        preparer = self.sample.preparer
+        chunk = self.spill.chunk(number, self.kept, preparer.inputs)
+        return preparer.gap_shares(chunk, preparer.apply(chunk)[1])
+
 
 def refuse_whole_table_steps(preparation: Preparation) -> None:
     in_memory = ("categorical", "drop_repeats", "drop_copies", "blank_cells")

@@ -11,7 +11,7 @@ import pandas as pd
 from dimred_core.cache import digest
 from dimred_core.data.reading import roles
 from dimred_core.data.reading.codes import Codes, find_codes
-from dimred_core.data.reading.options import Reading
+from dimred_core.data.reading.options import Reading, Rule
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.notes import Note
 from dimred_core.work import progress
@@ -92,7 +92,7 @@ class Spill:
 
     def _judged_on_every_row(self, reading: Reading) -> tuple[Column, ...]:
         """The first chunk may show a counter that later breaks, or miss a code that comes late."""
-        columns, found = [], []
+        columns, found, shares = [], [], {}
         for at, column in enumerate(self._last.columns):
             progress(at / len(self._files), "Checking columns")
             codes = Codes()
@@ -101,9 +101,11 @@ class Spill:
                 low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
                 codes = find_codes(values, low, high)
                 column = replace(column, missing_codes=(), possible_codes=(), is_item=False)
+                if reading.follows(Rule.MOSTLY_MISSING):
+                    shares[at] = roles.known_share(values)
                 if column.role is Role.INPUT or column.why in roles.REASONS_FROM_VALUES:
                     column = replace(column, role=Role.INPUT, why=None)
                     column = roles.number_role(column, values, low, high, reading)
             columns.append(column)
             found.append(codes)
-        return tuple(roles.with_missing_codes(columns, found))
+        return tuple(roles.without_mostly_missing(roles.with_missing_codes(columns, found), shares))

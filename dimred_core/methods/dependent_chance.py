@@ -5,7 +5,7 @@ memory in time. So each column is cut into parts that are independent, and the p
 tossed. The parts are the units, or the changes that a column's own past does not predict.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,7 @@ from dimred_core.methods.parallel_analysis import (
     compare_with_chance,
     descending_eigenvalues,
 )
+from dimred_core.methods.pca import principal_axes
 from dimred_core.methods.spectrum import centered_rows, standardized
 
 _OPERATIONS = 1e10  # the arithmetic that all of the draws may cost
@@ -29,6 +30,7 @@ _COARSER = 4  # A slow shared movement hides under quick noise, until rows are a
 _FEWEST_RUNS = 24
 _TREND_RUNS, _TREND_T, _TREND_CHANCE = 8, 3.14, 0.02  # Student's t on 6 degrees of freedom
 _SMOOTH = 0.4  # Where changes themselves persist this much, any stretch looks like a trend.
+_SAME_PATTERN = 0.85  # Tucker's congruence, from which two patterns are called alike
 _FALSE_TRENDS = 0.005
 
 
@@ -48,8 +50,8 @@ def count_in_dependent_rows(
     """
     if dependence.units is not None:
         parallel = _against_tossed_signs(rows.values, dependence.units, sources, rows.cases)
-        if not parallel.count and (within := _within(rows, dependence.units, sources)).count:
-            return DependentCount(within.count, "within", within)
+        if not parallel.count and (within := _within(rows, dependence.units, sources)):
+            return DependentCount(1, "within", within)
         return DependentCount(parallel.count, "units", parallel)
     series = rows.values[dependence.order]
     parallel = _in_changes(series, sources)
@@ -58,14 +60,22 @@ def count_in_dependent_rows(
     return DependentCount(parallel.count, "changes", parallel)
 
 
-def _within(rows: WeightedRows, units: np.ndarray, sources: np.ndarray | None) -> ParallelAnalysis:
-    """A few large units can outweigh the rest, and hide what the columns do inside every one."""
+def _within(
+    rows: WeightedRows, units: np.ndarray, sources: np.ndarray | None
+) -> ParallelAnalysis | None:
+    """A few large units can outweigh the rest, and hide that the first component is in them all."""
     cells = pd.DataFrame(rows.values).groupby(units)
     spread = cells.transform("std").to_numpy()
     moves = (rows.values - cells.transform("mean").to_numpy()) / np.where(
         spread > 1e-9, spread, np.inf
     )
-    return _against_tossed_signs(moves, units, sources)
+    first, own = (
+        principal_axes(x, 1).weights[:, 0] if x.any() else 0 for x in (rows.values, moves)
+    )
+    if abs(np.sum(first * own)) < _SAME_PATTERN:
+        return None
+    found = _against_tossed_signs(moves, units, sources)
+    return replace(found, count=1) if found.count else None
 
 
 def _in_changes(series: np.ndarray, sources: np.ndarray | None) -> ParallelAnalysis:

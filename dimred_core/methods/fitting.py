@@ -39,8 +39,9 @@ def prepare_for(
     if declared.narrowed:
         narrowed, notes = declared.narrowed(prepare(table, preparation))
         if notes:
-            by_number = repeats_by_number(table, preparation)  # Repeats are of whole rows.
-            narrowed = replace(by_number, exclude=narrowed.exclude)
+            if narrowed.exclude != preparation.exclude:
+                whole = repeats_by_number(table, preparation)
+                narrowed = replace(narrowed, drop_repeats=False, drop_rows=whole.drop_rows)
             prepared = prepare(table, narrowed, within)
             return replace(prepared, notes=(*notes, *prepared.notes))
     return prepare(table, preparation, within)

@@ -157,7 +157,7 @@ def roles_of(frame, **reading):
     [
         ("firm", np.repeat(np.arange(1, 7), 20), Role.LABEL),
         ("trt", np.tile(np.arange(1, 13), 10), Role.LABEL),
-        ("parameter_code", np.tile([88101, 88502], 60), Role.LABEL),
+        ("parameter_code", np.tile([88101, 88502, 88101], 40), Role.LABEL),
         ("date", 1947 + np.arange(120) // 12 + (np.arange(120) % 12 + 1) / 100, Role.DATE),
         ("trt", np.tile([0, 1], 60), Role.INPUT),
         ("treatment", np.tile([0, 10, 50], 40), Role.INPUT),
@@ -187,6 +187,7 @@ INCOMES = np.random.default_rng(2).lognormal(10, 1, 200).round(2)[FAMILIES]
     ("added", "unit", "role"),
     [
         ({"zper": FAMILIES * 13 + 125_000, "income": INCOMES}, "zper", Role.LABEL),
+        ({"mom": FAMILIES * 2 + 185}, "mom", Role.LABEL),
         ({"kin": [f"F{x}" for x in FAMILIES]}, "kin", Role.LABEL),
         ({"income": INCOMES}, "income", Role.INPUT),
     ],
@@ -205,11 +206,12 @@ def test_sorted_measures_zeros_classes_and_copies_make_no_units(seed):
     classes = np.repeat(np.arange(40), 15)
     frame = measures(600, classes, seed).assign(
         age=np.sort(rng.integers(18, 90, 600)),
+        height=np.sort(rng.normal(1700, 60, 600).round()),
         spend=rng.lognormal(size=600) * (rng.random(600) < 0.3),
         breed=[f"B{x}" for x in classes],
     )
     assert not dr.Study(frame).kind.dependence
-    assert roles_of(frame)["age"] is Role.INPUT
+    assert roles_of(frame)["age"] is roles_of(frame)["height"] is Role.INPUT
     assert not dr.Study(measures(100, seed=seed).iloc[np.arange(300) // 3]).kind.dependence
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred_core.data.correlation import pearson
+from dimred_core.data.correlation import pearson, ranks
 from dimred_core.data.steps.column_arrays import moments
 
 NEAR_COPY = 0.98
+_RANKS_AGREE = 0.9
 MOST_COLUMNS = 2_000
 FEWEST_PAIRS = 8
 _EXACT = 1e-9  # the share of a column's variance that the others leave unexplained
@@ -55,9 +56,8 @@ def near_copies(
 
 def _agree_without_extremes(pair: np.ndarray) -> bool:
     """One wild row makes any two columns correlate."""
-    low, high = np.nanquantile(pair, [0.02, 0.98], axis=1)[:, :, None]
-    tamed = np.where(low < high, np.clip(pair, low, high), pair)
-    return bool(abs(correlations(tamed)[0, 1]) > 0.9)
+    whole = pair[:, ~np.isnan(pair).any(axis=0)]
+    return bool(abs(correlations(ranks(whole.T).T)[0, 1]) > _RANKS_AGREE)
 
 
 def exact_sums(columns: np.ndarray, names: tuple[str, ...], matrix: np.ndarray) -> tuple[Sum, ...]:

@@ -10,8 +10,8 @@ import pandas as pd
 from dimred_core.analyses.base import Labeler
 from dimred_core.analyses.drift.baseline import Baseline
 from dimred_core.analyses.drift.check import Drift, DriftWatch
-from dimred_core.analyses.fitted import MOSTLY_MISSING
 from dimred_core.cache import stage
+from dimred_core.data.steps.decisions import MOSTLY_MISSING
 from dimred_core.data.steps.rows import filtered
 from dimred_core.data.table import Table
 from dimred_core.errors import DimredError

@@ -176,8 +176,9 @@ def _effects(
 def _nth_lowest(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Of each column. The same place in a sample bounds it, so only the cells below are sorted."""
     limits = np.sort(cells[:: max(1, len(cells) // (30 * places.max() + 30))], axis=0)
-    limits = limits[places, np.arange(len(places))]
-    lowest = (np.sort(x[~(x >= limit)]) for x, limit in zip(cells.T, limits, strict=True))
+    limits = limits[np.minimum(places, len(limits) - 1), np.arange(len(places))]
+    limits = np.where(np.isnan(limits), np.fmax.reduce(cells, axis=0), limits)
+    lowest = (np.sort(x[x < limit]) for x, limit in zip(cells.T, limits, strict=True))
     return np.array(
         [
             np.append(x, top)[min(at, len(x))]

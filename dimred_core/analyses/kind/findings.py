@@ -17,11 +17,13 @@ def rows_finding(prepared: Prepared, dependence: Dependence) -> Finding:
     if prepared.matrix:
         text = f"Taken as a {prepared.matrix} matrix of {counted(rows, 'item')}."
         return Finding("matrix", text, tone="nothing")
-    if dependence.unit:
+    if unit := dependence.unit:
+        units = f"from {dependence.unit_count:,} values of {unit}"
+        if prepared.roles[unit] is Role.INPUT:
+            units = f"in {dependence.unit_count:,} sets that each have one {unit}"
         return Finding(
             "rows-of-units",
-            f"Taken as {counted(rows, 'row')} from {dependence.unit_count:,} values of "
-            f"{dependence.unit}, not as independent cases.",
+            f"Taken as {counted(rows, 'row')} {units}, not as independent cases.",
             "Components, groups and predictions are tested with that in mind.",
             "nothing",
         )

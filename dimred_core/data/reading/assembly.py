@@ -274,12 +274,12 @@ def _guess_roles(typed: list[Typed], raw: Sequence[RawColumn], reading: Reading)
     columns = roles.with_missing_codes(columns, found)
     if reading.follows(Rule.KEYS):
         columns = with_keys(columns, typed)
-    if reading.follows(Rule.DESIGN):
-        columns = with_design(columns, typed)
-    if reading.follows(Rule.UNIT_RUNS):
-        columns = with_unit_runs(columns, typed)
+        columns = with_design(columns, typed) if reading.follows(Rule.DESIGN) else columns
+        columns = with_unit_runs(columns, typed) if reading.follows(Rule.UNIT_RUNS) else columns
     if reading.follows(Rule.MOSTLY_MISSING):
-        columns = roles.without_mostly_missing(columns, typed, raw)
+        free = (at for at, x in enumerate(columns) if x.kind == "number" and raw[at].role is None)
+        shares = {at: roles.known_share(typed[at].values) for at in free}
+        columns = roles.without_mostly_missing(columns, shares)
     if reading.follows(Rule.WEIGHTS):
         columns = with_weights(columns, [item.values for item in typed])
     for item, column in zip(typed, roles.without_survey_metadata(columns), strict=True):

@@ -22,7 +22,7 @@ FIRST_ROWS = 5_000  # These rule out most columns, which spares a long table the
 _MOST_TRIED = 12
 _MOSTLY = 0.8
 _FEWEST_EVEN_RUNS = 15
-_BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
+BEYOND_ANY_AGE = 120  # A table may be sorted by a measure, but few run from 1 to beyond this.
 _ZIGZAG = 0.3  # Unrelated values change direction at two steps in three.
 _LAG, _DRIFT = 4, 1.6  # A walk goes twice as far in four steps as in one, and noise no farther.
 _ALIKE = 0.5  # the rank correlation of each row with the next
@@ -111,7 +111,7 @@ def _runs_by_unit(at: int, typed: Sequence[Typed]) -> bool:
     # Units are many and short. A file that is sorted by class has a few long runs.
     is_many = len(seen) >= max(_FEWEST_EVEN_RUNS, lengths.mean())
     is_even = is_many and np.bincount(lengths).max() >= _MOSTLY * len(seen)
-    is_counted = seen[0] <= 1 and _BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
+    is_counted = seen[0] <= 1 and BEYOND_ANY_AGE < len(seen) >= _MOSTLY * seen[-1]
     others = (x.values for x in typed[:_MOST_TRIED] if x.column.kind == "number")
     is_likely = is_even or is_counted or naming.may_name_a_key(name)
     is_likely = is_likely and not naming.is_named_as_kind(name)

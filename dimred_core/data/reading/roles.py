@@ -1,7 +1,7 @@
 """A first guess at what each column is for. Each guess carries its reason."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +10,6 @@ from dimred_core.data.reading import naming
 from dimred_core.data.reading.codes import ENOUGH_ITEMS, LONGEST_SCALE, Codes
 from dimred_core.data.reading.naming import IDENTIFYING, name_words
 from dimred_core.data.reading.options import Reading, Rule
-from dimred_core.data.reading.source import RawColumn
-from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
@@ -39,7 +37,13 @@ _SIDE_BY_SIDE = 25  # pairs of numbers one apart, for each repeat
 _LAST_YEAR = 2100
 _LEAST_KNOWN = 0.25  # of an input's cells
 _MOST_LOST, _FEWEST_LEFT = 0.15, 3  # of all inputs' values; inputs
-REASONS_FROM_VALUES = (Reason.COUNTER, Reason.IDENTIFIER, Reason.CODES, Reason.PERIOD)
+REASONS_FROM_VALUES = (
+    Reason.MOSTLY_MISSING,
+    Reason.COUNTER,
+    Reason.IDENTIFIER,
+    Reason.CODES,
+    Reason.PERIOD,
+)
 
 
 def number_role(
@@ -130,21 +134,17 @@ def with_noes_counted(columns: Sequence[Column], are_counts: bool) -> list[Colum
     ]
 
 
-def without_mostly_missing(
-    columns: Sequence[Column], typed: Sequence[Typed], raw: Sequence[RawColumn]
-) -> list[Column]:
+def known_share(values: np.ndarray) -> float:
+    return 1 - np.count_nonzero(np.isnan(values)) / len(values) if values.dtype.kind == "f" else 1
+
+
+def without_mostly_missing(columns: Sequence[Column], shares: Mapping[int, float]) -> list[Column]:
     """Filled and scaled, a column of a few values would weigh as much as a whole one.
 
     Where such columns hold much of the table, as when each person is asked a few of many questions,
-    all stay.
+    all stay. `shares` has the known share of each number column, by its position.
     """
-    known = {
-        at: np.count_nonzero(~np.isnan(x.values)) / len(x.values)
-        if x.values.dtype.kind == "f"
-        else 1
-        for at, x in enumerate(typed)
-        if columns[at].role is Role.INPUT and x.column.kind == "number" and raw[at].role is None
-    }
+    known = {at: share for at, share in shares.items() if columns[at].role is Role.INPUT}
     thin = {at: share for at, share in known.items() if 0 < share < _LEAST_KNOWN}
     is_little = sum(thin.values()) <= _MOST_LOST * sum(known.values())
     if not is_little or len(known) - len(thin) < _FEWEST_LEFT:

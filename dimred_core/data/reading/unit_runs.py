@@ -15,6 +15,7 @@ _MOST_TRIED = 60
 _FEWEST_RUNS = 30
 _RUNS_TO_A_VALUE = 2  # Two families may have one income, but most have their own.
 _COMMONEST = 0.1  # of the rows. A value such as 0 makes runs by chance.
+_EVEN_RISE = 0.99  # A sorted normal sample gives 0.98.
 _LONGEST_NAMED = 10  # rows in the mean run of a text. Longer ones may be classes to find.
 
 
@@ -35,7 +36,9 @@ def with_unit_runs(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Co
                 marked[at] = replace(column, why=Reason.UNIT)
         elif keys.is_trait(values := typed[at].values, starts):
             marked[at] = replace(column, why=Reason.TRAIT)
-        elif _number_runs(values[starts]) and any(keys.is_trait(x, starts) for x in numbers):
+        elif _number_runs(values[starts]) and (
+            _are_dealt_out(values) or any(keys.is_trait(x, starts) for x in numbers)
+        ):
             marked[at] = replace(column, role=Role.LABEL, why=Reason.UNIT)
     return marked
 
@@ -55,8 +58,16 @@ def _run_starts(cells: pd.Series) -> np.ndarray | None:
 
 def _differ_within(starts: np.ndarray, numbers: Sequence[np.ndarray]) -> bool:
     """Runs of equal rows are copies, which the audit reports."""
-    changes = (np.flatnonzero(np.abs(np.diff(values)) > 0) + 1 for values in numbers)
-    return any(not np.isin(rows, starts).all() for rows in changes)
+    if not numbers:
+        return False
+    changes = np.logical_or.reduce([np.abs(np.diff(values)) > 0 for values in numbers])
+    return bool(np.delete(changes, starts[1:] - 1).mean() > 0.5)
+
+
+def _are_dealt_out(values: np.ndarray) -> bool:
+    """Hundreds of numbers that rise evenly down the file. A sorted measure bends at its tails."""
+    is_long = np.count_nonzero(np.diff(values)) > keys.BEYOND_ANY_AGE
+    return bool(is_long and np.corrcoef(values, np.arange(len(values)))[0, 1] > _EVEN_RISE)
 
 
 def _number_runs(values: np.ndarray) -> bool:

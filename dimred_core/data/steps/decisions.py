@@ -12,6 +12,7 @@ from dimred_core.data.steps.shaping import shaping_notes
 from dimred_core.data.table import Table
 from dimred_core.notes import Note, counted, info, listing, warning
 
+MOSTLY_MISSING = 0.5  # of a row's inputs: past this, more of it is filled than known
 EMPTY_ROWS = "with no value in any input"
 INCOMPLETE_ROWS = "with a missing cell"
 
@@ -69,7 +70,7 @@ def set_aside_for_gaps(
     )
     if missing == "drop":
         selection.keep(~some, INCOMPLETE_ROWS)
-    if thin := int(np.count_nonzero((lacking > len(gaps) / 2) & selection.kept)):
+    if thin := int(np.count_nonzero((lacking > len(gaps) * MOSTLY_MISSING) & selection.kept)):
         text = f"Over half of the inputs are missing in {counted(thin, 'row')}."
         notes.append(warning("rows-mostly-missing", f"{text} Their scores are mostly guessed."))
     return notes
