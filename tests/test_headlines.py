@@ -130,3 +130,13 @@ def test_factors_of_ratings_judge_repeats_on_whole_rows():
     frame = pd.DataFrame(answers).add_prefix("q").assign(income=rng.lognormal(10, 1, 400))
     prepared = dr.Study(pd.concat([frame, frame.head(7)]), drop_repeats=True).prepared("efa")
     assert (len(prepared.rows), "income" in prepared.columns) == (400, False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pattern_that_wild_cells_hide_is_not_called_nothing(seed):
+    rng = np.random.default_rng(seed)
+    cells = rng.normal(size=(150, 1)) + rng.normal(size=(150, 4))
+    cells[np.arange(4), np.arange(4)] = 500
+    hidden = dr.Study(cells).components
+    assert (hidden.suggested_k, hidden.advice.basis, hidden.finds_structure) == (0, "ranks", None)
+    assert dr.Study(rng.permuted(cells, axis=0)).components.finds_structure is False

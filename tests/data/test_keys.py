@@ -227,3 +227,9 @@ def test_a_date_of_birth_is_not_the_time_of_a_row():
     born = pd.date_range("1950-01-01", periods=200, freq="90D")
     assert not dr.Study(walks(200).assign(birth_date=born)).kind.dependence
     assert dr.Study(walks(200).assign(visit_date=born)).kind.dependence.time == "visit_date"
+
+
+def test_a_number_with_one_row_in_each_year_is_the_unit_however_the_rows_are_stacked():
+    firms = np.tile(np.random.default_rng(0).permutation(60), 5)
+    frame = beside(measures(300, firms), year=np.repeat(np.arange(1983, 1988), 60), fi=firms)
+    assert dr.Study(frame).kind.dependence.unit == "fi"

@@ -35,6 +35,7 @@ _SPECIAL_REASONS = {  # with no component, and with some
         "With each row's total divided out, no component is stronger than the counts' own noise.",
         "No more than that stand above the counts' own noise, with each row's total divided out.",
     ),
+    "ranks": ("Try the power transform, winsorising or another way to fill gaps, under Data.", ""),
     "within": ("", "The columns rise and fall together within each unit, beyond chance."),
     "trend": ("", "The columns drift steadily together. Nothing else could be shown to be shared."),
 }
@@ -303,6 +304,11 @@ def dimensions_sentence(advice: Advice) -> str:
         return given if k == len(advice.shares) else f"{given} {held}"
     if advice.columns == 1:
         return "Only one column is a measurement, so there is nothing to reduce."
+    if advice.basis == "ranks":
+        return (
+            f"The {columns} share a pattern in the order of their values, but extreme or missing "
+            "values hide it from the components."
+        )
     if advice.is_undecided:
         return (
             f"One pattern holds {percent(advice.held_by(1))} of the variation in the {columns}, "

@@ -32,6 +32,6 @@ def marker_sections(groups: "Grouping") -> Iterator[Section]:
         Finding("groups-markers", f"The groups differ in {features.noun}s such as {examples}."),
         groups.portraits_chart if features.names_groups else None,
         table=table.drop(columns=TYPICAL, errors="ignore"),
-        weight=70 if features.names_groups else 60,
+        weight=70 * features.names_groups,  # Words beside the inputs are too often incidental.
         quoting_table=table if TYPICAL in table else None,
     )

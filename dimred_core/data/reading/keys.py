@@ -30,14 +30,14 @@ _ALIKE = 0.5  # the rank correlation of each row with the next
 
 def with_keys(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]:
     marked = [_as_time(x, item.values) for x, item in zip(columns, typed, strict=True)]
-    numbers = list(_possible_codes(marked, typed))
+    numbers = list(possible_codes(marked, typed))
     for at in numbers:
         if _runs_by_unit(at, typed):
             marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.UNIT)
         elif _are_codes(marked[at].name, typed[at].values):
             marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.CATEGORY_CODES)
     coded = [at for at in numbers if naming.may_name_a_key(marked[at].name)]
-    if crossing := _crossing_time(marked, typed, coded):
+    if crossing := crossing_time(marked, typed, coded):
         at, why = crossing
         role = Role.LABEL if marked[at].role is Role.INPUT else marked[at].role
         marked[at] = replace(marked[at], role=role, why=why)
@@ -86,7 +86,7 @@ def _are_codes(name: str, values: np.ndarray) -> bool:
     return naming.is_named_as_numbered(name) and recur_evenly(values, 2, 3)
 
 
-def _possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:
+def possible_codes(columns: Sequence[Column], typed: Sequence[Typed]) -> Iterator[int]:
     """Inputs of whole numbers that come first, or have the name of a key."""
     start = next((at for at, x in enumerate(columns) if x.role is not Role.IDENTIFIER), 0)
     for at, column in enumerate(columns):
@@ -127,7 +127,7 @@ def is_trait(values: np.ndarray, starts: np.ndarray) -> bool:
     return bool(np.mean(np.diff(np.sign(steps[changes - 1])) != 0) > _ZIGZAG)
 
 
-def _crossing_time(
+def crossing_time(
     columns: Sequence[Column], typed: Sequence[Typed], coded: Sequence[int]
 ) -> tuple[int, Reason] | None:
     """The column that has at most one row for each of its values at each time, and most often one.

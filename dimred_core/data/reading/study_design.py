@@ -12,7 +12,9 @@ from dimred_core.data.reading.text_columns import Typed
 from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
-_ARMS = re.compile(r"trt|treat|treatment|arm|plan|inst|institution|statefips?")
+_ARMS = re.compile(r"trt|treat|treatment|arm|plan|inst|institution|statefips?|geo|zone|route")
+_SERIALS = re.compile(r"flight|jersey|(?:flight|jersey|shirt|train|route) (?:no|nr|num|number)")
+_FEWEST_CROSSED = 30  # Fewer values that each have a row at each time may be doses or ages.
 _NAMES = {"name", "desc", "description", "title", "label", "meaning"}
 _PAIRED = 0.95  # A few things share a name, or have changed theirs.
 _YEARS = (1700, 2100)
@@ -23,6 +25,10 @@ def with_design(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Colum
     for at, following in enumerate(typed[1:]):
         if keys.is_number_input(marked[at]) and _is_named_by(typed[at], following):
             marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.CODES)
+    if not any(column.why in (Reason.UNIT, Reason.SERIES) for column in marked):
+        crossing = keys.crossing_time(marked, typed, list(keys.possible_codes(marked, typed)))
+        if crossing and typed[at := crossing[0]].series.nunique() >= _FEWEST_CROSSED:
+            marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.UNIT)
     return marked
 
 
@@ -42,7 +48,7 @@ def _by_name(column: Column, values: np.ndarray) -> Column:
         return column
     name = " ".join(words := naming.name_words(column.name))
     is_dated, is_unit = naming.is_named_as_date(name), naming.is_named_as_unit(name)
-    is_code = len(words) > 1 and words[-1] == "code"
+    is_code = (len(words) > 1 and words[-1] == "code") or bool(_SERIALS.fullmatch(name))
     if not (is_dated or is_unit or is_code or _ARMS.fullmatch(name)):
         return column
     seen = np.unique(values[~np.isnan(values)])

@@ -8,14 +8,17 @@ import numpy as np
 from dimred_core.analyses.components.how_many.criteria import average_partials
 from dimred_core.analyses.components.how_many.standardized import Standardized, standardize
 from dimred_core.cache import stage
+from dimred_core.data.correlation import pearson, ranks
 from dimred_core.data.dependence import Dependence
 from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.prepare import Prepared
+from dimred_core.data.sampling import sample_rows
 from dimred_core.methods.counts_chance import chance_for_counts
 from dimred_core.methods.dependent_chance import count_in_dependent_rows
 from dimred_core.methods.parallel_analysis import (
     ParallelAnalysis,
     compare_with_chance,
+    descending_eigenvalues,
     normal_spectra,
     shuffled_spectra,
 )
@@ -24,13 +27,14 @@ from dimred_core.methods.pca import decompose, whole_spectrum
 _CLIFF = 3.0  # times the step that chance gives between the same two eigenvalues
 _LONG_LIST, _ABOVE_FLOOR = 20, 1.5  # components; times their median
 _PLAIN_EXCESS = 0.2  # of the variance, beyond what one column holds
+_MOST_RANKED = (5_000, 200)  # rows and columns
 _OF_COUNTS = (InputKind.COUNTS, InputKind.CROSS_TABLE)
 _LONE_COLUMN = 0.9  # a column that lies this far inside some components is one of them by itself
 
 # "given" is for columns that are components already, "partials" for a matrix of unknown sample
-# size, and the last four for dependent rows.
+# size, "ranks" for none that their ranks contradict, and the last four for dependent rows.
 Basis = Literal[
-    "chance", "cliff", "counts", "given", "partials", "units", "within", "changes", "trend"
+    "ranks", "chance", "cliff", "counts", "given", "partials", "units", "within", "changes", "trend"
 ]
 
 
@@ -49,9 +53,10 @@ class Advice:
 
     @property
     def is_undecided(self) -> bool:
-        """Whether the columns plainly go together, in rows too dependent to show that they do."""
+        """Whether no component beats chance, and yet the columns cannot be called unrelated."""
         is_plain = self.shares[0] > 1 / len(self.shares) + _PLAIN_EXCESS
-        return bool(is_plain and not self.suggested_k and self.basis in ("units", "changes"))
+        is_hidden = self.basis == "ranks" or (is_plain and self.basis in ("units", "changes"))
+        return bool(is_hidden and not self.suggested_k)
 
     def held_by(self, k: int) -> float:
         return float(self.shares[:k].sum())
@@ -74,6 +79,8 @@ def advise(prepared: Prepared, dependence: Dependence | None = None) -> Advice:
     else:
         count = _count_to_cliff(standard, parallel)
         basis = "cliff" if count > parallel.count else "chance"
+        if not count and _ranks_share_a_pattern(prepared):
+            basis = "ranks"
     count = min(count, full.rank)
     return Advice(
         suggested_k=count,
@@ -98,6 +105,18 @@ def _parallel_analysis(standard: Standardized, observations: int | None) -> Para
     else:
         return None
     return compare_with_chance(standard.model.eigenvalues, spectra)
+
+
+def _ranks_share_a_pattern(prepared: Prepared) -> bool:
+    """Extreme values and filled gaps can hide from components what the known cells' order shows."""
+    numbers = len(prepared.preparer.numbers)
+    if prepared.matrix or prepared.weights or not 1 < numbers <= _MOST_RANKED[1]:
+        return False
+    some = sample_rows(len(prepared.rows), _MOST_RANKED[0], 0)
+    gaps = prepared.gaps[some, :numbers]
+    ranked = ranks(np.where(gaps, np.nan, prepared.values[some, :numbers]))
+    observed = descending_eigenvalues(np.nan_to_num(pearson(ranked)[0]))
+    return compare_with_chance(observed, shuffled_spectra(ranked)).count > 0
 
 
 def _above_the_floor(eigenvalues: np.ndarray) -> int:
