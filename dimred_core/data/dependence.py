@@ -92,8 +92,9 @@ def find_dependence(prepared: Prepared, settings: RowSettings) -> Dependence:
 
 
 def _traits(prepared: Prepared) -> list[str]:
-    """Measures that stand in for a unit that has no column, the coarsest first."""
-    names = (column.name for column in prepared.table.columns if column.why is Reason.TRAIT)
+    """Columns that may stand in for a unit that no other names, the coarsest first."""
+    traits = (column.name for column in prepared.table.columns if column.why is Reason.TRAIT)
+    names = (name for name in traits if name != prepared.preparation.label)
     counts = {name: prepared.frame[name].nunique() for name in names}
     most = len(prepared.rows) / keys.ROWS_TO_A_UNIT
     return sorted(

@@ -53,5 +53,5 @@ class Reason(StrEnum):
     SURVEY_DESIGN = "survey design", "the survey's design"
     MOSTLY_MISSING = "mostly missing", "over three quarters missing"
 
-    # Of a column that stays an input.
+    # Of a column that keeps its role.
     TRAIT = "trait", "the same through each run of rows"

@@ -159,6 +159,7 @@ def roles_of(frame, **reading):
         ("trt", np.tile(np.arange(1, 13), 10), Role.LABEL),
         ("parameter_code", np.tile([88101, 88502, 88101], 40), Role.LABEL),
         ("date", 1947 + np.arange(120) // 12 + (np.arange(120) % 12 + 1) / 100, Role.DATE),
+        ("rownames", 1978 + np.arange(120) / 1000, Role.IDENTIFIER),
         ("trt", np.tile([0, 1], 60), Role.INPUT),
         ("treatment", np.tile([0, 10, 50], 40), Role.INPUT),
         ("household", np.random.default_rng(0).poisson(1.5, 120) + 1, Role.INPUT),
@@ -233,3 +234,9 @@ def test_a_number_with_one_row_in_each_year_is_the_unit_however_the_rows_are_sta
     firms = np.tile(np.random.default_rng(0).permutation(60), 5)
     frame = beside(measures(300, firms), year=np.repeat(np.arange(1983, 1988), 60), fi=firms)
     assert dr.Study(frame).kind.dependence.unit == "fi"
+
+
+def test_the_named_eras_of_a_series_are_not_its_units():
+    frame = walks(240).assign(year=np.arange(1780, 2020), head=[f"H{x // 5}" for x in range(240)])
+    found = dr.Study(frame).kind.dependence
+    assert (found.unit, found.time) == (None, "year")

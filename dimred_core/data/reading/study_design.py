@@ -13,8 +13,9 @@ from dimred_core.data.reasons import Reason
 from dimred_core.data.table import Column, Role
 
 _ARMS = re.compile(r"trt|treat|treatment|arm|plan|inst|institution|statefips?|geo|zone|route")
-_SERIALS = re.compile(r"flight|jersey|(?:flight|jersey|shirt|train|route) (?:no|nr|num|number)")
+_SERIALS = re.compile(r"flight|jersey|page|(?:flight|jersey|shirt|train|route) (?:no|nr|num|number)")
 _FEWEST_CROSSED = 30  # Fewer values that each have a row at each time may be doses or ages.
+_ROW_NAMES = {"rownames", "row names", "row name", "unnamed 0"}
 _NAMES = {"name", "desc", "description", "title", "label", "meaning"}
 _PAIRED = 0.95  # A few things share a name, or have changed theirs.
 _YEARS = (1700, 2100)
@@ -47,6 +48,8 @@ def _by_name(column: Column, values: np.ndarray) -> Column:
     if not keys.is_number_input(column) or column.words:
         return column
     name = " ".join(words := naming.name_words(column.name))
+    if name in _ROW_NAMES:  # R's can be numbers such as 1978.1
+        return replace(column, role=Role.IDENTIFIER, why=Reason.IDENTIFIER)
     is_dated, is_unit = naming.is_named_as_date(name), naming.is_named_as_unit(name)
     is_code = (len(words) > 1 and words[-1] == "code") or bool(_SERIALS.fullmatch(name))
     if not (is_dated or is_unit or is_code or _ARMS.fullmatch(name)):

@@ -20,7 +20,7 @@ _LONGEST_NAMED = 10  # rows in the mean run of a text. Longer ones may be classe
 
 
 def with_unit_runs(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Column]:
-    """A column that numbers or names the runs is their unit. One that describes them is a trait."""
+    """A column that numbers the runs is their unit. A trait is that only if rows are no series."""
     marked = list(columns)
     if any(column.why is Reason.UNIT for column in columns):
         return marked
@@ -33,7 +33,7 @@ def with_unit_runs(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Co
             continue
         if is_text:
             if len(typed[at].values) <= _LONGEST_NAMED * len(starts):
-                marked[at] = replace(column, why=Reason.UNIT)
+                marked[at] = replace(column, why=Reason.TRAIT)
         elif keys.is_trait(values := typed[at].values, starts):
             marked[at] = replace(column, why=Reason.TRAIT)
         elif _number_runs(values[starts]) and (
