@@ -146,6 +146,8 @@ def _wide(app: Visitor, file: Path) -> Iterator[Measurement]:
     seconds = app.page.evaluate("performance.now() - laps.start") / 1_000
     yield _row("20,000 x 784: upload to the first chart", lap(app, "first-scree"))
     yield _row("20,000 x 784: upload to a complete first page", seconds, 4)
+    app.go("Map")
+    yield _row("20,000 x 784: the map with verdicts", lap(app, "key-map"), 6)
 
 
 def _large(app: Visitor, file: Path) -> Iterator[Measurement]:
@@ -156,7 +158,7 @@ def _large(app: Visitor, file: Path) -> Iterator[Measurement]:
     app.slide("Seeds", -4)
     app.toggle("Noise twin")
     app.click("Map all rows")
-    yield _row("200,000 rows: the finished map", lap(app, "map"))
+    yield _row("200,000 rows: the finished map", lap(app, "map"), 8)
     colors = ["kind", "x17", "x18"]
     recolored = _each(colors, lambda name: app.choose("Colour by", name), lambda: lap(app, "map"))
     yield _row("200,000 rows: a colour change", recolored)

@@ -57,20 +57,16 @@ def measure(quick: bool) -> Iterator[Measurement]:
         path = Path(name) / "table.csv"
         for make in (measures, customers, ratings):
             write_csv(path, make, megabytes := 20 if quick else 100)
-            yield _against_pandas(path, f"{megabytes} MB CSV of {make.__name__}")
+            yield from _against_pandas(path, f"{megabytes} MB CSV of {make.__name__}")
         yield _under_a_cap(path, 100 if quick else 1_500)
 
 
-def _against_pandas(path: Path, what: str) -> Measurement:
-    def read() -> pd.DataFrame:
-        table = load(path)
-        profile_columns(table, {})
-        return table.frame
-
-    ours, theirs = timed(read), timed(partial(pd.read_csv, path))
+def _against_pandas(path: Path, what: str) -> Iterator[Measurement]:
+    ours, theirs = timed(lambda: load(path).frame), timed(partial(pd.read_csv, path))
     same = np.allclose(*(run.value.select_dtypes("number") for run in (ours, theirs)), rtol=1e-14)
-    work = f"Read, type and audit each column, {what}"
-    return Measurement(work, ours, "pandas.read_csv", theirs, 1, None, "same numbers", same)
+    work = f"Read and type, {what}"
+    yield Measurement(work, ours, "pandas.read_csv", theirs, 0.4, None, "same numbers", same)
+    yield Measurement(f"Audit each column, {what}", timed(partial(profile_columns, load(path), {})))
 
 
 def _under_a_cap(path: Path, megabytes: int) -> Measurement:

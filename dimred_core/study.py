@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import pandas as pd
 
-from dimred_core.analyses.base import Analysis, Runner, Task, run_here
+from dimred_core.analyses.base import Analysis, Runner, Section, Task, run_here
 from dimred_core.analyses.confirmation.analysis import ModelTest
 from dimred_core.analyses.drift.analysis import Placement
 from dimred_core.analyses.fitted import MethodAnalysis, is_small
@@ -136,13 +136,13 @@ class Study(Analyses):
     def review(self) -> Review:
         """Every analysis that suits the table. One that is refused is skipped, with a note."""
         self.prepared()
-        done: list[Analysis] = []
+        done: dict[Analysis, list[Section]] = {}
         skipped: dict[str, Note] = {}
         for analysis in self.analyses:
             try:
                 if analysis.is_included:
-                    list(analysis.sections()), analysis.summary()
-                    done.append(analysis)
+                    sections, _ = list(analysis.sections()), analysis.summary()
+                    done[analysis] = sections
             except DimredError as refusal:  # What rests on a refused analysis says the same.
                 text = f"“{analysis.title}” was skipped. {refusal}"
                 skipped.setdefault(str(refusal), info("skipped", text, analysis.title))

@@ -6,7 +6,6 @@ row with a small total is noisier than one with a large total.
 
 import numpy as np
 
-from dimred_core import work
 from dimred_core.cache import stage
 from dimred_core.data.input_kinds import InputKind, kind_of
 from dimred_core.data.prepare import Prepared
@@ -17,6 +16,7 @@ from dimred_core.methods.parallel_analysis import (
     MOST_DRAWS,
     ParallelAnalysis,
     compare_with_chance,
+    tossed_spectra,
 )
 
 LEVEL = 0.05
@@ -80,18 +80,22 @@ def _by_tossing_signs(prepared: Prepared, sizes: np.ndarray) -> ParallelAnalysis
     residuals = ((values - masses @ values) * np.sqrt(masses)[:, None]).astype(np.float32)
     # The two directions in which the real table cannot vary, and a tossed one could.
     down, across = np.sqrt(masses), _level_direction(prepared)
-    side, rng = min(residuals.shape), np.random.default_rng(0)
+    side = min(residuals.shape)
     draws = int(np.clip(_OPERATIONS / (residuals.size * (side + 100)), FEWEST_DRAWS, MOST_DRAWS))
-    spectra, opened = [], residuals * _reopening(residuals, across**2)
-    for draw in range(draws):
-        work.progress(draw / draws, "Tossing signs")
-        tossed = opened * (2 * rng.integers(2, size=residuals.shape, dtype=np.int8) - 1)
-        tossed -= np.outer(down, down @ tossed)
-        tossed -= np.outer(tossed @ across, across)
-        spectra.append(_spectrum(tossed))
+    opened = residuals * _reopening(residuals, across**2)
+    spectra = tossed_spectra(_toss, draws, opened, down, across)
     observed = _spectrum(residuals)
     totals = np.maximum(np.sum(spectra, axis=1, keepdims=True), 1e-30)
-    return compare_with_chance(observed[: side - 1], np.array(spectra) * observed.sum() / totals)
+    return compare_with_chance(observed[: side - 1], spectra * observed.sum() / totals)
+
+
+def _toss(
+    rng: np.random.Generator, residuals: np.ndarray, down: np.ndarray, across: np.ndarray
+) -> np.ndarray:
+    tossed = residuals * (2 * rng.integers(2, size=residuals.shape, dtype=np.int8) - 1)
+    tossed -= np.outer(down, down @ tossed)
+    tossed -= np.outer(tossed @ across, across)
+    return _spectrum(tossed)
 
 
 def _reopening(residuals: np.ndarray, shares: np.ndarray) -> np.ndarray:

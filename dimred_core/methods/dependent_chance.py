@@ -11,7 +11,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from dimred_core import work
 from dimred_core.data.dependence import Dependence
 from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods.parallel_analysis import (
@@ -20,6 +19,7 @@ from dimred_core.methods.parallel_analysis import (
     ParallelAnalysis,
     compare_with_chance,
     descending_eigenvalues,
+    tossed_spectra,
 )
 from dimred_core.methods.pca import principal_axes
 from dimred_core.methods.spectrum import centered_rows, standardized
@@ -135,12 +135,19 @@ def _against_tossed_signs(
     sources = np.arange(width) if sources is None else sources
     cost = rows * width * (min(rows, width) + 100)
     draws = int(np.clip(_OPERATIONS / cost, FEWEST_DRAWS, MOST_DRAWS))
-    rng, spectra = np.random.default_rng(0), []
-    for draw in range(draws):
-        work.progress(draw / draws, "Tossing signs")
-        signs = rng.choice(np.array([-1, 1], np.int8), (parts.max() + 1, sources.max() + 1))
-        spectra.append(_spectrum(values * signs[:, sources][parts], cases))
-    return compare_with_chance(_spectrum(values, cases), np.array(spectra))
+    spectra = tossed_spectra(_toss, draws, values, parts, sources, cases)
+    return compare_with_chance(_spectrum(values, cases), spectra)
+
+
+def _toss(
+    rng: np.random.Generator,
+    values: np.ndarray,
+    parts: np.ndarray,
+    sources: np.ndarray,
+    cases: np.ndarray | None,
+) -> np.ndarray:
+    signs = rng.choice(np.array([-1, 1], np.int8), (parts.max() + 1, sources.max() + 1))
+    return _spectrum(values * signs[:, sources][parts], cases)
 
 
 def _spectrum(values: np.ndarray, cases: np.ndarray | None) -> np.ndarray:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -77,6 +78,21 @@ def normal_spectra(rows: int, columns: int, seed: int = 0) -> np.ndarray:
     """Spectra of independent normal columns, for when only a correlation matrix is known."""
     noise = np.random.default_rng(seed).normal(size=(_sample_size(rows, columns), columns))
     return _draw(_Columns.of(WeightedRows(noise), rows, None), seed)
+
+
+def tossed_spectra(toss: Callable[..., np.ndarray], draws: int, *shared: Any) -> np.ndarray:
+    """The spectra that `toss(rng, *shared)` gives, draws by ranks. It must be importable."""
+    batches = list(enumerate(map(len, np.array_split(np.arange(draws), _BATCHES))))
+    return np.concatenate(work.fan_out(_tosses, batches, toss, *shared, text="Tossing signs"))
+
+
+def _tosses(batch: tuple[int, int], toss: Callable[..., np.ndarray], *shared: Any) -> np.ndarray:
+    (seed, draws), spectra = batch, []
+    rng = np.random.default_rng(seed)
+    for draw in range(draws):
+        work.progress(draw / draws, "Tossing signs")
+        spectra.append(toss(rng, *shared))
+    return np.array(spectra)
 
 
 def descending_eigenvalues(matrix: np.ndarray) -> np.ndarray:

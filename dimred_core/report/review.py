@@ -1,12 +1,12 @@
 """The outcomes of several analyses, taken together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from dimred_core.analyses.base import Analysis, Drawing, Outcome, Section, once
+from dimred_core.analyses.base import Analysis, Drawing, Outcome, Section
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.notes import Finding, Note
 from dimred_core.plain import in_words
@@ -56,16 +56,11 @@ class Checks(Outcome):
 class Review(Checks):
     """Every analysis that suits the table, and the few sentences that sum them up."""
 
-    def __init__(self, analyses: Sequence[Analysis], skipped: Sequence[Note]) -> None:
-        super().__init__(analyses)
+    def __init__(self, done: Mapping[Analysis, Sequence[Section]], skipped: Sequence[Note]) -> None:
+        super().__init__(list(done))
         self.skipped = tuple(skipped)
-
-    @property
-    @once
-    def sections(self) -> list[tuple[Analysis, Section]]:
-        """The weightiest first."""
-        found = [(one, section) for one in self.analyses for section in one.sections()]
-        return sorted(found, key=lambda pair: -_standing(pair[1]))
+        found = [(one, section) for one, sections in done.items() for section in sections]
+        self.sections = sorted(found, key=lambda pair: -_standing(pair[1]))  # the weightiest first
 
     @property
     def headline(self) -> Finding | None:

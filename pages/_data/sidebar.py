@@ -1,5 +1,8 @@
 """The controls for reading and preparing."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from dimred_core.analyses.audit.findings import dropping_cost
@@ -43,10 +46,7 @@ def draw(table: Table, prepared: Prepared | None) -> None:
         _preparing(table, prepared)
     source = state.project().source
     if source and source.content is not None and table.sparse is None:
-        with st.expander("Reading the file"):
-            elsewhere = ("sheet", "n", "all_genes", *["input"] * bool(table.matrix))
-            listed = [name for name in Reading.parameters() if name not in elsewhere]
-            controls.form(Reading, listed, options={"rules_off": [*map(str, Rule), "all"]})
+        _folded("Reading the file", partial(_reading, table))
     if prepared and state.recipe()[Preparation] != Preparation():
         st.button(
             "Reset preparation",
@@ -56,26 +56,40 @@ def draw(table: Table, prepared: Prepared | None) -> None:
         )
 
 
+def _folded(title: str, controls_of: Callable[[], None]) -> None:
+    """Drawn only while open, since so many controls would slow every visit."""
+    with (fold := st.expander(title, key=f"fold-{title}", on_change="rerun")):
+        if fold.open:
+            controls_of()
+
+
+def _reading(table: Table) -> None:
+    elsewhere = ("sheet", "n", "all_genes", *["input"] * bool(table.matrix))
+    listed = [name for name in Reading.parameters() if name not in elsewhere]
+    controls.form(Reading, listed, options={"rules_off": [*map(str, Rule), "all"]})
+
+
 def _preparing(table: Table, prepared: Prepared | None) -> None:
     controls.form(Preparation, ["scaling", "missing"], options={"missing": _FILLS})
     if prepared and not (gaps := describe_gaps(prepared)).by_column.empty:
         show.caption(dropping_cost(gaps))
     controls.form(Preparation, ["transform", "where"])
-    with st.expander("More preparation"):
-        if prepared:
-            controls.row_structure(state.study().kind)
-        distinct = columns.profile(table, prepared)["distinct"]
-        few = [
-            c.name
-            for c in table.columns
-            if c.kind != "date" and 1 < distinct[c.name] <= MOST_LEVELS
-        ]
-        more = [
-            "categorical",
-            "winsorize",
-            "drop_repeats",
-            "drop_copies",
-            "missing_codes",
-            "sample",
-        ]
-        controls.form(Preparation, more, options={"categorical": ["all", *few]})
+    _folded("More preparation", partial(_more_preparing, table, prepared))
+
+
+def _more_preparing(table: Table, prepared: Prepared | None) -> None:
+    if prepared:
+        controls.row_structure(state.study().kind)
+    distinct = columns.profile(table, prepared)["distinct"]
+    few = [
+        c.name for c in table.columns if c.kind != "date" and 1 < distinct[c.name] <= MOST_LEVELS
+    ]
+    more = [
+        "categorical",
+        "winsorize",
+        "drop_repeats",
+        "drop_copies",
+        "missing_codes",
+        "sample",
+    ]
+    controls.form(Preparation, more, options={"categorical": ["all", *few]})
