@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from dimred_core.errors import DimredError
 from dimred_core.project import format_1, format_2, format_3
-from dimred_core.project.codec import Encoder, decode
+from dimred_core.project.codec import ManifestEncoder, decode
 from dimred_core.project.integrity import seal_of, try_out
 from dimred_core.project.project import Project
 
@@ -50,7 +50,7 @@ def project_bytes(project: Project) -> bytes:
 
 
 def write_archive(project: Project, file: IO[bytes], compress: bool = True) -> None:
-    encoder = Encoder()
+    encoder = ManifestEncoder()
     stored = encoder.encode(project)
     manifest = {
         "format": "dimred",

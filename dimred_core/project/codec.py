@@ -15,7 +15,7 @@ from dimred_core.project.schema import build, class_of
 from dimred_core.stored import tag_of
 
 
-class Encoder:
+class ManifestEncoder:
     """Turns a value into JSON, and collects the arrays and files that it refers to."""
 
     def __init__(self) -> None:
@@ -68,7 +68,7 @@ class Encoder:
 
 
 def decode(node: Any, member: Callable[[str], bytes]) -> Any:
-    """Undo `Encoder.encode`. Only the classes of the schema can be made."""
+    """Undo `ManifestEncoder.encode`. Only the classes of the schema can be made."""
 
     def walk(node: Any) -> Any:
         match node:

@@ -12,7 +12,7 @@ import dimred_core as dr
 from dimred_core.errors import DimredError
 from dimred_core.project import archive
 from dimred_core.project.archive import open_project, project_bytes, save_project
-from dimred_core.project.codec import Encoder, decode
+from dimred_core.project.codec import ManifestEncoder, decode
 from dimred_core.project.project import Fitted, Project
 
 
@@ -35,7 +35,7 @@ def rewritten(content, change):
 
 
 def round_trip(value):
-    encoder = Encoder()
+    encoder = ManifestEncoder()
     text = json.dumps(encoder.encode(value), allow_nan=False)
     return decode(json.loads(text), encoder.members.__getitem__)
 

@@ -8,7 +8,7 @@ import numpy as np
 from dimred_core.analyses.groups.k_means import centers_of, k_means
 from dimred_core.analyses.groups.matching import best_overlaps
 from dimred_core.analyses.groups.mixture import Mixture, fit_mixtures, posteriors
-from dimred_core.analyses.groups.space import Projection
+from dimred_core.analyses.groups.space import GroupProjection
 from dimred_core.stored import stored
 
 _LEADING_AXES, _MOST_AXES = 12, 32
@@ -66,7 +66,7 @@ class Reach:
 @stored("group-model")
 @dataclass(frozen=True, eq=False)
 class GroupModel:
-    projection: Projection
+    projection: GroupProjection
     classifier: Classifier
     reach: Reach  # of the classifier's labels
     moves: tuple[Move, ...]
@@ -115,7 +115,7 @@ class GroupModel:
 
 
 def fit_model(
-    projection: Projection, columns: np.ndarray, labels: np.ndarray, are_populations: bool
+    projection: GroupProjection, columns: np.ndarray, labels: np.ndarray, are_populations: bool
 ) -> GroupModel:
     """`columns` are the judged rows', and `labels` run from 0, with -1 for rows to pass over."""
     features = projection.features(columns)

@@ -69,7 +69,7 @@ def rule_sentence(profile: Profile) -> str:
         return "No short rule picks them out reliably."
     text = " and ".join(_condition(x, profile.effects.loc[x.column]) for x in rule.conditions)
     return (
-        f"Rule of thumb: {text}. On held-out rows it finds {rule.recall:.0%} of them, and "
+        f"GroupRule of thumb: {text}. On held-out rows it finds {rule.recall:.0%} of them, and "
         f"{rule.precision:.0%} of what it finds belongs (balanced accuracy {rule.accuracy:.0%})."
     )
 

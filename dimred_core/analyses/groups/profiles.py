@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dimred_core.analyses.groups.rules import Rule, find_rule
+from dimred_core.analyses.groups.rules import GroupRule, find_rule
 from dimred_core.cache import stage
 from dimred_core.data import averages
 from dimred_core.data.correlation import standard_ranks
@@ -38,7 +38,7 @@ class Profile:
     # (the table's column) and level (of a category, or else "").
     effects: pd.DataFrame
     quantiles: dict[str, np.ndarray]  # of the first measures: 5% to 95%, for the rows and the rest
-    rule: Rule | None
+    rule: GroupRule | None
     notes: tuple[Note, ...] = ()
     luck: float = 0.0  # the standard error of an effect, had the rows been picked at random
 

@@ -23,7 +23,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class GroupRule:
     """All of the conditions together. The scores are from held-out rows."""
 
     conditions: tuple[Condition, ...]
@@ -32,7 +32,7 @@ class Rule:
     accuracy: float  # balanced between members and the rest, so that chance gives a half
 
 
-def find_rule(values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray) -> Rule | None:
+def find_rule(values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray) -> GroupRule | None:
     """`weights` says how many rows of the table each of these stands for."""
     if min(inside.sum(), (~inside).sum()) < _FEWEST_ROWS:
         return None
@@ -47,7 +47,7 @@ def find_rule(values: pd.DataFrame, inside: np.ndarray, weights: np.ndarray) -> 
     precision = weights[picked & members].sum() / max(weights[picked].sum(), 1)
     recall = np.average(picked[members], weights=weights[members])
     accuracy = (recall + 1 - np.average(picked[~members], weights=weights[~members])) / 2
-    return Rule(conditions, float(precision), float(recall), float(accuracy))
+    return GroupRule(conditions, float(precision), float(recall), float(accuracy))
 
 
 def _conditions(

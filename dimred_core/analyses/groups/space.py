@@ -29,7 +29,7 @@ _BEYOND_DISCRETE = 0.3  # of the squared distance between two sets' centres
 
 @stored("group-projection")
 @dataclass(frozen=True, eq=False)
-class Projection:
+class GroupProjection:
     """The way from any prepared rows to a space's features."""
 
     heaviest: np.ndarray | None  # the columns of a sparse table that are taken as they are
@@ -48,7 +48,7 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    projection: Projection
+    projection: GroupProjection
     features: np.ndarray  # rows by at most 64 principal axes, with rounding undone
     counted: np.ndarray  # marks the rows that are evidence: all but surplus copies
     values: np.ndarray  # rows by columns, with each fact once and wild cells drawn in
@@ -132,7 +132,7 @@ def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
     discrete = kept[is_discrete[kept] & (origins[kept] >= 0)]
     explained = axes[:, :20] ** 2 @ features[:, :20].var(axis=0)
     return Space(
-        projection=Projection(heaviest, others, low, high, whole_way, center),
+        projection=GroupProjection(heaviest, others, low, high, whole_way, center),
         features=features,
         counted=counted,
         values=values,
