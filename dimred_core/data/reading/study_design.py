@@ -14,7 +14,9 @@ from dimred_core.data.table import Column, Role
 
 _ARMS = re.compile(r"trt|treat|treatment|arm|plan|inst|institution|statefips?|geo|zone|route")
 _SERIALS = re.compile(
-    r"flight|jersey|page|(?:flight|jersey|shirt|train|route) (?:no|nr|num|number)"
+    r"flight|jersey|page"
+    r"|(?:flight|jersey|shirt|train|route|pers|pat|subj|resp|int|case|line|rec|seq)"
+    r" ?(?:no|nr|num|number)"
 )
 _FEWEST_CROSSED = 30  # Fewer values that each have a row at each time may be doses or ages.
 _ROW_NAMES = {"rownames", "row names", "row name", "unnamed 0"}
