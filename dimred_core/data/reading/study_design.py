@@ -61,9 +61,10 @@ def _by_name(column: Column, values: np.ndarray) -> Column:
     seen = np.unique(values[~np.isnan(values)])
     if len(seen) < 2:
         return column
-    if is_dated:  # as 1947.01, or 1947.25
+    if is_dated:  # as 1947.01, or as 800102 in order
         is_year = _YEARS[0] <= seen[0] and seen[-1] <= _YEARS[1]
-        return replace(column, role=Role.DATE, why=Reason.PERIOD) if is_year else column
+        is_date = is_year or (len(words) == 1 and bool(np.all(np.diff(values) >= 0)))
+        return replace(column, role=Role.DATE, why=Reason.PERIOD) if is_date else column
     # Two low numbers are as good as a yes and a no, and uneven steps are doses.
     is_flag = len(seen) == 2 and seen[-1] <= 2
     if is_flag or np.any(seen % 1):
