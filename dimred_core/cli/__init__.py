@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import os
 import signal
 import sys
 import threading
@@ -42,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             return module.run(arguments) or 0
     except DimredError as error:
         message = str(error)
+    except BrokenPipeError:  # A reader such as `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
+        return 141
     except OSError as error:
         message = f"{error.filename or 'A file'}: {error.strerror or error}."
     except MemoryError:

@@ -161,7 +161,7 @@ def roles_of(frame, **reading):
         ("date", 1947 + np.arange(120) // 12 + (np.arange(120) % 12 + 1) / 100, Role.DATE),
         ("rownames", 1978 + np.arange(120) / 1000, Role.IDENTIFIER),
         ("persnum", np.tile([1, 2, 3, 170, 1], 24), Role.LABEL),
-        ("date", 800_101 + 100 * (np.arange(120) // 20) + np.arange(120) % 20, Role.DATE),
+        ("date", 800_101 + 100 * (np.arange(120) // 10) + np.arange(120) % 10 * 3, Role.DATE),
         ("trt", np.tile([0, 1], 60), Role.INPUT),
         ("treatment", np.tile([0, 10, 50], 40), Role.INPUT),
         ("household", np.random.default_rng(0).poisson(1.5, 120) + 1, Role.INPUT),
