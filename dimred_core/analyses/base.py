@@ -1,6 +1,6 @@
 """What an analysis declares, and what its outcome supplies to every interface."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
@@ -55,7 +55,7 @@ class Section:
     page: str  # where its evidence is in the app
     finding: Finding
     chart: Drawing | None = None
-    supporting: tuple[Finding, ...] = ()
+    supporting: Sequence[Finding] = ()
     table: pd.DataFrame | None = None
     sentence: str = ""  # for the summary, where the finding cannot stand alone
     weight: int = 50  # The heaviest come first, and only they are in the summary. At 0 it never is.

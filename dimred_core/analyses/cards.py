@@ -3,7 +3,7 @@
 A report sets cards under its first picture, and a deck gives each a slide.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -40,8 +40,8 @@ class Card:
     statistics: tuple[Statistic, ...]  # its share of the rows first
     firmness: str  # in a word or two
     firmness_meaning: str
-    marks: tuple[Mark, ...]  # the strongest first
-    remark: str  # why it has no marks, if it has none
+    marks: Sequence[Mark]  # the strongest first
+    remark: str  # to show if it has no marks
     headline: str  # a sentence that stands alone, as a slide's title
     chart: Callable[[], "Chart"]
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from dimred_core.analyses.later import Later
 from dimred_core.data.short_names import short_names
 from dimred_core.figures.axes import shortened
 from dimred_core.figures.style import plain
@@ -41,6 +42,8 @@ def _replaced(value: Any, by_name: dict[str, str]) -> Any:
             return names.sub(lambda found: by_name[found[0]], part)
         if isinstance(part, tuple | list):
             return type(part)(map(walked, part))
+        if isinstance(part, Later):
+            return Later(lambda: map(walked, part))
         if isinstance(part, dict):
             return {key: walked(x) for key, x in part.items()}
         if is_dataclass(part) and not isinstance(part, type):

@@ -14,6 +14,7 @@ from dimred_core.analyses.groups.outside import Association
 from dimred_core.analyses.groups.profile_findings import contrast_of, notable_effects
 from dimred_core.analyses.groups.profiles import Profile
 from dimred_core.analyses.groups.wording import described
+from dimred_core.analyses.later import Later
 from dimred_core.analyses.totals.analysis import total_text
 from dimred_core.analyses.totals.sums import Sums
 from dimred_core.data.features import naming_features
@@ -21,7 +22,6 @@ from dimred_core.data.privacy import may_describe
 from dimred_core.data.short_names import short_names
 from dimred_core.errors import DimredError
 from dimred_core.notes import amount, counted, listing, percent
-from dimred_core.work import thread_map
 
 if TYPE_CHECKING:
     from dimred_core.analyses.groups.analysis import Grouping
@@ -54,10 +54,7 @@ def group_cards(
     if groups.study.totals.is_asked:
         with suppress(DimredError):  # Its own section is skipped, with the reason.
             lines.append(partial(_total, groups.study.totals.sums))
-    profiles = _profiles(groups)
-    each = tuple(
-        _card(groups, x, profiles.get(x.number), lines, outcomes) for x in groups.judged.groups
-    )
+    each = tuple(_card(groups, group, lines, outcomes) for group in groups.judged.groups)
     found = (_FIRMNESS[group.verdict] for group in groups.judged.groups)
     meanings = {word: meaning.format("a column or two") for word, meaning in found}
     caption = "What marks a group out is given as medians, or as shares of the rows."
@@ -82,28 +79,16 @@ def is_described(labels: np.ndarray, number: int) -> bool:
     return may_describe(min(inside, len(labels) - inside))
 
 
-def _profiles(groups: "Grouping") -> dict[int, Profile]:
-    prepared, labels = groups.prepared, groups.judged.labels
-    numbers = [number for number in groups.titles if is_described(labels, number)]
-    with thread_map() as spread:
-        found = spread(lambda number: described(prepared, labels == number), numbers)
-        return {numbers[at]: profile for at, profile in found}
-
-
 def _card(
-    groups: "Grouping",
-    group: Group,
-    profile: Profile | None,
-    lines: Sequence[Line],
-    outcomes: GroupOutcomes | None,
+    groups: "Grouping", group: Group, lines: Sequence[Line], outcomes: GroupOutcomes | None
 ) -> Card:
     from dimred_core.analyses.groups.card_figures import group_color, place_chart
 
     labels, number, name = groups.judged.labels, group.number, groups.titles[group.number]
-    marks: tuple[Mark, ...] = ()
+    marks: Sequence[Mark] = ()
     remark = "Too few rows to describe."
-    if profile:
-        marks = tuple(_marks(profile))
+    if is_described(labels, number):
+        marks = Later(lambda: _marks(described(groups.prepared, labels == number, with_rule=False)))
         remark = "No single column sets it apart."
     firmness, meaning = _FIRMNESS[group.verdict]
     statistics = tuple(line(number) for line in lines)
@@ -117,7 +102,7 @@ def _card(
         firmness,
         meaning.format(listing(group.columns, most=3)),
         marks,
-        "" if marks else remark,
+        remark,
         f"“{name}” is {statistics[0].text} of {_the_rows(groups)}{clause}.",
         lambda: place_chart(groups.study.map.result.points, labels, number),
     )

@@ -44,7 +44,7 @@ class Profile:
 
 
 @stage
-def profile(prepared: Prepared, members: np.ndarray) -> Profile:
+def profile(prepared: Prepared, members: np.ndarray, with_rule: bool = True) -> Profile:
     """Describe some prepared rows, given as a mask or as positions, against all the others."""
     chosen = np.zeros(len(prepared.rows), bool)
     chosen[members] = True
@@ -76,7 +76,7 @@ def profile(prepared: Prepared, members: np.ndarray) -> Profile:
         "profile-from-sample", f"The profile rests on at most {most:,} random rows from each side."
     )
     notes = (sampled,) if len(values) < len(chosen) else ()
-    rule = find_rule(values, inside, stands_for)
+    rule = find_rule(values, inside, stands_for) if with_rule else None
     luck = np.sqrt(sum(1 / (whole[rows].size if whole else len(rows)) for rows in sides))
     return Profile(len(sides[0]), len(sides[1]), effects, quantiles, rule, notes, float(luck))
 

@@ -12,6 +12,7 @@ from dimred_core.analyses.groups.cards import group_cards, is_described
 from dimred_core.analyses.groups.outcome import group_outcomes
 from dimred_core.analyses.groups.outside import Association
 from dimred_core.analyses.groups.profile_section import marker_sections
+from dimred_core.analyses.later import Later
 from dimred_core.data.features import naming_features
 from dimred_core.notes import Finding, counted, listing
 
@@ -84,19 +85,20 @@ def _profiles_section(groups: "Grouping", unrelated: Sequence[Association]) -> S
     sources = dict(zip(groups.prepared.columns, groups.prepared.preparer.sources, strict=True))
     leading = list(dict.fromkeys(sources[name] for name in judged.portraits.shifts))
     finding = Finding("groups-differ", f"The groups differ most in {listing(leading[:3])}.")
-    each = [
-        profile_findings.profile_finding(
-            groups.profile(judged.labels == group.number),
-            group in judged.supported,
-            f"the rows of “{titles[group.number]}”",
-        )
-        for group in judged.groups[:_MOST_PROFILED]
-        if is_described(judged.labels, group.number)
-    ]
-    if unrelated:
-        each.append(profile_findings.associations_finding(unrelated, titles))
+
+    def each() -> Iterator[Finding]:
+        for group in judged.groups[:_MOST_PROFILED]:
+            if is_described(judged.labels, group.number):
+                yield profile_findings.profile_finding(
+                    groups.profile(judged.labels == group.number),
+                    group in judged.supported,
+                    f"the rows of “{titles[group.number]}”",
+                )
+        if unrelated:
+            yield profile_findings.associations_finding(unrelated, titles)
+
     title, chart = "What sets the groups apart", groups.portraits_chart
-    return Section("profiles", title, groups.page, finding, chart, tuple(each), weight=70)
+    return Section("profiles", title, groups.page, finding, chart, Later(each), weight=70)
 
 
 def _outside_section(groups: "Grouping", outside: Sequence[Association]) -> Section:

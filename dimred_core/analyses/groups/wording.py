@@ -18,10 +18,12 @@ TYPICAL = "Most typical text"
 _MARKERS_LISTED, _ENOUGH_MARKERS, _LETTERS_QUOTED = 6, 2, 300
 
 
-def described(prepared: Prepared, rows: np.ndarray) -> Profile:
+def described(prepared: Prepared, rows: np.ndarray, with_rule: bool = True) -> Profile:
     """By the columns, unless those are vectors that mean nothing one by one."""
     features = naming_features(prepared)
-    return profile(prepared, rows) if features is None else marker_profile(features, rows)
+    return (
+        profile(prepared, rows, with_rule) if features is None else marker_profile(features, rows)
+    )
 
 
 def typical_texts(prepared: Prepared, inside: np.ndarray, most: int = 5) -> pd.Series:
