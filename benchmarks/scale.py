@@ -27,7 +27,7 @@ def _allocated(call: Callable[[], object]) -> int:
 def measure(quick: bool) -> Iterator[Measurement]:
     rows = 2_000 if quick else 5_000
     few, many = curved(rows), curved(10 * rows)
-    for method in all_methods():
+    for method in (x for x in all_methods() if x.name != "ca"):  # It needs counts.
         fit_few, fit_many = (partial(dr.fit, values, method.name) for values in (few, many))
         small, large = timed(fit_few, 2), timed(fit_many, 2, warm_up=False)
         memory = _allocated(fit_many) / _allocated(fit_few)

@@ -43,6 +43,7 @@ class Reason(StrEnum):
     CODES = "codes", "codes, not amounts"
     CATEGORY_CODES = "category codes", "codes of categories"
     PERIOD = "period", "a year or month"
+    NUMBERED_DATE = "numbered date", "a date written as a number"
     DATE_PART = "date part", "part of a date"
     SCHEDULE = "schedule", "the times of a schedule"
     ORDER = "order", "the order of a series"

@@ -29,7 +29,7 @@ def with_design(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Colum
     marked = [_by_name(x, item.values) for x, item in zip(columns, typed, strict=True)]
     for at, following in enumerate(typed[1:]):
         if keys.is_number_input(marked[at]) and _is_named_by(typed[at], following):
-            marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.CODES)
+            marked[at] = replace(marked[at], role=Role.LABEL, why=Reason.CATEGORY_CODES)
     if not any(column.why in (Reason.UNIT, Reason.SERIES) for column in marked):
         crossing = keys.crossing_time(marked, typed, list(keys.possible_codes(marked, typed)))
         if crossing and typed[at := crossing[0]].series.nunique() >= _FEWEST_CROSSED:
@@ -53,7 +53,7 @@ def _by_name(column: Column, values: np.ndarray) -> Column:
         return column
     name = " ".join(words := naming.name_words(column.name))
     if name in _ROW_NAMES:  # R's can be numbers such as 1978.1
-        return replace(column, role=Role.IDENTIFIER, why=Reason.IDENTIFIER)
+        return replace(column, role=Role.IDENTIFIER, why=Reason.ROW_NAMES)
     is_dated, is_unit = naming.is_named_as_date(name), naming.is_named_as_unit(name)
     is_code = (len(words) > 1 and words[-1] == "code") or bool(_SERIALS.fullmatch(name))
     if not (is_dated or is_unit or is_code or _ARMS.fullmatch(name)):
@@ -64,7 +64,7 @@ def _by_name(column: Column, values: np.ndarray) -> Column:
     if is_dated:  # as 1947.01, or as 800102 in order
         is_year = _YEARS[0] <= seen[0] and seen[-1] <= _YEARS[1]
         is_date = is_year or (len(words) == 1 and bool(np.all(np.diff(values) >= 0)))
-        return replace(column, role=Role.DATE, why=Reason.PERIOD) if is_date else column
+        return replace(column, role=Role.DATE, why=Reason.NUMBERED_DATE) if is_date else column
     # Two low numbers are as good as a yes and a no, and uneven steps are doses.
     is_flag = len(seen) == 2 and seen[-1] <= 2
     if is_flag or np.any(seen % 1):
