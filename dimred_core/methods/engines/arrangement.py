@@ -23,6 +23,7 @@ _STEPS = 30
 # A small graph is soon smoothed into one shape, whatever the seed.
 _SMOOTHING_SIZES, _SMOOTHING_STEPS = (1_000, 5_000), (2, 10)
 _SMOOTHING_RATE = 0.8
+_TAME = 0.98  # The rows beyond this share, which may be wild, have no say in the centre.
 _JITTER = 0.01  # sets the rows of a cell apart
 _THREADED_ROWS = 10_000
 
@@ -48,6 +49,7 @@ def arrange(space: MapSpace, graph: sparse.csr_array, k: int, random: np.random.
     graph = graph[order]
     graph = sparse.csr_array((graph.data, positions[graph.indices], graph.indptr), graph.shape)
     smooth = _smoothed(places.T.astype(np.float32).take(homes[order], axis=1), graph)
+    smooth *= _radii(space.values)[order] / np.maximum(np.linalg.norm(smooth, axis=0), 1e-12)
     points = random.normal(0, _JITTER, (len(order), k)).astype(np.float32)
     points[:, :_ROOM] += smooth.T / (smooth.std() or 1)
     return Start(points, graph, positions)
@@ -86,6 +88,25 @@ def _smoothed(lines: np.ndarray, graph: sparse.csr_array) -> np.ndarray:
     return lines
 
 
+def _radii(values: np.ndarray) -> np.ndarray:
+    """Each row's distance from the centre, as that of the same rank in a flat normal cloud.
+
+    Among many columns, smoothing draws most rows to the centre, and leaves a tight few far out.
+    """
+    squares = np.einsum("ij,ij->i", values, values)
+    is_tame = squares <= np.quantile(squares, _TAME)
+    center = np.einsum("i,ij->j", is_tame / is_tame.sum(dtype=np.float32), values)
+    radii = np.empty(len(values), np.float32)
+    farther = (np.arange(len(values), 0, -1) - 0.5) / len(values)
+    radii[np.argsort(squares - 2 * np.einsum("ij,j->i", values, center))] = _reach(farther)
+    return radii
+
+
+def _reach(farther: np.ndarray) -> np.ndarray:
+    """The distance in a flat normal cloud that this share of all distances exceeds."""
+    return np.sqrt(-np.log(np.clip(farther, 1e-3, 1)))
+
+
 def _as_on_a_plane(costs: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Distances of the same rank in a flat normal cloud.
 
@@ -94,7 +115,7 @@ def _as_on_a_plane(costs: np.ndarray, shares: np.ndarray) -> np.ndarray:
     _, ranks = np.unique(costs.ravel(), return_inverse=True)
     pairs = np.bincount(ranks, np.outer(shares, shares).ravel())
     farther = np.cumsum(pairs[::-1])[::-1] - pairs / 2
-    return np.sqrt(-np.log(np.clip(farther, 1e-3, 1)))[ranks].reshape(costs.shape)
+    return _reach(farther)[ranks].reshape(costs.shape)
 
 
 def _lower_stress(places: np.ndarray, wanted: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -31,7 +31,9 @@ _LATE_RATES = (2, 2, 2, 3, 3, 3)
 _MOST_GROWTH = (0.005, 0.005, 0.007, 0.01, 0.017, 0.025)  # in a step
 _ATTRACTING = (1.2, 1.2, 1.2, 1.2, 1, 1)  # neighbours, as a multiple of the perplexity
 
-_ROUGH_STEPS, _ROUGH_HOLD, _ROUGH_EXAGGERATION = 40, 0.15, 2
+_ROUGH_STEPS = (130, 130, 130, 90, 40, 40)
+_ROUGH_EXAGGERATIONS = (2, 2, 3, 3, 3, 3)
+_ROUGH_HOLD = 0.25
 
 _THREADED_POINTS = 1_700
 _PAIRS_IN_A_TASK = 2_000_000
@@ -86,11 +88,8 @@ def lay_out(
 
 def rough_layout(affinities: sparse.csr_array, start: np.ndarray, watch: Watcher) -> np.ndarray:
     """Only the broad shape of a graph, in one or two dimensions, as a start for UMAP."""
-    exaggerations = np.geomspace(
-        _by_size(len(start), _EXAGGERATIONS), _ROUGH_EXAGGERATION, _ROUGH_STEPS
-    )
-    schedule = [_Step(one, _EARLY_RATE, _ROUGH_HOLD) for one in exaggerations.tolist()]
-    return _optimize(affinities, start, schedule, watch)
+    step = _Step(_by_size(len(start), _ROUGH_EXAGGERATIONS), _EARLY_RATE, _ROUGH_HOLD)
+    return _optimize(affinities, start, [step] * int(_by_size(len(start), _ROUGH_STEPS)), watch)
 
 
 def _optimize(

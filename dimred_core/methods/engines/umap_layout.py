@@ -22,7 +22,7 @@ from dimred_core.work import threads
 _START_SHARE = 0.15  # of the progress
 # Sizes between these take values in between.
 _SIZES = (200, 1_000, 2_000, 5_000, 10_000, 20_000, 200_000)
-_EPOCHS = (500, 250, 200, 120, 70, 55, 55)
+_EPOCHS = (500, 250, 220, 130, 70, 55, 55)
 _START_SPREADS = (4, 4, 4, 5, 6, 7, 7)  # Wider keeps more neighbours, and less of the arrangement.
 _AVERAGED_EPOCHS = 15
 _THREADED_POINTS = 2_000
