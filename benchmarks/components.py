@@ -150,10 +150,11 @@ def _advice(rows: int, columns: int) -> Measurement:
 
 def _false_alarms(family: str, repeats: int) -> Measurement:
     rng = np.random.default_rng(0)
-    counts = [suggest_k(_prepared(NOISE[family](rng, shape))) for shape in SHAPES * repeats]
-    right = counts.count(0) / len(counts)
+    found = [advise(_prepared(NOISE[family](rng, shape))) for shape in SHAPES * repeats]
+    right = np.mean([advice.suggested_k == 0 for advice in found])
+    ranked = np.mean([advice.basis == "ranks" for advice in found])
     return Measurement(
-        f"Advice on {len(counts)} tables of independent {family} columns",
-        quality=f"{right:.1%} advised 0",
-        quality_holds=right >= 0.95,
+        f"Advice on {len(found)} tables of independent {family} columns",
+        quality=f"{right:.1%} advised 0; {ranked:.1%} told of a pattern in the ranks",
+        quality_holds=bool(right - ranked >= 0.95),
     )

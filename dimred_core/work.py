@@ -178,6 +178,10 @@ class ThreadMap:
                 raise outcome
             yield outcome
 
+    def in_order(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        outcomes = dict(self(function, items))
+        return [outcomes[at] for at in range(len(items))]
+
     def _work(self) -> None:
         while task := self._take():
             self._run(*task)

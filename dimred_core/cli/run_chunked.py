@@ -98,9 +98,10 @@ def _write_coordinates(spilled: Spilled, result: Result, file: IO[bytes]) -> Non
     for number in range(spill.chunk_count):
         progress(number / spill.chunk_count, "Writing coordinates")
         labels = spill.chunk(number, spilled.kept, described).frame
-        points = coordinate_frame(result.model.place(spilled.values(number)), labels.index)
+        values, notes = result.preparer.apply(inputs := spilled.inputs(number))
+        points = coordinate_frame(result.model.place(values), labels.index)
         if has_thin_rows(spilled.sample):
-            points["mostly_missing"] = spilled.gap_shares(number) > MOSTLY_MISSING
+            points["mostly_missing"] = result.preparer.gap_shares(inputs, notes) > MOSTLY_MISSING
         write_csv(with_identity(labels.index.to_numpy(), labels, points), file, header=number == 0)
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from dimred_core.data.steps.column_arrays import over_blocks
-
-_ROWS_AT_ONCE = 4_096  # so that a long table is not copied
+from dimred_core.data.ordering import order_of, tally
+from dimred_core.data.steps.column_arrays import centered_blocks, over_blocks
 
 
 def pearson(
@@ -28,9 +27,9 @@ def pearson(
         squares = spread - sums * means
         squares[squares <= 1e-12 * spread] = np.nan
     else:
-        mean, step = values.mean(axis=0), max(_ROWS_AT_ONCE, values.shape[1])
-        blocks = (values[at : at + step] - mean for at in range(0, len(values), step))
-        products = sum((block.T @ block for block in blocks), np.zeros((len(mean), len(mean))))
+        products = np.zeros((values.shape[1],) * 2)
+        for block in centered_blocks(values, values.mean(axis=0)):
+            products += block.T @ block
         pairs = np.full(products.shape, float(len(values)))
         squares = np.where(np.ptp(values, axis=0) > 0, np.diag(products), np.nan)[:, None]
     matrix = products / np.sqrt(squares) / np.sqrt(squares).T
@@ -57,9 +56,8 @@ def ranks(values: np.ndarray, cases: np.ndarray | None = None) -> np.ndarray:
 def _rank(columns: np.ndarray, into: np.ndarray) -> None:
     """Several times as quick as pandas' and SciPy's, whose sorts are stable."""
     for column, found in zip(np.ascontiguousarray(columns), into, strict=True):
-        ordered = column[order := np.argsort(column)]
-        ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], len(column) > 0)) + 1
-        sizes = np.diff(ends, prepend=0)
+        ordered = column[order := order_of(column)]
+        ends = np.cumsum(sizes := tally(ordered)[1])
         found[order] = np.where(np.isnan(ordered), np.nan, np.repeat(ends - (sizes - 1) / 2, sizes))
 
 

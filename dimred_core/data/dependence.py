@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
-from dimred_core.data.names import NONE, Names
+from dimred_core.data.names import Names
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.reading import keys, naming
 from dimred_core.data.reasons import Reason
@@ -16,7 +16,7 @@ from dimred_core.errors import DimredError
 from dimred_core.parameters import Settings, setting
 from dimred_core.stored import stored
 
-__all__ = ["NONE", "Dependence", "RowSettings", "find_dependence", "series_column"]
+__all__ = ["Dependence", "RowSettings", "find_dependence", "series_column"]
 
 _DISTINCT_MOMENTS = 0.8  # Where dates repeat more than this allows, rows are events, not a series.
 # Rows of one unit, or rows in a row, must correlate this much in a quarter of the columns. Below
@@ -95,11 +95,12 @@ def _traits(prepared: Prepared) -> list[str]:
     """Columns that may stand in for a unit that no other names, the coarsest first."""
     traits = (column.name for column in prepared.table.columns if column.why is Reason.TRAIT)
     names = (name for name in traits if name != prepared.preparation.label)
-    counts = {name: prepared.frame[name].nunique() for name in names}
-    most = len(prepared.rows) / keys.ROWS_TO_A_UNIT
-    return sorted(
-        (x for x in counts if keys.FEWEST_UNITS <= counts[x] <= most), key=counts.__getitem__
-    )
+    cells = prepared.frame
+    return sorted((x for x in names if _could_be_units(cells[x])), key=lambda x: cells[x].nunique())
+
+
+def _could_be_units(cells: pd.Series) -> bool:
+    return keys.FEWEST_UNITS <= cells.nunique() <= cells.count() / keys.ROWS_TO_A_UNIT
 
 
 def _possible_units(prepared: Prepared) -> list[str]:
@@ -109,10 +110,8 @@ def _possible_units(prepared: Prepared) -> list[str]:
         is_named = naming.is_named_as_code(name) or naming.is_named_as_unit(name)
         is_unit = is_named and not naming.is_named_as_kind(name)
         is_unit = is_unit or prepared.table.by_name[name].why is Reason.UNIT
-        if is_unit and name != prepared.preparation.label:
-            cells = prepared.frame[name]
-            if keys.FEWEST_UNITS <= cells.nunique() <= cells.count() / keys.ROWS_TO_A_UNIT:
-                found.append(name)
+        if is_unit and name != prepared.preparation.label and _could_be_units(prepared.frame[name]):
+            found.append(name)
     return found
 
 

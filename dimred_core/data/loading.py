@@ -63,6 +63,7 @@ def load_upload(content: bytes, name: str, reading: Reading) -> Table:
 
 def _table(found: Cells | Table, name: str, reading: Reading) -> Table:
     if isinstance(found, Cells):
+        pa.default_memory_pool().release_unused()  # so that the table takes the parser's room
         table = assemble(found, name, reading)
         found.columns.clear()
         pa.default_memory_pool().release_unused()  # Arrow would keep as much again as the table.

@@ -44,13 +44,10 @@ class Spilled:
 
     def values(self, number: int) -> np.ndarray:
         """One chunk's prepared rows."""
-        preparer = self.sample.preparer
-        return preparer.apply(self.spill.chunk(number, self.kept, preparer.inputs))[0]
+        return self.sample.preparer.apply(self.inputs(number))[0]
 
-    def gap_shares(self, number: int) -> np.ndarray:
-        preparer = self.sample.preparer
-        chunk = self.spill.chunk(number, self.kept, preparer.inputs)
-        return preparer.gap_shares(chunk, preparer.apply(chunk)[1])
+    def inputs(self, number: int) -> Table:
+        return self.spill.chunk(number, self.kept, self.sample.preparer.inputs)
 
 
 def refuse_whole_table_steps(preparation: Preparation) -> None:

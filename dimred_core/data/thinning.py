@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dimred_core.cache import stage
-from dimred_core.data.dependence import NONE, RowSettings, find_dependence
+from dimred_core.data.dependence import RowSettings, find_dependence
+from dimred_core.data.names import NONE
 from dimred_core.data.prepared import Prepared
 
 _EXTRA_VARIANCE = 0.5  # that the kept rows of a unit may add to a mean, by being alike

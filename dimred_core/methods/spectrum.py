@@ -1,25 +1,15 @@
 """Exact eigenvalues and axes of a table, by the cheapest route that loses no accuracy."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from dimred_core.data.steps.column_arrays import moments
+from dimred_core.data.steps.column_arrays import centered_blocks, moments
 from dimred_core.errors import DimredError
 
 Spectrum = tuple[np.ndarray, np.ndarray]
 """Descending eigenvalues, and a column of weights for each."""
 
-_BLOCK_CELLS = 2**17  # a centred block stays in the processor's cache
 _UNEQUAL_SCALES = 1e4  # beyond this ratio of deviations, an eigensolver blurs the small components
 _ROUNDING = float(np.finfo(float).eps)
-
-
-def centered_blocks(values: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
-    """The rows less their mean, a few at a time, so that a tall table is never copied."""
-    step = max(_BLOCK_CELLS // values.shape[1], 2_048)
-    for start in range(0, len(values), step):
-        yield values[start : start + step] - mean
 
 
 def projected(

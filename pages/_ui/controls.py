@@ -11,8 +11,9 @@ from dimred_core.analyses.base import Analysis
 from dimred_core.analyses.fitted import MethodAnalysis
 from dimred_core.analyses.kind.analysis import TableKind
 from dimred_core.analyses.maps.settings import MapChoices
-from dimred_core.data.dependence import NONE, RowSettings
+from dimred_core.data.dependence import RowSettings
 from dimred_core.data.labelling import DESCRIBING
+from dimred_core.data.names import NONE
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.steps.choices import weight_column

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dimred_core.cache import stage
+from dimred_core.data.ordering import tally
 from dimred_core.data.table import Column, Table
 from dimred_core.work import for_each
 
@@ -90,10 +91,8 @@ def _tally(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.flatnonzero(counts).astype(float), counts[counts > 0]
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.inf)] if values.dtype.kind == "f" else ordered
-    starts = np.flatnonzero(
-        np.concatenate([ordered[:1] == ordered[:1], ordered[1:] != ordered[:-1]])
-    )
-    return ordered[starts].astype(float), np.diff(starts, append=len(ordered))
+    levels, counts = tally(ordered)
+    return levels.astype(float), counts
 
 
 def _skew(levels: np.ndarray, shares: np.ndarray) -> float:

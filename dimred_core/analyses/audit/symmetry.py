@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred_core.data.ordering import tally
 from dimred_core.data.reading.codes import LONGEST_SCALE
 from dimred_core.data.steps.column_arrays import sorted_quantiles
 
@@ -20,8 +21,7 @@ class Symmetry:
     @classmethod
     def of(cls, column: np.ndarray) -> "Symmetry":
         ordered = np.sort(column[~np.isnan(column)])
-        starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > 0)
-        levels, counts = ordered[starts], np.diff(starts, append=len(ordered))
+        levels, counts = tally(ordered)
         is_measure = len(levels) > LONGEST_SCALE
         if len(levels) < 3:
             return cls()
@@ -42,12 +42,14 @@ class Symmetry:
         return cls(center, reach / _NORMAL_REACH, bend, spike)
 
     def scores(self, column: np.ndarray) -> np.ndarray:
-        away = np.where(np.isnan(column) | (column == self.spike), 0, column - self.center)
+        # Choosing cell by cell, as `np.where` does, takes several times as long as this arithmetic.
+        away = (column - self.center) * (column != self.spike)
+        away[np.isnan(away)] = 0
         if self.bend:
             # On the short side the logarithm would explode, so a straight line stands in.
             along, reach = self.bend * away, abs(self.bend) * self.unit * _NORMAL_REACH
             long_side = np.log1p(np.maximum(along, 0)) / self.bend
-            away = np.where(along > 0, long_side, away * reach / -np.expm1(-reach))
+            away = long_side + away * (along <= 0) * (reach / -np.expm1(-reach))
         return np.clip(away / self.unit, -1e6, 1e6)
 
 

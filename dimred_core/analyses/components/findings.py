@@ -35,7 +35,11 @@ _SPECIAL_REASONS = {  # with no component, and with some
         "With each row's total divided out, no component is stronger than the counts' own noise.",
         "No more than that stand above the counts' own noise, with each row's total divided out.",
     ),
-    "ranks": ("Try the power transform, winsorising or another way to fill gaps, under Data.", ""),
+    "ranks": (
+        "Extreme or missing values can do that. Try the power transform, winsorising or another "
+        "way to fill gaps, under Data.",
+        "",
+    ),
     "within": ("", "The columns rise and fall together within each unit, beyond chance."),
     "trend": ("", "The columns drift steadily together. Nothing else could be shown to be shared."),
 }
@@ -306,8 +310,8 @@ def dimensions_sentence(advice: Advice) -> str:
         return "Only one column is a measurement, so there is nothing to reduce."
     if advice.basis == "ranks":
         return (
-            f"The {columns} share a pattern in the order of their values, but extreme or missing "
-            "values hide it from the components."
+            f"The {columns} share a pattern in the order of their values, but the components of "
+            "the values themselves do not show it."
         )
     if advice.is_undecided:
         return (

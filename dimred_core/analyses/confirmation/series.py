@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dimred_core.data.dependence import NONE, RowSettings, find_dependence, series_column
+from dimred_core.data.dependence import RowSettings, find_dependence, series_column
+from dimred_core.data.names import NONE
 from dimred_core.data.prepare import Prepared
 from dimred_core.methods.spectrum import standardized_around
 

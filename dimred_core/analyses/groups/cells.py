@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from dimred_core.data.ordering import tally
+from dimred_core.data.steps.column_arrays import over_blocks, sorted_quantiles
+
 FEW_LEVELS = 12
 _HEAP = 3  # A value is a heap if it has this many times the rows of the values around it.
 _NEAR_MISSES = 3  # columns in which some other row differs from a repeated one, and in no other
@@ -12,24 +15,28 @@ _SAME_FACT = 0.999  # the correlation of two discrete columns that say one thing
 _MOST_WILD, _BEYOND = 4, 0.25
 
 
-def filled_cells(cells: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    filled = np.zeros(cells.shape, bool)
-    for at in np.flatnonzero(levels.any(axis=0) & ~levels.all(axis=0)):
-        column = cells[:, at]
-        if column.min() < (median := np.median(column)) < column.max():
-            filled[:, at] = (column == median) & (levels[:, at] > 0)
-    return filled
+def sorted_columns(cells: np.ndarray) -> np.ndarray:
+    """A line for each column, which the functions below take as `ordered`."""
+    ordered = np.array(cells.T, order="C")
+    over_blocks(np.ndarray.sort, ordered)
+    return ordered
 
 
-def tame_limits(cells: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def filled_cells(cells: np.ndarray, ordered: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    (medians,) = sorted_quantiles(ordered, [0.5])
+    may_be_filled = (ordered[:, 0] < medians) & (medians < ordered[:, -1]) & ~levels.all(axis=0)
+    return (cells == medians) & (levels > 0) & may_be_filled
+
+
+def tame_limits(ordered: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A few wild cells would otherwise own the leading axes, and pass for a group."""
-    ordered, trimmed = np.sort(cells, axis=0), min(_MOST_WILD, 1 + len(cells) // 200)
-    low, high = ordered[trimmed], ordered[-1 - trimmed]
+    trimmed = min(_MOST_WILD, 1 + len(levels) // 200)
+    low, high = ordered[:, trimmed], ordered[:, -1 - trimmed]
     margin = _BEYOND * (high - low)
     is_category = levels.all(axis=0) & (margin > 0)
     return (
-        np.where(is_category, ordered[0], low - margin),
-        np.where(is_category, ordered[-1], high + margin),
+        np.where(is_category, ordered[:, 0], low - margin),
+        np.where(is_category, ordered[:, -1], high + margin),
     )
 
 
@@ -76,14 +83,17 @@ def recodes_joined(levels: np.ndarray, sources: np.ndarray) -> np.ndarray:
     return joined
 
 
-def levels_and_rounding(cells: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def levels_and_rounding(
+    cells: np.ndarray, ordered: np.ndarray, counted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     heaped, rounding = np.zeros(cells.shape, np.int16, "F"), np.zeros(cells.shape[1])
+    evidence = ordered if counted.all() else sorted_columns(cells[counted])
     for position, column in enumerate(np.ascontiguousarray(cells.T)):
-        levels, counts = np.unique(column[counted], return_counts=True)
+        levels, counts = tally(evidence[position])
         if 1 < len(levels) < counts.sum():
-            heaps = _heaps(levels, counts)
-            if heaps.any():
-                heaped[:, position] = (heaps * heaps.cumsum())[np.searchsorted(levels, column)]
+            if len(heaps := levels[_heaps(levels, counts)]):
+                nearest = np.searchsorted(heaps[:-1], column)
+                heaped[:, position] = (nearest + 1) * (heaps[nearest] == column)
             rounding[position] = _rounding(column, levels, counts)
     return heaped, rounding
 

@@ -5,8 +5,11 @@ from functools import cache
 
 import numpy as np
 
+from dimred_core.work import thread_map
+
 _QUANTILES = 256
 _HERMITE_TERMS = 12
+_THREADED_CELLS = 30_000
 _REACH = 3.2  # of the normal draws that are told apart
 
 
@@ -16,14 +19,22 @@ class Population:
     lookup: np.ndarray  # columns by even steps of a normal draw: the value that each gives
     known: np.ndarray  # rows by columns: the cells that are not gaps
 
-    def draw(self, rng: np.random.Generator) -> np.ndarray:
-        """As many rows as it was fitted to, about a mean of 0, at which their gaps stand."""
-        pool = _normal_pool()
-        first = rng.integers(len(pool) - self.known.size)
-        draws = pool[first : first + self.known.size].reshape(self.known.shape) @ self.root
-        steps = np.clip((draws + _REACH) * (_QUANTILES / (2 * _REACH)), 0, _QUANTILES - 1)
-        starts = _QUANTILES * np.arange(len(self.lookup))
-        return self.lookup.take(steps.astype(np.intp) + starts) * self.known
+    def draws(self, rng: np.random.Generator, count: int, axes: np.ndarray) -> np.ndarray:
+        """Tables as long as the one fitted, along some axes. Gaps stand at the mean, which is 0."""
+        pool, cells = _normal_pool(), self.known.size
+        starts, axes = _QUANTILES * np.arange(len(self.lookup)), axes.astype(np.float32)
+
+        def draw(first: int) -> np.ndarray:
+            normal = pool[first : first + cells].reshape(self.known.shape) @ self.root
+            normal += _REACH
+            normal *= _QUANTILES / (2 * _REACH)
+            steps = normal.clip(0, _QUANTILES - 1, out=normal).astype(np.intp)
+            steps += starts
+            return np.multiply(self.lookup.take(steps), self.known, out=normal) @ axes
+
+        firsts = [rng.integers(len(pool) - cells) for _ in range(count)]
+        with thread_map(cells > _THREADED_CELLS) as spread:
+            return np.array(spread.in_order(draw, firsts))
 
 
 @cache

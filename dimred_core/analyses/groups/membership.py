@@ -9,7 +9,9 @@ from dimred_core.analyses.groups.k_means import centers_of, k_means
 from dimred_core.analyses.groups.matching import best_overlaps
 from dimred_core.analyses.groups.mixture import Mixture, fit_mixtures, posteriors
 from dimred_core.analyses.groups.space import GroupProjection
+from dimred_core.blas import blas_limit
 from dimred_core.stored import stored
+from dimred_core.work import thread_map
 
 _LEADING_AXES, _MOST_AXES = 12, 32
 _PIECES, _ROWS_A_PIECE = (1, 3, 8), 25  # A ring needs several clouds to describe it.
@@ -86,10 +88,13 @@ class GroupModel:
         """`chosen` marks, for some of the moves, the rows that the user picked by hand."""
         step = min(_ROWS_AT_ONCE, 1 + _CELLS_AT_ONCE // len(self.projection.center))
         blocks = [slice(start, start + step) for start in range(0, values.shape[0] or 1, step)]
-        parts = [
-            self._label(values[rows], {at: mask[rows] for at, mask in (chosen or {}).items()})
-            for rows in blocks
-        ]
+
+        def label(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            picked = {at: mask[rows] for at, mask in (chosen or {}).items()}
+            return self._label(values[rows], picked)
+
+        with blas_limit(1), thread_map(len(blocks) > 1) as spread:
+            parts = spread.in_order(label, blocks)
         return np.concatenate([one for one, _ in parts]), np.concatenate([one for _, one in parts])
 
     def _label(self, values: Any, chosen: dict[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

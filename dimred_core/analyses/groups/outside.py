@@ -7,8 +7,9 @@ import pandas as pd
 
 from dimred_core.analyses.correlates.contrast import FALSE_ALARMS, contrast, known_values
 from dimred_core.data import averages
-from dimred_core.data.dependence import NONE, Dependence, RowSettings, find_dependence
+from dimred_core.data.dependence import Dependence, RowSettings, find_dependence
 from dimred_core.data.identity import identifying_columns
+from dimred_core.data.names import NONE
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.reasons import Reason
 from dimred_core.data.steps.column_arrays import moments

@@ -15,6 +15,7 @@ from dimred_core.analyses.groups.cells import (
     levels_and_rounding,
     not_copies,
     recodes_joined,
+    sorted_columns,
     tame_limits,
 )
 from dimred_core.methods.pca import principal_axes
@@ -108,11 +109,11 @@ def group_space(prepared_values: Any, sources: tuple[str, ...]) -> Space:
     origins = np.arange(cells.shape[1])
     if heaviest is not None:
         origins = np.r_[heaviest, np.full(cells.shape[1] - len(heaviest), -1)]
-    counted = not_copies(cells)
-    levels, rounding = levels_and_rounding(cells, counted)
+    counted, ordered = not_copies(cells), sorted_columns(cells)
+    levels, rounding = levels_and_rounding(cells, ordered, counted)
     is_discrete = np.count_nonzero(levels, axis=0) > 0
-    filled = filled_cells(cells, levels)
-    low, high = tame_limits(cells, levels)
+    filled = filled_cells(cells, ordered, levels)
+    low, high = tame_limits(ordered, levels)
     cells = np.clip(cells, low, high)
     center = cells.mean(axis=0)
     cells -= center

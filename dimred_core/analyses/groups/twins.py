@@ -72,8 +72,7 @@ def against_twins(
     rounding = (rng.uniform(-0.5, 0.5, values.shape) * steps) @ axes
 
     def twins(count: int) -> np.ndarray:
-        drawn = [population.draw(rng) @ axes + rounding for _ in range(count)]
-        return _best_cuts(np.array(drawn), start, size)[0]
+        return _best_cuts(population.draws(rng, count, axes) + rounding, start, size)[0]
 
     def even_spreads(count: int) -> np.ndarray:
         drawn = rng.normal(size=(count, *scores.shape))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from dimred_core.analyses.kind.weighting import possible_weight
-from dimred_core.data.dependence import NONE, RowSettings
+from dimred_core.data.dependence import RowSettings
+from dimred_core.data.names import NONE
 from dimred_core.data.preparation import Preparation
 from dimred_core.data.prepared import Prepared
 from dimred_core.data.reading.options import Reading

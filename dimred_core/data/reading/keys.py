@@ -53,7 +53,7 @@ def is_number_input(column: Column) -> bool:
 
 
 def _as_time(column: Column, values: np.ndarray) -> Column:
-    if not is_number_input(column):
+    if not is_number_input(column) or column.name.isdecimal():
         return column
     if _is_date_part(column, values):
         return replace(column, role=Role.DATE, why=Reason.DATE_PART)

@@ -15,14 +15,13 @@ from dimred_core.data.reading.dates import plain_dates
 from dimred_core.data.reading.source import Cells, RawColumn
 from dimred_core.data.reading.words import TRUTH
 from dimred_core.data.reasons import Reason
+from dimred_core.data.steps.column_arrays import transposed_copy
 from dimred_core.data.table import Role
 from dimred_core.errors import DimredError
 from dimred_core.notes import counted, info
-from dimred_core.work import thread_map
 
 _CLASS_NAMES = {"label", "labels", "class", "category", "cluster", "target", "y", "digit", "split"}
 _LONGEST_EXACT = 10**15
-_CELLS_WORTH_THREADS = 2**21
 
 
 def cell_text(cell: Any) -> str:
@@ -62,7 +61,9 @@ def array_cells(array: np.ndarray, name: str) -> Cells:
     limits.check_shape(name, *array.shape)
     if array.dtype.kind not in "fiu":
         return frame_cells(pd.DataFrame(array), name)
-    columns = [RawColumn(str(at), x, role=Role.INPUT) for at, x in enumerate(_by_column(array))]
+    columns = [
+        RawColumn(str(at), x, role=Role.INPUT) for at, x in enumerate(transposed_copy(array))
+    ]
     return Cells(columns, notes, has_header=False)
 
 
@@ -78,19 +79,6 @@ def arrow_cells(table: pa.Table, name: str) -> Cells:
             found[0].role, found[0].reason = Role.LABEL, Reason.ROW_NAMES
         cells.columns += found
     return with_classes_set_apart(cells, table.num_columns)
-
-
-def _by_column(array: np.ndarray) -> np.ndarray:
-    """A private, transposed copy, made in cache-sized pieces."""
-    columns = np.empty(array.shape[::-1])
-    step = max(64, 2**15 // array.shape[1])
-
-    def copy(start: int) -> None:
-        columns[:, start : start + step] = array[start : start + step].T
-
-    with thread_map(array.size > _CELLS_WORTH_THREADS) as spread:
-        list(spread(copy, range(0, len(array), step)))
-    return columns
 
 
 def text_cells(cells: Iterable[Any]) -> pa.Array:
@@ -165,7 +153,7 @@ def vector_columns(name: str, column: pa.ChunkedArray, cells: Cells) -> list[Raw
     if not (width and (pa.types.is_floating(flat.type) or pa.types.is_integer(flat.type))):
         return []
     limits.check_shape(name, len(column), len(cells.columns) + width)
-    columns = _by_column(flat.to_numpy().reshape(-1, width))
+    columns = transposed_copy(flat.to_numpy().reshape(-1, width))
     if not present.all():
         columns, given = np.full((width, len(column)), np.nan), columns
         columns[:, present] = given

@@ -49,7 +49,7 @@ def _is_named_by(codes: Typed, names: Typed) -> bool:
 
 
 def _by_name(column: Column, values: np.ndarray) -> Column:
-    if not keys.is_number_input(column) or column.words:
+    if not keys.is_number_input(column) or column.words or column.name.isdecimal():
         return column
     name = " ".join(words := naming.name_words(column.name))
     if name in _ROW_NAMES:  # R's can be numbers such as 1978.1

@@ -29,7 +29,7 @@ def with_unit_runs(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Co
         is_text = column.kind == "text" and column.role is Role.LABEL
         if not (is_text or keys.is_number_input(column)) or naming.is_named_as_kind(column.name):
             continue
-        if (starts := _run_starts(typed[at].series)) is None or not _differ_within(starts, numbers):
+        if (starts := _run_starts(typed[at])) is None or not _differ_within(starts, numbers):
             continue
         if is_text:
             if len(typed[at].values) <= _LONGEST_NAMED * len(starts):
@@ -43,13 +43,14 @@ def with_unit_runs(columns: Sequence[Column], typed: Sequence[Typed]) -> list[Co
     return marked
 
 
-def _run_starts(cells: pd.Series) -> np.ndarray | None:
+def _run_starts(item: Typed) -> np.ndarray | None:
     """None unless the runs are many, and far longer than chance would make them."""
-    for part in (cells.head(keys.FIRST_ROWS), cells):
-        is_start = (part != part.shift()).to_numpy()
+    cells = item.series.array if item.column.kind == "text" else item.values
+    for part in (cells[: keys.FIRST_ROWS], cells):
+        is_start = np.append(True, part[1:] != part[:-1])
         if np.count_nonzero(is_start) > len(part) / keys.ROWS_TO_A_UNIT:
             return None
-        counts, starts = part.value_counts(), np.flatnonzero(is_start)
+        counts, starts = pd.Series(part).value_counts(), np.flatnonzero(is_start)
         if len(starts) > _RUNS_TO_A_VALUE * len(counts):
             return None
     is_spread = len(counts) >= _FEWEST_RUNS and counts.max() <= _COMMONEST * len(cells)

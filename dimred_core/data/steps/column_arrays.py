@@ -26,14 +26,20 @@ def _runs(columns: np.ndarray) -> list[slice]:
     return [slice(start, start + step) for start in range(0, max(1, len(columns)), step)]
 
 
+def centered_blocks(values: np.ndarray, mean: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows less their mean, a few at a time, so that a tall table is never copied."""
+    step = max(_CELLS_AT_ONCE // max(1, values.shape[1]), 2_048)
+    for start in range(0, len(values), step):
+        yield values[start : start + step] - mean
+
+
 def over_blocks(function: Callable[..., T], *arrays: np.ndarray) -> list[T]:
     """Apply a function to blocks of columns, and the like parts of other arrays, on every core."""
     if len(runs := _runs(arrays[0])) == 1:
         return [function(*arrays)]
     together = [[array[run] for array in arrays] for run in runs]
     with thread_map(arrays[0].size > _CELLS_WORTH_THREADS) as spread:
-        found = dict(spread(lambda parts: function(*parts), together))
-    return [found[at] for at in range(len(together))]
+        return spread.in_order(lambda parts: function(*parts), together)
 
 
 def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> np.ndarray:
@@ -48,6 +54,19 @@ def column_array(frame: pd.DataFrame, names: Sequence[str], spare: int = 0) -> n
             block[:] = frame.iloc[:, part[0] if len(part) == 1 else part].to_numpy().T
 
     over_blocks(copy, columns[: len(names)], positions)
+    return columns
+
+
+def transposed_copy(rows: np.ndarray) -> np.ndarray:
+    """Floats, copied in pieces that stay in the processor's cache."""
+    columns = np.empty(rows.shape[::-1])
+    step = max(64, 2**15 // rows.shape[1])
+
+    def copy(start: int) -> None:
+        columns[:, start : start + step] = rows[start : start + step].T
+
+    with thread_map(rows.size > _CELLS_WORTH_THREADS) as spread:
+        list(spread(copy, range(0, len(rows), step)))
     return columns
 
 
@@ -100,26 +119,29 @@ def _bracketed_medians(block: np.ndarray) -> np.ndarray:
     reach = min(1.6 / np.sqrt(sample.shape[1]), 0.5)  # about three deviations
     places = np.outer(np.sum(~np.isnan(sample), axis=1) - 1, [0.5 - reach, 0.5 + reach])
     low, high = np.take_along_axis(sample, places.astype(int), axis=1).T[:, :, None]
-    from_low, inside = block >= low, (block > low) & (block < high)
-    to_high, present = block <= high, ~np.isnan(block)
-    found = np.empty(len(block))
-    for at, column in enumerate(block):
-        count, passed = np.count_nonzero(present[at]), np.count_nonzero(column <= low[at, 0])
-        if 2 * min(np.count_nonzero(from_low[at]), np.count_nonzero(to_high[at])) <= count:
-            found[at] = quantiles(column[None], [0.5])[0, 0]  # The sample misled.
-            continue
-        ordered = np.concatenate([low[at], np.sort(column.compress(inside[at])), high[at]])
-        first, second = (
-            ordered[min(max(int(rank - passed) + 1, 0), len(ordered) - 1)]
-            for rank in ((count - 1) // 2, count // 2)
-        )
-        found[at] = first / 2 + second / 2
+    inside = (block > low) & (block < high)
+    count, passed, sizes = map(_trues, (~np.isnan(block), block <= low, inside))
+    ordered = np.repeat(high, sizes.max() + 2, axis=1)
+    ordered[:, :1], between = low, ordered[:, 1:-1]
+    between[np.arange(sizes.max()) < sizes[:, None]] = block.compress(inside.ravel())
+    between.sort()
+    ranks = (np.array([(count - 1) // 2, count // 2]) - passed + 1).clip(0, sizes + 1)
+    found = np.sum(ordered[np.arange(len(block)), ranks] / 2, axis=0)
+    if (misled := 2 * np.minimum(_trues(block >= low), _trues(block <= high)) <= count).any():
+        found[misled] = quantiles(block[misled], [0.5])[0]
     return found
+
+
+def _trues(marks: np.ndarray) -> np.ndarray:
+    """In each line. Counting bits is several times as quick as `np.count_nonzero` along an axis."""
+    return np.bitwise_count(np.packbits(marks, axis=1)).sum(axis=1, dtype=int)
 
 
 def extremes(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest value of each column; NaN if it is empty."""
-    return np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+    ends = over_blocks(lambda block: [end.reduce(block, 1) for end in (np.fmin, np.fmax)], columns)
+    low, high = np.hstack(ends)
+    return low, high
 
 
 def moments(columns: np.ndarray, cases: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:

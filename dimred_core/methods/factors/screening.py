@@ -8,7 +8,8 @@ import numpy as np
 from dimred_core.blas import blas_limit
 from dimred_core.cache import stage
 from dimred_core.data.correlation import ranks
-from dimred_core.data.dependence import NONE, RowSettings, find_dependence
+from dimred_core.data.dependence import RowSettings, find_dependence
+from dimred_core.data.names import NONE
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.weighted_rows import WeightedRows
 from dimred_core.methods import parallel_analysis as horn

@@ -93,7 +93,7 @@ def test_twins_keep_shapes_and_correlations_but_have_one_hump(rng):
     humps = rng.normal(size=1_000) + 8 * (latent[:, 2] > 0)
     values = np.c_[np.exp(0.6 * latent[:, 0]), latent[:, 1] > 0.5, humps]
     population = one_population(values, np.array([False, True, False]), np.isfinite(values))
-    twin = np.vstack([population.draw(rng) for _ in range(10)]) + values.mean(axis=0)
+    twin = np.vstack(population.draws(rng, 10, np.eye(values.shape[1]))) + values.mean(axis=0)
     assert np.corrcoef(twin.T) == pytest.approx(np.corrcoef(values.T), abs=0.04)
     assert np.median(twin[:, 0]) == pytest.approx(np.median(values[:, 0]), abs=0.06)
     assert len(np.unique(twin[:, 1].round(4))) == 2
