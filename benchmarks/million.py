@@ -1,4 +1,4 @@
-"""A million rows of 50 columns, mapped through the command in under 4 GB."""
+"""A million rows of 50 columns, mapped through the command in under 4 GB, and beside umap-learn."""
 
 import json
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks import umap
 from benchmarks.harness import Measurement, timed_command
 from benchmarks.map_tables import curved
 
@@ -35,3 +36,4 @@ def measure(quick: bool) -> Iterator[Measurement]:
     if not quick:
         yield through_the_command(1_000_000, "tsne")
         yield through_the_command(1_000_000, "umap")
+        yield umap.race("twenty groups, 1,000,000 x 50", curved(1_000_000), target=None)

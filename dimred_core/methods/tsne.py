@@ -75,5 +75,5 @@ METHOD = Method(
     axis="",
     takes=frozenset({"rows", "sparse"}),
     varies_by_seed=True,
-    revision=2,
+    revision=3,
 )

@@ -23,7 +23,7 @@ _QUOTING_NO_CELL = frozenset({
     "covariances-rescaled", "dates-out-of-range", "declared-missing", "descriptions-read",
     "encoding-guessed", "errors-as-missing", "filler-skipped", "headers-numbered",
     "labels-scored", "log-taken", "looks-long", "looks-transposed", "made-wide",
-    "magnitudes-read", "total-kept", "matrix-averaged",
+    "magnitudes-read", "total-kept", "matrix-averaged", "matrix-cells-kept",
     "matrix-gaps", "matrix-mirrored", "matrix-read", "missing-cells", "missing-codes",
     "more-remarks", "mostly-missing", "n-read", "never-an-input", "no-header", "not-analysed",
     "power-transformed", "row-names", "rows-flattened", "rows-set-aside", "scaled-uncentred",

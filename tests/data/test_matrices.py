@@ -61,3 +61,10 @@ def test_what_is_not_a_matrix():
     assert dr.load(REFERENCE_DATA / "eurodist.csv", input="rows").matrix is None
     with pytest.raises(dr.DimredError, match="50 rows and 4 numeric columns"):
         dr.load(REFERENCE_DATA / "usarrests.csv", input="correlation")
+
+
+@pytest.mark.parametrize("codes", [(), ("8",)])
+def test_a_missing_code_is_not_passed_over_in_silence(codes):
+    table = load_upload(b",A,B,C,D\nA,0\nB,3,0\nC,4,5,0\nD,6,7,8,0\n", "t.csv", Reading())
+    notes = prepare(table, Preparation(missing_codes=codes)).notes
+    assert any(note.code == "matrix-cells-kept" for note in notes) == bool(codes)

@@ -94,6 +94,20 @@ def test_groups_that_share_no_neighbours_keep_their_arrangement(method, rows):
     assert spearmanr(pdist(values[some]), pdist(lay_out(method, values)[some]))[0] > 0.9
 
 
+def test_far_islands_stay_far(method):
+    random = np.random.default_rng(0)
+    values = np.vstack([random.uniform(size=(1_400, 2)), random.normal(0, 0.02, (120, 2))])
+    values[1_400:] += np.repeat([[8, 0], [0, 8]], 60, axis=0)
+    floor = {"tsne": 0.94, "umap": 0.968}[method]  # umap-learn keeps 0.988.
+    assert spearmanr(pdist(values[::4]), pdist(lay_out(method, values)[::4]))[0] > floor
+
+
+def test_a_strand_is_unfolded(method):
+    walk = np.random.default_rng(0).normal(size=(2_000, 6)).cumsum(axis=0)
+    floor = {"tsne": 0.859, "umap": 0.802}[method]  # scikit-learn's and umap-learn's, less 0.01.
+    assert kept(walk, lay_out(method, walk)) > floor
+
+
 @pytest.mark.parametrize("rows", [200, 2_100])
 def test_a_seed_gives_one_map_whatever_the_threads(method, rows):
     with work_context(threads=3):

@@ -95,6 +95,15 @@ def test_the_divergence_is_as_low_as_scikit_learns():
     assert divergence(affinities, theirs.embedding_) == pytest.approx(theirs.kl_divergence_, 0.03)
 
 
+def test_a_tight_clump_among_many_columns_is_not_flung_out_of_the_map():
+    random = np.random.default_rng(0)
+    values = (random.random((2_400, 150)) < 0.25).astype(float)
+    values[:40] = values[0] + random.normal(0, 0.05, (40, 150))
+    points = dr.fit(values, "tsne", scaling="none").points
+    radii = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    assert radii.max() < 3 * np.median(radii)
+
+
 def test_three_dimensions_are_refused_for_a_large_table():
     values = np.random.default_rng(0).normal(size=(MOST_ROWS_IN_3D + 1, 3))
     with pytest.raises(DimredError, match="Set k to 2"):

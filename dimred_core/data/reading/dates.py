@@ -93,5 +93,6 @@ def serial_dates(values: np.ndarray) -> np.ndarray:
     if form == "days":
         return plain_dates(pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s"))
     if form == "digits":
-        return plain_dates(pd.to_datetime(numbers, format="%Y%m%d", errors="coerce"))
+        digits = numbers.astype("Int64").astype(str)
+        return plain_dates(pd.to_datetime(digits, format="%Y%m%d", errors="coerce"))
     return plain_dates(pd.to_datetime(numbers, unit=form))

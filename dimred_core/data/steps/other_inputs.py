@@ -26,7 +26,7 @@ from dimred_core.data.steps.scaling import Scaling
 from dimred_core.data.steps.shaping import fit_shaping
 from dimred_core.data.table import Column, Role, Table
 from dimred_core.errors import DimredError
-from dimred_core.notes import counted, info, listing
+from dimred_core.notes import counted, info, listing, warning
 
 
 def prepare_matrix(
@@ -42,6 +42,13 @@ def prepare_matrix(
     names = tuple(items[rows].tolist())
     values = column_array(table.frame, names)[:, rows]
     values.setflags(write=False)
+    notes = table.notes + selection.notes()
+    if choices.preparation.missing_codes or choices.preparation.blank_cells:
+        text = (
+            "Missing codes and cells set aside do not apply to a square matrix, so every cell "
+            "counts as it is written. Mend the file, or leave out the item."
+        )
+        notes += (warning("matrix-cells-kept", text),)
     return Prepared(
         table,
         choices.preparation,
@@ -50,7 +57,7 @@ def prepare_matrix(
         rows,
         names,
         values,
-        table.notes + selection.notes(),
+        notes,
         table.matrix,
         selection.set_aside,
     )

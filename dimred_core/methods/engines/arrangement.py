@@ -24,6 +24,7 @@ _STEPS = 30
 _SMOOTHING_SIZES, _SMOOTHING_STEPS = (1_000, 5_000), (2, 10)
 _SMOOTHING_RATE = 0.8
 _TAME = 0.98  # The rows beyond this share, which may be wild, have no say in the centre.
+_FARTHEST = 1.6  # times the distance of a row's rank
 _JITTER = 0.01  # sets the rows of a cell apart
 _THREADED_ROWS = 10_000
 
@@ -92,13 +93,19 @@ def _radii(values: np.ndarray) -> np.ndarray:
     """Each row's distance from the centre, as that of the same rank in a flat normal cloud.
 
     Among many columns, smoothing draws most rows to the centre, and leaves a tight few far out.
+    Rows that really are far out, in a long tail or on an island, stay farther than their rank.
     """
     squares = np.einsum("ij,ij->i", values, values)
     is_tame = squares <= np.quantile(squares, _TAME)
     center = np.einsum("i,ij->j", is_tame / is_tame.sum(dtype=np.float32), values)
+    squares += center @ center - 2 * np.einsum("ij,j->i", values, center)
+    order, middle = np.argsort(squares), len(values) // 2
+    true = np.sqrt(np.maximum(squares[order], 1e-30))
+    ranked = _reach((np.arange(len(values), 0, -1) - 0.5) / len(values))
+    outer = ranked[middle:]
+    outer[:] = np.clip(true[middle:] * (outer[0] / true[middle]), outer, _FARTHEST * outer)
     radii = np.empty(len(values), np.float32)
-    farther = (np.arange(len(values), 0, -1) - 0.5) / len(values)
-    radii[np.argsort(squares - 2 * np.einsum("ij,j->i", values, center))] = _reach(farther)
+    radii[order] = ranked
     return radii
 
 

@@ -30,6 +30,9 @@ _LATE_STEPS = (200, 80, 65, 65, 70, 100)
 _LATE_RATES = (2, 2, 2, 3, 3, 3)
 _MOST_GROWTH = (0.005, 0.005, 0.007, 0.01, 0.017, 0.025)  # in a step
 _ATTRACTING = (1.2, 1.2, 1.2, 1.2, 1, 1)  # neighbours, as a multiple of the perplexity
+# Where most neighbours are mutual, the rows lie along strands or sheets, which are slow to unfold.
+_MUTUAL_SHARES = (0.7, 0.78)  # from none of these steps to all
+_UNFOLDING_STEPS = (0, 80, 110, 35, 10, 0)
 
 _ROUGH_STEPS = (130, 130, 130, 90, 40, 40)
 _ROUGH_EXAGGERATIONS = (2, 2, 3, 3, 3, 3)
@@ -76,13 +79,14 @@ class Forces:
 def lay_out(
     space: MapSpace, neighbors: Neighbors, perplexity: float, k: int, seed: int, watch: Watcher
 ) -> np.ndarray:
-    count = len(neighbors.indices)
+    count, width = neighbors.indices.shape
     # The farther neighbours have little of the weight, but most of the cost.
     attracting = max(15, int(_by_size(count, _ATTRACTING) * perplexity))
-    kept = None if count <= FEW_ROWS else attracting
+    kept = width if count <= FEW_ROWS else min(width, attracting)
     random = np.random.default_rng(seed)
     start = arrange(space, joint_affinities(neighbors, perplexity, kept), k, random)
-    points = _optimize(start.graph, start.points, _schedule(count), start.watched_by(watch))
+    schedule = _schedule(count, mutual=2 - start.graph.nnz / (count * kept))
+    points = _optimize(start.graph, start.points, schedule, start.watched_by(watch))
     return points[start.positions]
 
 
@@ -113,17 +117,18 @@ def _optimize(
     return np.ascontiguousarray((moving - moving.mean(axis=1, keepdims=True)).T)
 
 
-def _schedule(count: int) -> list[_Step]:
+def _schedule(count: int, mutual: float) -> list[_Step]:
     first, late, rate, growth = (
         _by_size(count, values)
         for values in (_EXAGGERATIONS, _LATE_STEPS, _LATE_RATES, _MOST_GROWTH)
     )
+    more = np.interp(mutual, _MUTUAL_SHARES, (0, _by_size(count, _UNFOLDING_STEPS)))
     easing = np.geomspace(first, 1, _EASING_STEPS, endpoint=False).tolist()
     return [
         *(_Step(one, _EARLY_RATE, _HOLD) for one in [first] * _EARLY_STEPS + easing),
-        *[_Step(1.0, rate, _HOLD, growth)] * (int(late) - _FREE_STEPS),
+        *[_Step(1.0, rate, _HOLD, growth)] * (int(late + 0.7 * more) - _FREE_STEPS),
         *[_Step(1.0, rate, most_growth=growth)] * (_FREE_STEPS - _FINE_STEPS),
-        *[_Step(1.0, rate, cell=FINE_CELL)] * _FINE_STEPS,
+        *[_Step(1.0, rate, cell=FINE_CELL)] * (_FINE_STEPS + int(0.3 * more)),
     ]
 
 
