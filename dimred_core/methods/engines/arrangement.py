@@ -24,7 +24,7 @@ _STEPS = 30
 _SMOOTHING_SIZES, _SMOOTHING_STEPS = (1_000, 5_000), (2, 10)
 _SMOOTHING_RATE = 0.8
 _TAME = 0.98  # The rows beyond this share, which may be wild, have no say in the centre.
-_FARTHEST = 1.6  # times the distance of a row's rank
+_FARTHEST = 2  # times the distance of a row's rank
 _JITTER = 0.01  # sets the rows of a cell apart
 _THREADED_ROWS = 10_000
 

@@ -20,7 +20,6 @@ from dimred_core.work import ThreadMap, thread_map
 
 _EARLY_STEPS, _EASING_STEPS = 10, 25
 _EARLY_RATE = 1.5
-_HOLD = 0.05  # More keeps more of the large distances, but tears groups that are joined.
 _FREE_STEPS = 30  # the last ones, which follow t-SNE's own gradient alone
 _FINE_STEPS = 15
 # Steps are cheap on a small map, and a large one has far to spread. Other sizes are interpolated.
@@ -30,9 +29,13 @@ _LATE_STEPS = (200, 80, 65, 65, 70, 100)
 _LATE_RATES = (2, 2, 2, 3, 3, 3)
 _MOST_GROWTH = (0.005, 0.005, 0.007, 0.01, 0.017, 0.025)  # in a step
 _ATTRACTING = (1.2, 1.2, 1.2, 1.2, 1, 1)  # neighbours, as a multiple of the perplexity
-# Where most neighbours are mutual, the rows lie along strands or sheets, which are slow to unfold.
-_MUTUAL_SHARES = (0.7, 0.78)  # from none of these steps to all
 _UNFOLDING_STEPS = (0, 80, 110, 35, 10, 0)
+# Where few neighbours are mutual, they say little of the arrangement, so the start is held more
+# firmly. Elsewhere that would tear groups that are joined. Where most are, the rows lie along
+# strands or sheets, which are slow to unfold.
+_MUTUAL_SHARES = (0.4, 0.55, 0.7, 0.78)
+_HOLDS = (0.15, 0.05, 0.05, 0.05)
+_UNFOLDING_SHARES = (0, 0, 0, 1)
 
 _ROUGH_STEPS = (130, 130, 130, 90, 40, 40)
 _ROUGH_EXAGGERATIONS = (2, 2, 3, 3, 3, 3)
@@ -122,11 +125,12 @@ def _schedule(count: int, mutual: float) -> list[_Step]:
         _by_size(count, values)
         for values in (_EXAGGERATIONS, _LATE_STEPS, _LATE_RATES, _MOST_GROWTH)
     )
-    more = np.interp(mutual, _MUTUAL_SHARES, (0, _by_size(count, _UNFOLDING_STEPS)))
+    hold = float(np.interp(mutual, _MUTUAL_SHARES, _HOLDS))
+    more = np.interp(mutual, _MUTUAL_SHARES, _UNFOLDING_SHARES) * _by_size(count, _UNFOLDING_STEPS)
     easing = np.geomspace(first, 1, _EASING_STEPS, endpoint=False).tolist()
     return [
-        *(_Step(one, _EARLY_RATE, _HOLD) for one in [first] * _EARLY_STEPS + easing),
-        *[_Step(1.0, rate, _HOLD, growth)] * (int(late + 0.7 * more) - _FREE_STEPS),
+        *(_Step(one, _EARLY_RATE, hold) for one in [first] * _EARLY_STEPS + easing),
+        *[_Step(1.0, rate, hold, growth)] * (int(late + 0.7 * more) - _FREE_STEPS),
         *[_Step(1.0, rate, most_growth=growth)] * (_FREE_STEPS - _FINE_STEPS),
         *[_Step(1.0, rate, cell=FINE_CELL)] * (_FINE_STEPS + int(0.3 * more)),
     ]
