@@ -24,7 +24,7 @@ _STEPS = 30
 _SMOOTHING_SIZES, _SMOOTHING_STEPS = (1_000, 5_000), (2, 10)
 _SMOOTHING_RATE = 0.8
 _TAME = 0.98  # The rows beyond this share, which may be wild, have no say in the centre.
-_FARTHEST = 2  # times the distance of a row's rank
+_FARTHEST = 3.2  # By rank alone, the middle row is 0.8 from the centre, and the last one 2.6.
 _JITTER = 0.01  # sets the rows of a cell apart
 _THREADED_ROWS = 10_000
 
@@ -103,7 +103,7 @@ def _radii(values: np.ndarray) -> np.ndarray:
     true = np.sqrt(np.maximum(squares[order], 1e-30))
     ranked = _reach((np.arange(len(values), 0, -1) - 0.5) / len(values))
     outer = ranked[middle:]
-    outer[:] = np.clip(true[middle:] * (outer[0] / true[middle]), outer, _FARTHEST * outer)
+    outer[:] = np.clip(true[middle:] * (outer[0] / true[middle]), outer, _FARTHEST)
     radii = np.empty(len(values), np.float32)
     radii[order] = ranked
     return radii

@@ -25,7 +25,7 @@ _SIZES = (200, 1_000, 2_000, 5_000, 10_000, 20_000, 200_000)
 _EPOCHS = (500, 250, 220, 130, 70, 55, 55)
 _START_SPREADS = (4, 4, 4, 5, 6, 7, 7)  # Wider keeps more neighbours, and less of the arrangement.
 _AVERAGED_EPOCHS = 15
-_THREADED_POINTS = 2_000
+_THREADED_POINTS = 500
 
 _one_at_a_time = threading.Lock()
 _curve = lru_cache(find_ab_params)
