@@ -37,6 +37,27 @@ def test_the_same_words_dealt_out_at_random_make_no_real_group():
     assert not groups.judged.supported and groups.finds_structure is False
 
 
+def six_words_each(topics, seed):
+    rng = np.random.default_rng(seed)
+    texts = [" ".join(rng.choice(words, 6, replace=False)) for words in topics * 80]
+    frame = pd.DataFrame({"message": texts, "topic": list("abc") * 80})
+    frame["message"] += [" " + "".join(rng.choice(list("bcdfghjklm"), 8)) for _ in texts]
+    frame.loc[:12:3, "message"] += " smith"  # More different texts make a word's gap show.
+    return dr.Study(frame, text="message")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_topic_is_not_cut_into_the_texts_with_one_word_and_without(seed):
+    topics = [words.split()[:8] for words in TOPICS.values()]
+    assert agreement(six_words_each(topics, seed), "topic") == 1
+
+
+def test_topics_that_share_half_of_their_words_stay_two():
+    first, second, third = (words.split() for words in TOPICS.values())
+    topics = [first[:8], first[:4] + second[:4], third[:8]]
+    assert agreement(six_words_each(topics, 0), "topic") == 1
+
+
 def test_groups_are_named_and_described_by_their_own_words_and_texts(study):
     groups, frame = study.groups, tickets()
     assert agreement(study, "topic") == 1 and len(groups.judged.supported) == 3

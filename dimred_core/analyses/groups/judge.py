@@ -101,7 +101,7 @@ def _unedited(
 def chosen_count(prepared: Prepared, hierarchy: Hierarchy) -> int:
     """The finest division that the evidence supports or, among texts, that into topics."""
     finest = int(hierarchy.finest.max()) + 1
-    return topic_count(hierarchy) if finest > 1 and is_about_text(prepared) else finest
+    return topic_count(prepared, hierarchy) if finest > 1 and is_about_text(prepared) else finest
 
 
 def most_groups(hierarchy: Hierarchy) -> int:

@@ -6,14 +6,15 @@ are topics, and show some even among words that were dealt out at random.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from dimred_core.analyses.groups.division import Division, Family, division_into
 from dimred_core.analyses.groups.evidence import SUPPORTED, Group
-from dimred_core.analyses.groups.hierarchy import Hierarchy
+from dimred_core.analyses.groups.hierarchy import Hierarchy, judged_rows
 from dimred_core.analyses.groups.k_means import k_means
-from dimred_core.analyses.groups.markers import distinct_names, ranked_markers
+from dimred_core.analyses.groups.markers import distinct_names, ranked_markers, shares
 from dimred_core.data.features import Features, features_behind
 from dimred_core.data.prepare import Prepared
 from dimred_core.data.privacy import FEWEST_ROWS
@@ -26,19 +27,24 @@ _ROWS_SCORED = 2_000
 _TRIES, _TRIES_AT_EACH_COUNT = 12, 4  # of k-means
 _MOST_TOPICS, _PATIENCE = 30, 5  # The search ends so many counts after the best.
 _WORDS_TRIED, _WORDS_NAMED = 80, 2
+_DIVIDES = 0.9  # the difference between a word's shares of two groups
+_OWN_WORD = 2  # times as common in one of two groups
 _BEYOND_CHANCE = 3.0  # log likelihood ratio, on top of the log of the ways to choose the words
 
 
-def topic_count(hierarchy: Hierarchy) -> int:
+def topic_count(prepared: Prepared, hierarchy: Hierarchy) -> int:
     """The number of groups at which near texts most often share one, beyond chance."""
     modularity, scores = _modularity(hierarchy), dict[int, float]()
+    best: dict[int, np.ndarray] = {}
     most = min(_MOST_TOPICS, int(hierarchy.space.counted.sum()) // (2 * FEWEST_ROWS))
     for count in range(2, max(2, most) + 1):
-        tried = _divisions(hierarchy, count, _TRIES_AT_EACH_COUNT)
-        scores[count] = max((modularity(one.labels) for one in tried), default=-1)
+        tried = (one.labels for one in _divisions(hierarchy, count, _TRIES_AT_EACH_COUNT))
+        best[count] = max(tried, key=modularity, default=np.zeros_like(hierarchy.finest))
+        scores[count] = modularity(best[count])
         if count >= max(scores, key=scores.__getitem__) + _PATIENCE:
             break
-    return max(scores, key=scores.__getitem__)
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return next((x for x in ranked if not _cuts_by_one_word(prepared, best[x])), ranked[0])
 
 
 def topic_division(hierarchy: Hierarchy, count: int) -> Division:
@@ -93,6 +99,25 @@ def _modularity(hierarchy: Hierarchy) -> Callable[[np.ndarray], float]:
         return np.mean(labels[ends] == labels[starts, None]) - by_chance
 
     return score
+
+
+def _cuts_by_one_word(prepared: Prepared, labels: np.ndarray) -> bool:
+    """Whether two groups are one topic, with a certain word and without it."""
+    if (features := features_behind(prepared)) is None or not features.names:
+        return False
+    every = np.full(len(prepared.rows), -1)
+    every[judged_rows(prepared)] = labels
+    masks, words = [every == x for x in range(labels.max() + 1)], np.arange(len(features.names))
+    groups = [(mask, shares(features, mask, words)) for mask in masks]
+    counted = True if features.is_evidence is None else features.is_evidence
+    for (ours, here), (theirs, there) in combinations(groups, 2):
+        if np.abs(here - there).max() >= _DIVIDES:
+            pair = replace(features, is_evidence=(ours | theirs) & counted)
+            markers = np.r_[ranked_markers(pair, ours), ranked_markers(pair, theirs)]
+            low, high = np.sort([here[markers], there[markers]], axis=0)
+            if np.count_nonzero(high >= _OWN_WORD * low) == 1:
+                return True
+    return False
 
 
 def _go_together(features: Features, words: np.ndarray) -> bool:
