@@ -25,7 +25,7 @@ _HEADINGS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _WAY = np.linspace(0, 0.9, 10)  # the shares of a leader at which it is checked
 _ANYWHERE = np.argwhere(np.ones((31, 31))) / 30
 # A label moves this share of the map's width to avoid hiding the whole of a group, or a clash.
-_COST_OF_HIDING, _COST_OF_A_CLASH = 0.45, 0.18
+_COST_OF_HIDING, _COST_OF_A_CLASH = 1.5, 0.6
 _HIDDEN_BY_A_CELL = 0.003  # of another group, however large that is
 
 

@@ -55,6 +55,12 @@ function listenForGestures(plot) {
   keepFromPlotly("touchend", () => plot.isTakingTouches);
   keepFromPlotly("wheel", (event) => event.ctrlKey || event.metaKey || canvas._fullLayout?.scene);
 
+  // A name lies over the plot, and would swallow a lasso or a pan that starts on it.
+  canvas.addEventListener("mousedown", (down) => {
+    if (!groupLabelAt(canvas, down.target)) return;
+    canvas.querySelector(".nsewdrag")?.dispatchEvent(new MouseEvent("mousedown", down));
+  });
+
   // Plotly covers the page while a button is down, so the release is heard on the window.
   canvas.addEventListener("pointerdown", (down) => {
     if (!plot.data.taps || down.button) return;
@@ -67,10 +73,15 @@ function listenForGestures(plot) {
   }, true);
 }
 
+function groupLabelAt(canvas, target) {
+  const label = canvas.layout?.annotations?.[target.closest(".annotation")?.dataset.index];
+  return label && isGroupLabel(label) ? label : null;
+}
+
 function tapped(plot, { target, x, y, pointerType }) {
   const { canvas } = plot;
-  const label = canvas.layout.annotations?.[target.closest(".annotation")?.dataset.index];
-  if (label && isGroupLabel(label)) return plot.send("tap", { group: Number(label.name) });
+  const label = groupLabelAt(canvas, target);
+  if (label) return plot.send("tap", { group: Number(label.name) });
   if (!target.closest(".nsewdrag")) return;
   const [{ xaxis, yaxis }, box] = [canvas._fullLayout, target.getBoundingClientRect()];
   const spot = [xaxis.p2d(x - box.x), yaxis.p2d(y - box.y)];

@@ -75,6 +75,20 @@ def test_a_click_a_search_and_a_lasso_say_who_the_rows_are_beside_the_map(app, s
     assert selected_rows(app)["region"].value_counts().to_dict() == {"south": 80, "east": 80}
 
 
+def test_a_lasso_can_start_on_a_name(app, shops):
+    app.upload(shops)
+    app.go("Map")
+    name = app.chart("map").locator(".annotation-text-g").first.bounding_box()
+    corners = app.pixels("map", everything(app))
+    with app.acting() as page:
+        page.mouse.move(name["x"] + name["width"] / 2, name["y"] + name["height"] / 2)
+        page.mouse.down()
+        for corner in [*corners, corners[0]]:
+            page.mouse.move(*corner, steps=2)
+        page.mouse.up()
+    assert len(selected_rows(app)) == 240
+
+
 def test_a_drill_judges_only_its_rows_survives_a_reload_and_has_a_way_back(app, shops):
     app.upload(shops)
     app.go("Map")
